@@ -1,0 +1,1 @@
+"""The System One protocol as frozen values: questions, answers, drafts and limits."""
