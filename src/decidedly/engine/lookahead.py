@@ -1,0 +1,72 @@
+"""Which words lie ahead: token probabilities summed along the model's likeliest continuations."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from decidedly.engine.checkpoint import Floats
+from decidedly.engine.scorer import Scorer, likeliest, softmax
+from decidedly.engine.tree import Node, Probe, Reading
+from decidedly.engine.words import cases
+
+_BEAM = 4
+_WHOLE_REPLY_TOKENS = 16
+# The question is about a range of places, so the model's favourite for one must not silence the
+# rest. Every option also gets a little for nothing, which flattens a list with no good word in it.
+_FLATTENING = 0.5
+_BASE_WEIGHT = 0.004
+
+
+class _Path(NamedTuple):
+    logprob: float
+    node: Node
+
+
+def word_shares(
+    scorer: Scorer, node: Node, words: Sequence[str], within: int | None, *, opening: bool
+) -> Reading[list[float]]:
+    """How probability divides among `words` for coming within some words of `node`, or at all."""
+    expected = yield from _expected_tokens(scorer, node, within)
+    encode = scorer.tokens.encode
+
+    def weight(word: str) -> float:
+        spellings = [f" {form}" for form in cases(word)] + list(cases(word) if opening else [])
+        # A word can be no more frequent than its rarest token.
+        count = sum(min((expected[t] for t in encode(text)), default=0.0) for text in spellings)
+        return math.pow(count, _FLATTENING) + _BASE_WEIGHT
+
+    weights = [weight(word) for word in words]
+    total = math.fsum(weights)
+    return [weight / total for weight in weights]
+
+
+def _expected_tokens(scorer: Scorer, node: Node, within: int | None) -> Reading[Floats]:
+    # Tokens outnumber words, and the edge of "the next few" is soft.
+    depth = _WHOLE_REPLY_TOKENS if within is None else 2 * within + 1
+
+    def search() -> Reading[Floats]:
+        beam = [_Path(0.0, node)]
+        expected = np.zeros(len(scorer.tokens.spellings), np.float32)
+        for _ in range(depth):
+            shares = softmax([path.logprob * _FLATTENING for path in beam])
+            replies = yield [
+                probe
+                for path in beam
+                for probe in (Probe(path.node, np.copy), likeliest(path.node, _BEAM + 1))
+            ]
+            for share, row in zip(shares, replies[::2], strict=True):
+                expected += share * row
+            grown = [
+                _Path(path.logprob + logprob, scorer.tree.extend(path.node, [token]))
+                for path, tokens in zip(beam, replies[1::2], strict=True)
+                for token, logprob in tokens
+                if token not in scorer.tokens.sentence_ends
+            ]
+            beam = sorted(grown, key=lambda path: -path.logprob)[:_BEAM]
+            if not beam:
+                break
+        return expected
+
+    return scorer.once(("ahead", node, depth), search, bulky=True)

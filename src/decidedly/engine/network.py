@@ -1,0 +1,94 @@
+"""Runs the built graphs, and owns the slots that hold cached keys and values."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import onnxruntime as ort
+from numpy.typing import NDArray
+
+from decidedly.engine.checkpoint import Floats, Shape
+from decidedly.engine.graph import CACHE_DTYPES, Precision
+
+ort.disable_telemetry_events()
+
+_FATAL_ONLY = 4
+
+
+class Halt:
+    """Lets another thread stop a request, even in the middle of a pass."""
+
+    def __init__(self) -> None:
+        self.run_options = ort.RunOptions()
+        self.run_options.log_severity_level = _FATAL_ONLY
+
+    def set(self) -> None:
+        self.run_options.terminate = True
+
+
+def open_session(path: Path, *, avoid_saturation: bool = False) -> ort.InferenceSession:
+    options = ort.SessionOptions()
+    options.log_severity_level = _FATAL_ONLY
+    if hasattr(os, "sched_getaffinity"):
+        # ONNX Runtime counts the machine's cores, even where this process may use only a few.
+        allowed = len(os.sched_getaffinity(0))
+        options.intra_op_num_threads = allowed if allowed < (os.cpu_count() or 0) else 0
+    # Every pass has another shape, so a memory plan for each would only pile up.
+    options.enable_mem_pattern = False
+    # Body and head take turns, and the idle one's threads must not spin.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    if avoid_saturation:
+        options.add_session_config_entry("session.x64quantprecision", "1")
+    return ort.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+
+def int8_saturates(folder: Path) -> bool:
+    """Without VNNI, x86 sums pairs of products in 16 bits. The cure is slow, so ask first."""
+    levels = np.full((4, 64), 255, np.uint8)
+    [product] = open_session(folder / "probe.onnx").run(None, {"levels": levels})
+    return bool((product != 255 * 127 * 64).any())
+
+
+class Network:
+    def __init__(self, folder: Path, shape: Shape, precision: Precision, slots: int) -> None:
+        saturates = precision == "int8" and int8_saturates(folder)
+        self._head = open_session(folder / "head.onnx", avoid_saturation=saturates)
+        self._body = open_session(folder / "body.onnx", avoid_saturation=saturates)
+        self._embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
+        self._frequencies = shape.rotary_frequencies()
+        # Pages are claimed only as slots are first written.
+        slot = (slots, 2 * shape.kv_heads * shape.head_size)
+        self._cache = {
+            f"cache{layer}": np.empty(slot, CACHE_DTYPES[precision])
+            for layer in range(shape.num_hidden_layers)
+        }
+        self.slots = slots
+        self.vocabulary_size = len(self._embeddings)
+
+    def advance(
+        self,
+        tokens: Sequence[int],
+        positions: Sequence[int],
+        past_slots: Sequence[int],
+        new_slots: Sequence[int],
+        visible: NDArray[np.bool_],
+        halt: Halt,
+    ) -> Floats:
+        """Hidden states of new tokens. `visible[i]` marks what token i sees among past and new."""
+        angles = np.outer(positions, self._frequencies)[None]
+        feed = {
+            "embedded": self._embeddings[tokens].astype(np.float32),
+            "cos": np.cos(angles).astype(np.float32),
+            "sin": np.sin(angles).astype(np.float32),
+            "past": np.array(past_slots, np.int64),
+            "mask": np.where(visible, np.float32(0), np.float32(-1e9)),
+        }
+        hidden, *layers = self._body.run(None, feed | self._cache, halt.run_options)
+        rows = np.array(new_slots)
+        for cache, keys_and_values in zip(self._cache.values(), layers, strict=True):
+            cache[rows] = keys_and_values
+        return np.asarray(hidden)
+
+    def next_token_probabilities(self, hidden: Floats, halt: Halt) -> Floats:
+        return np.asarray(self._head.run(None, {"hidden": hidden}, halt.run_options)[0])

@@ -1,0 +1,61 @@
+"""Answers questions about a value that the state, a text, may spell out."""
+
+import math
+from collections.abc import Sequence
+
+from decidedly.engine.scorer import Branch, Scorer, softmax
+from decidedly.engine.tokens import Turn
+from decidedly.engine.tree import Node, Reading
+from decidedly.lockstep import together
+from decidedly.protocol.drafts import Quote
+
+_ABSENT = "not stated"
+_MARGIN = 7.0
+_SYSTEM = (
+    "Copy the value of the field from the text, exactly and with nothing around it. "
+    f"If the text does not give it, say {_ABSENT}."
+)
+_SHOTS = (
+    (
+        "Please lend The Silent Orchard to Imke de Wit until next Friday.",
+        "borrower",
+        '"Imke de Wit"',
+    ),
+    ("Please lend The Silent Orchard to Imke de Wit until next Friday.", "library branch", _ABSENT),
+    ("Water the ferns with 250 ml every other day.", "amount", '"250 ml"'),
+    ("The choir rehearses in the old chapel at half past six.", "conductor", _ABSENT),
+    ("Move the piano from the music room to Hall B before the concert.", "new place", '"Hall B"'),
+    ("Paint the shed dark green this weekend.", "price", _ABSENT),
+)
+
+
+def _turn(text: str, field: str) -> Turn:
+    return ("user", ["Text:", f" {text}", "\n\nField:", f" {field}"])
+
+
+def _start(scorer: Scorer, text: str, quote: Quote) -> Node:
+    turns: list[Turn] = [("system", [_SYSTEM])]
+    for example, field, answer in _SHOTS:
+        turns += [_turn(example, field), ("assistant", [answer])]
+    field = f"{quote.field} ({quote.meaning})" if quote.meaning else quote.field
+    return scorer.reply_start([*turns, _turn(text, field)])
+
+
+def quoted(scorer: Scorer, text: str, quote: Quote, spans: Sequence[str]) -> Reading[list[float]]:
+    """Which span is the field's value, given that the text has one."""
+    node = scorer.after(_start(scorer, text, quote), '"')
+    branches = [Branch(node, scorer.tokens.encode(span)) for span in spans]
+    closing = scorer.tokens.starting_with(b'"')
+    return softmax((yield from scorer.best_first(branches, closing, _MARGIN)))
+
+
+def stated(scorer: Scorer, text: str, quote: Quote) -> Reading[float]:
+    """Whether the text gives the field a value."""
+    node, encode = _start(scorer, text, quote), scorer.tokens.encode
+    present, absent = yield from together(
+        [
+            scorer.exact(node, [], scorer.tokens.starting_with(b'"')),
+            scorer.exact(node, encode(_ABSENT)[:1]),
+        ]
+    )
+    return 1 / (1 + math.exp(absent - present))

@@ -1,0 +1,121 @@
+"""Reads drafts that are bare words, supplying the capitals and punctuation they leave out.
+
+A language model finds "yes a hot dog" far less likely than "Yes, a hot dog". So a word's
+probability is summed over its letter cases and the marks that could precede it, and the draft goes
+on from the likeliest of those spellings.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from decidedly.engine.scorer import Branch, Scorer, log_sum
+from decidedly.engine.tree import Node, Reading
+from decidedly.lockstep import together
+
+# Each mark that may stand between two words, and the space that follows it.
+_MARKS = {",": " ", "-": "", ' "': "", '"': " "}
+_LIKELY_MARK = math.log(0.04)
+# A word fainter than this is not worth a pass of its own.
+FAINT = -9.0
+
+
+class Opening(NamedTuple):
+    """A place where the next word can begin."""
+
+    node: Node
+    space: str
+    logprob: float
+
+
+class Spelled(NamedTuple):
+    """A word's log-probability, and its likeliest spelling."""
+
+    logprob: float
+    branch: Branch
+
+
+class Passage(NamedTuple):
+    """Some words, read: where they end, and the log-probability of each."""
+
+    node: Node
+    logprobs: tuple[float, ...] = ()
+
+
+@lru_cache(50_000)
+def cases(word: str) -> tuple[str, ...]:
+    acronym = [word.upper()] if len(word) <= 4 else []
+    return tuple(dict.fromkeys([word, word.lower(), word[:1].upper() + word[1:], *acronym]))
+
+
+class Reply:
+    """A reply in the making, which begins at `start`."""
+
+    def __init__(self, scorer: Scorer, start: Node) -> None:
+        self.scorer = scorer
+        self.start = start
+
+    def openings(self, node: Node) -> Reading[list[Opening]]:
+        if node is self.start:
+            return [Opening(node, "", 0.0)]
+        scorer = self.scorer
+        logprobs = yield from scorer.once(
+            ("marks", node),
+            lambda: together(scorer.exact(node, scorer.tokens.encode(mark)) for mark in _MARKS),
+        )
+        return [Opening(node, " ", 0.0)] + [
+            Opening(scorer.after(node, mark), space, logprob)
+            for (mark, space), logprob in zip(_MARKS.items(), logprobs, strict=True)
+            if logprob > _LIKELY_MARK
+        ]
+
+    def next_words(
+        self, node: Node, words: Sequence[str], margin: float, floor: float = -math.inf
+    ) -> Reading[list[Spelled]]:
+        """How likely each word is to come next, whole."""
+        openings = yield from self.openings(node)
+        tokens = self.scorer.tokens
+        spellings = [
+            [
+                Branch(opening.node, tokens.encode(opening.space + form), opening.logprob)
+                for opening in openings
+                for form in cases(word)
+            ]
+            for word in words
+        ]
+        flat = [branch for branches in spellings for branch in branches]
+        logprobs = iter((yield from self.scorer.best_first(flat, tokens.word_ends, margin, floor)))
+        spelled = []
+        for branches in spellings:
+            own = [next(logprobs) for _ in branches]
+            spelled.append(Spelled(log_sum(own), branches[own.index(max(own))]))
+        return spelled
+
+    def next_word(self, node: Node, word: str, floor: float = -math.inf) -> Reading[Spelled]:
+        [spelled] = yield from self.scorer.once(
+            ("word", node, word, floor), lambda: self.next_words(node, [word], 2.5, floor)
+        )
+        return spelled
+
+    def end_of(self, spelled: Spelled) -> Node:
+        return self.scorer.tree.extend(spelled.branch.node, spelled.branch.tokens)
+
+    def passage(self, text: str) -> Reading[Passage]:
+        """Read `text` from the start of the reply."""
+
+        def read() -> Reading[Passage]:
+            self.scorer.after(self.start, text)  # refuses an over-long draft before any work
+            node, logprobs = self.start, []
+            for word in text.split():
+                spelled = yield from self.next_word(node, word)
+                node = self.end_of(spelled)
+                logprobs.append(spelled.logprob)
+            return Passage(node, tuple(logprobs))
+
+        return self.scorer.once(("passage", self.start, text), read)
+
+    def closing(self, node: Node) -> Reading[float]:
+        """The log-probability that the sentence ends here."""
+        ends = self.scorer.tokens.sentence_ends
+        return self.scorer.once(("closing", node), lambda: self.scorer.exact(node, [], ends))
