@@ -1,0 +1,39 @@
+"""Text from a model that can only decide, and measures of how well it decides.
+
+The names in `__all__` are the public interface; everything in a submodule may change.
+"""
+
+from decidedly.api.composing import (
+    diffuse,
+    diffuse_async,
+    replay,
+    spell,
+    spell_async,
+    talk,
+    talk_async,
+)
+from decidedly.compose.events import Rival, Word
+from decidedly.errors import DecidedlyError, InputError, ModelError
+from decidedly.models.spec import Model
+from decidedly.runs.driver import Budget
+from decidedly.runs.events import Composition
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Budget",
+    "Composition",
+    "DecidedlyError",
+    "InputError",
+    "Model",
+    "ModelError",
+    "Rival",
+    "Word",
+    "diffuse",
+    "diffuse_async",
+    "replay",
+    "spell",
+    "spell_async",
+    "talk",
+    "talk_async",
+]

@@ -1,0 +1,3 @@
+from decidedly.cli.main import run
+
+run()

@@ -1,0 +1,116 @@
+"""Composing from Python."""
+
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
+from contextlib import ExitStack
+from os import PathLike
+from pathlib import Path
+from typing import Any, Protocol
+
+from decidedly.compose.vocabulary import closed_vocabulary
+from decidedly.errors import InputError
+from decidedly.files import read_text
+from decidedly.models.deciders import open_decider
+from decidedly.models.interfaces import Progress
+from decidedly.models.spec import Model, as_model
+from decidedly.runs.blocking import blocking
+from decidedly.runs.composing import Job, run_job
+from decidedly.runs.driver import Budget, Driver
+from decidedly.runs.events import Composition, Event, Listener
+from decidedly.runs.traces import parse_trace, result_of, trace_writer
+
+
+class _AsyncComposer(Protocol):
+    def __call__(
+        self,
+        question: str,
+        *,
+        model: str | Model | None = None,
+        history: Sequence[Mapping[str, str]] = (),
+        prefix: str = "",
+        seed: int = 0,
+        budget: Budget | None = None,
+        trace: str | Path | None = None,
+        on_event: Listener | None = None,
+        **settings: object,
+    ) -> Coroutine[Any, Any, Composition]: ...
+
+
+_ARGUMENTS = """
+
+`history` holds earlier turns as {"role": ..., "content": ...}. Any other keyword is one of the
+composer's settings, such as `tries` or `vocab` (a file, or the words themselves).
+A budget that runs out gives the best text so far, with the limit's name in `stop`.
+"""
+
+
+def _composer(name: str, summary: str) -> _AsyncComposer:
+    async def compose(
+        question: str,
+        *,
+        model: str | Model | None = None,
+        history: Sequence[Mapping[str, str]] = (),
+        prefix: str = "",
+        seed: int = 0,
+        budget: Budget | None = None,
+        trace: str | Path | None = None,
+        on_event: Listener | None = None,
+        **settings: object,
+    ) -> Composition:
+        job = Job.of(
+            name, question, with_vocabulary(settings), history=history, prefix=prefix, seed=seed
+        )
+        return await compose_job(job, as_model(model), budget, trace=trace, on_event=on_event)
+
+    compose.__name__ = compose.__qualname__ = f"{name}_async"
+    compose.__doc__ = summary + _ARGUMENTS
+    return compose
+
+
+talk_async = _composer("talk", "Answer from left to right, by scouting and judging words.")
+diffuse_async = _composer("diffuse", "Answer by filling a sentence of blanks in any order.")
+spell_async = _composer("spell", "Answer one character at a time.")
+talk = blocking(talk_async)
+diffuse = blocking(diffuse_async)
+spell = blocking(spell_async)
+
+
+def replay(trace: str | Path) -> Composition:
+    """The result of a traced run, with no model. If the trace was cut short, `stop` is "cut"."""
+    return result_of(parse_trace(read_text(trace), trace))
+
+
+def with_vocabulary(settings: Mapping[str, object]) -> Mapping[str, object]:
+    """The settings, with a `vocab` that names a file replaced by that file's words."""
+    path = settings.get("vocab")
+    if not isinstance(path, str | PathLike):
+        return settings
+    text = read_text(Path(path))
+    try:
+        return {**settings, "vocab": closed_vocabulary([text])}
+    except ValueError as error:
+        raise InputError(f"{path}: {error}.") from error
+
+
+async def compose_job(
+    job: Job,
+    model: Model,
+    budget: Budget | None = None,
+    *,
+    trace: str | Path | None = None,
+    on_event: Listener | None = None,
+    progress: Progress | None = None,
+    gate: Callable[[], Awaitable[object]] | None = None,
+) -> Composition:
+    with ExitStack() as stack:
+        listeners = [on_event] if on_event else []
+        if trace is not None:
+            listeners.append(stack.enter_context(trace_writer(trace)))
+
+        def emit(event: Event) -> None:
+            for listener in listeners:
+                listener(event)
+
+        async with open_decider(model.or_default("medium"), progress) as decider:
+            price = model.usd_per_million_tokens
+            driver = Driver(decider, budget, usd_per_million_tokens=price, on_event=emit, gate=gate)
+            return await run_job(job, driver)

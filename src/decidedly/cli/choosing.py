@@ -1,0 +1,5 @@
+"""The choose and contrast commands."""
+
+import typer
+
+commands = typer.Typer()

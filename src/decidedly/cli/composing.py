@@ -1,0 +1,220 @@
+"""The commands that compose: talk, diffuse, spell, say and replay."""
+
+import asyncio
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, TypeAlias
+
+import typer
+from rich.live import Live
+
+from decidedly.api.composing import compose_job, with_vocabulary
+from decidedly.cli import terminal, watching
+from decidedly.cli.flags import (
+    BudgetFlags,
+    Group,
+    JsonFlag,
+    ModelFlags,
+    command,
+    named_values,
+    option,
+)
+from decidedly.compose.catalogue import COMPOSERS
+from decidedly.compose.events import Drafted
+from decidedly.files import read_text
+from decidedly.models.spec import Model
+from decidedly.runs.composing import Job
+from decidedly.runs.driver import Budget
+from decidedly.runs.events import Composition, Event, Finished
+from decidedly.runs.standing import Standing
+from decidedly.runs.traces import parse_trace, result_of
+
+QuestionArgument: TypeAlias = Annotated[str, typer.Argument(metavar="QUESTION", show_default=False)]
+TriesFlag: TypeAlias = Annotated[
+    int | None, option("--tries", "N", "How many tries; the best wins.")
+]
+VocabFlag: TypeAlias = Annotated[
+    Path | None, option("--vocab", "FILE", "The only words that may appear, one a line.")
+]
+SetFlag: TypeAlias = Annotated[
+    list[str] | None,
+    option("--set", "NAME=VALUE", "Change a setting; `decidedly settings` lists them."),
+]
+SeedFlag: TypeAlias = Annotated[
+    int, option("--seed", "N", "Seeds the order of the options; 0 by default.")
+]
+VerboseFlag: TypeAlias = Annotated[bool, typer.Option("-v", "--verbose", help="Log every move.")]
+
+commands = typer.Typer()
+
+_REPLAY_FRAME_S = 0.12
+_LONGEST_REPLAY_S = 15
+
+
+@dataclass(frozen=True)
+class Run:
+    """The flags that every composing command takes."""
+
+    model: ModelFlags
+    budget: BudgetFlags
+    prefix: Annotated[str, option("--prefix", "TEXT", "Continue from this text.")] = ""
+    seed: SeedFlag = 0
+    changes: SetFlag = None
+    trace: Annotated[Path | None, option("--trace", "FILE", "Record the run, for `replay`.")] = None
+    verbose: VerboseFlag = False
+    as_json: JsonFlag = False
+
+    def compose(self, composer: str, question: str, **flags: object) -> None:
+        job = Job.of(
+            composer,
+            question,
+            chosen_settings(self.changes, flags),
+            prefix=self.prefix,
+            seed=self.seed,
+        )
+        result = compose_and_show(
+            job, self.model, self.budget, self.trace, verbose=self.verbose, as_json=self.as_json
+        )
+        raise typer.Exit(0 if result.complete else terminal.EXIT_LIMIT)
+
+
+RunFlags: TypeAlias = Annotated[Run, Group(Run)]
+
+
+@command(commands, "Compose")
+def talk(
+    *, question: QuestionArgument, tries: TriesFlag = None, vocab: VocabFlag = None, run: RunFlags
+) -> None:
+    """Answer from left to right: scout for words, judge each move, make the best.
+
+    Example: decidedly talk "What is the capital of France?"
+    """
+    run.compose("talk", question, tries=tries, vocab=vocab)
+
+
+@command(commands, "Compose")
+def diffuse(
+    *, question: QuestionArgument, tries: TriesFlag = None, vocab: VocabFlag = None, run: RunFlags
+) -> None:
+    """Answer by filling a sentence of blanks, surest words first.
+
+    Example: decidedly diffuse "Why do cats purr?"
+    """
+    run.compose("diffuse", question, tries=tries, vocab=vocab)
+
+
+@command(commands, "Compose")
+def spell(
+    *,
+    question: QuestionArgument,
+    mode: Annotated[str | None, option("--mode", "MODE", "search (the default) or greedy.")] = None,
+    run: RunFlags,
+) -> None:
+    """Answer one character at a time, with no dictionary.
+
+    Example: decidedly spell "What colour is grass?" --mode greedy
+    """
+    run.compose("spell", question, mode=mode)
+
+
+@command(commands, "Compose")
+def replay(
+    trace: Annotated[Path, typer.Argument(metavar="TRACE", show_default=False)],
+    verbose: VerboseFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Play a trace back, with no model.
+
+    Example: decidedly replay run.jsonl
+    """
+    events = parse_trace(read_text(trace), trace)
+    result = result_of(events)
+    frames = sum(isinstance(event, Drafted) for event in events)
+    with _audience(verbose=verbose, as_json=as_json) as audience:
+        for event in [*events, Finished(result=result)]:
+            audience.see(event)
+            if isinstance(event, Drafted) and terminal.err.is_terminal and not as_json:
+                time.sleep(min(_REPLAY_FRAME_S, _LONGEST_REPLAY_S / frames))
+    ended = {"complete": 0, "error": terminal.EXIT_FAILED}
+    raise typer.Exit(ended.get(result.stop, terminal.EXIT_LIMIT))
+
+
+@command(commands, "Compose")
+def settings() -> None:
+    """List each composer's settings, which --set NAME=VALUE changes.
+
+    Example: decidedly settings
+    """
+    for name, composer in COMPOSERS.items():
+        terminal.out.print(name, style="bold")
+        for setting, field in composer.settings.model_fields.items():
+            default = "" if field.default in (None, (), "") else field.default
+            terminal.print_line(f"  {f'{setting}={default}':<24}{field.description}")
+
+
+def chosen_settings(changes: list[str] | None, flags: Mapping[str, object]) -> Mapping[str, object]:
+    changed = {
+        name.replace("-", "_"): value for name, value in named_values(changes, "--set").items()
+    }
+    return with_vocabulary(
+        changed | {name: value for name, value in flags.items() if value is not None}
+    )
+
+
+def compose_and_show(
+    job: Job, model: Model, budget: Budget, trace: Path | None, *, verbose: bool, as_json: bool
+) -> Composition:
+    with _audience(verbose=verbose, as_json=as_json) as audience:
+        progress = terminal.loading_progress(audience.live)
+        return asyncio.run(
+            compose_job(job, model, budget, trace=trace, on_event=audience.see, progress=progress)
+        )
+
+
+@dataclass
+class _Audience:
+    live: Live
+    verbose: bool
+    standing: Standing
+
+    def see(self, event: Event) -> None:
+        self.standing.see(event)
+        if self.verbose and (line := watching.log_line(event)):
+            terminal.note(line)
+        if terminal.err.is_terminal:
+            self.live.update(watching.picture(self.standing))
+
+
+@contextmanager
+def _audience(*, verbose: bool, as_json: bool) -> Iterator[_Audience]:
+    """Shows a run as it goes, and at its end whatever text there is, however it ended."""
+    standing = Standing()
+    try:
+        with terminal.live_area() as live:
+            yield _Audience(live, verbose, standing)
+    finally:
+        result = standing.result
+        # A run that failed before its first word has only its error to show.
+        if result and (result.text or result.stop != "error"):
+            if terminal.err.is_terminal and len(standing.drafts) > 1:
+                terminal.err.print(watching.picture(standing))
+            _print_result(result, as_json=as_json)
+
+
+def _print_result(result: Composition, *, as_json: bool) -> None:
+    if as_json:
+        terminal.print_json(result.model_dump(mode="json"))
+    elif result.text:
+        terminal.print_line(result.text)
+    if not result.complete:
+        terminal.warn(
+            f"Incomplete: stopped by {result.stop}."
+            + (" This is the best text so far." if result.text else "")
+        )
+    elif result.weak:
+        terminal.warn("Weak answer: the model doubts it.")
+    thrown = f" · {result.discarded_requests} of the requests were look-ahead, thrown away"
+    terminal.note(terminal.spending_line(result) + (thrown if result.discarded_requests else ""))

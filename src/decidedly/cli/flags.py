@@ -1,0 +1,167 @@
+"""Flags that several commands share, as groups that arrive as one value."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import wraps
+from typing import Annotated, Any, TypeAlias
+
+import typer
+
+from decidedly.errors import InputError
+from decidedly.models.spec import Model
+from decidedly.protocol.limits import USD_PER_MILLION_TOKENS
+from decidedly.runs.driver import DEFAULT_MAX_COST_USD, Budget
+
+Command: TypeAlias = Callable[..., None]
+
+
+@dataclass(frozen=True)
+class Group:
+    """Marks a parameter whose value `build` makes from flags of its own."""
+
+    build: Callable[..., object]
+
+
+def _with_groups(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The command as Typer needs it, with each `Group` parameter spread into its flags."""
+    flat: list[inspect.Parameter] = []
+    groups: dict[str, Callable[..., object]] = {}
+    for parameter in inspect.signature(command).parameters.values():
+        marks = getattr(parameter.annotation, "__metadata__", ())
+        if marks and isinstance(marks[0], Group):
+            groups[parameter.name] = build = _with_groups(marks[0].build)
+            flat += inspect.signature(build).parameters.values()
+        else:
+            flat.append(parameter)
+
+    @wraps(command)
+    def call(**values: object) -> object:
+        built = {
+            name: build(**{flag: values.pop(flag) for flag in inspect.signature(build).parameters})
+            for name, build in groups.items()
+        }
+        return command(**values, **built)
+
+    by_name = [parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY) for parameter in flat]
+    call.__signature__ = inspect.Signature(by_name)  # type: ignore[attr-defined]
+    call.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return call
+
+
+def command(app: typer.Typer, panel: str | None = None) -> Callable[[Command], Command]:
+    """Adds a function to `app` as a command, listed in `--help` under `panel`."""
+
+    def register(function: Command) -> Command:
+        app.command(rich_help_panel=panel)(_with_groups(function))
+        return function
+
+    return register
+
+
+def option(name: str, metavar: str | None, help: str, panel: str | None = None) -> Any:
+    return typer.Option(name, metavar=metavar, help=help, rich_help_panel=panel, show_default=False)
+
+
+def _connection(
+    base_url: Annotated[
+        str | None, option("--base-url", "URL", "The server's address.", "Model")
+    ] = None,
+    key_env: Annotated[
+        str | None,
+        option("--key-env", "NAME", "The variable that holds the server's key.", "Model"),
+    ] = None,
+    timeout: Annotated[
+        float | None,
+        option("--timeout", "SECONDS", "Wait for a reply: 10 on Jev, else 120.", "Model"),
+    ] = None,
+    max_options: Annotated[
+        int | None,
+        option("--max-options", "N", "The server's cap on options in a Choice.", "Model"),
+    ] = None,
+    max_questions: Annotated[
+        int | None, option("--max-questions", "N", "Its cap on questions in a request.", "Model")
+    ] = None,
+    rate_limit: Annotated[
+        float | None, option("--rate-limit", "N", "Requests a second; 20 by default.", "Model")
+    ] = None,
+    price: Annotated[
+        float,
+        option(
+            "--price", "USD", f"For a million tokens; {USD_PER_MILLION_TOKENS} by default.", "Model"
+        ),
+    ] = USD_PER_MILLION_TOKENS,
+    like_jev: Annotated[
+        bool,
+        option(
+            "--like-jev", None, "Give a local model Jev's rounding, limits and billing.", "Model"
+        ),
+    ] = False,
+) -> Model:
+    return Model(
+        base_url=base_url,
+        key_env=key_env,
+        timeout_s=timeout,
+        max_options=max_options,
+        max_questions=max_questions,
+        requests_per_second=rate_limit,
+        usd_per_million_tokens=price,
+        like_jev=like_jev,
+    )
+
+
+# A Model with every flag but its name, for commands that take several names.
+ConnectionFlags: TypeAlias = Annotated[Model, Group(_connection)]
+
+MODEL_HELP = (
+    "local:small, local:medium, local:large, local:REPO, local:FOLDER, jev or systemone:NAME. "
+    "By default jev if TYPESAFE_API_KEY is set, else local."
+)
+
+
+def _model(
+    *,
+    model_name: Annotated[str | None, option("--model", "MODEL", MODEL_HELP, "Model")] = None,
+    connection: ConnectionFlags,
+) -> Model:
+    return replace(connection, name=model_name)
+
+
+def _budget(
+    max_requests: Annotated[
+        int | None, option("--max-requests", "N", "Send at most this many.", "Budget")
+    ] = None,
+    max_tokens: Annotated[
+        int | None, option("--max-tokens", "N", "Input tokens in all.", "Budget")
+    ] = None,
+    max_seconds: Annotated[
+        float | None,
+        option("--max-seconds", "SECONDS", "Time, once the model is loaded.", "Budget"),
+    ] = None,
+    max_cost: Annotated[
+        float | None,
+        option(
+            "--max-cost",
+            "USD",
+            f"{DEFAULT_MAX_COST_USD:.2f} by default on a hosted model.",
+            "Budget",
+        ),
+    ] = None,
+) -> Budget:
+    return Budget(max_requests, max_tokens, max_seconds, max_cost)
+
+
+ModelFlags: TypeAlias = Annotated[Model, Group(_model)]
+BudgetFlags: TypeAlias = Annotated[Budget, Group(_budget)]
+JsonFlag: TypeAlias = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+def named_values(pairs: list[str] | None, flag: str) -> dict[str, str]:
+    """The values of a repeated `FLAG NAME=VALUE`."""
+    values = {}
+    for pair in pairs or []:
+        name, equals, value = pair.partition("=")
+        if not equals or not name.strip():
+            raise InputError(f"{flag} takes NAME=VALUE, not {pair!r}.")
+        values[name.strip()] = value
+    return values

@@ -1,0 +1,71 @@
+"""What every composer is given, and what it gives back."""
+
+import random
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias, TypeVar
+
+from pydantic import BaseModel
+
+from decidedly.compose.events import ComposerEvent, Word
+from decidedly.lockstep import Steps
+from decidedly.protocol.answers import Response
+from decidedly.protocol.drafts import Message
+from decidedly.protocol.questions import Question, Request
+
+T = TypeVar("T")
+Asking: TypeAlias = Steps[Request, Response, T]
+
+COMPLETE = "complete"
+ONE_SENTENCE = "Answer in one short, complete sentence."
+
+
+class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
+    """A composer's constants."""
+
+    def check(self, question: str, prefix: str) -> None:
+        """Raise InputError if no reply could satisfy these settings."""
+
+
+@dataclass(frozen=True)
+class Brief:
+    messages: tuple[Message, ...]  # the conversation, ending with the question
+    prefix: str  # the reply goes on from this text
+    seed: int
+    emit: Callable[[ComposerEvent], None]
+
+    @property
+    def question(self) -> str:
+        return self.messages[-1].content
+
+    def shuffled(self, items: Sequence[T], purpose: object) -> list[T]:
+        """An order that depends only on the seed and the purpose. Jev leans to the first option."""
+        return random.Random(f"{self.seed}/{purpose}").sample(items, len(items))
+
+    def request(
+        self, questions: Mapping[str, Question], *, system: str = ONE_SENTENCE, **shared: Any
+    ) -> Request:
+        """A request whose state holds the conversation and whatever its questions share."""
+        own_system = self.messages[0].role == "system"
+        messages = (
+            self.messages
+            if own_system
+            else (Message(role="system", content=system), *self.messages)
+        )
+        state = {"messages": [message.model_dump() for message in messages], **shared}
+        return Request(state=state, questions=dict(questions))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    text: str
+    words: tuple[Word, ...]
+    stop: str  # COMPLETE, or the limit that ended it
+    attempt: int = 0
+    grade: float | None = None
+    weak: bool = False
+
+
+def ask(request: Request) -> Asking[Response]:
+    [response] = yield [request]
+    return response

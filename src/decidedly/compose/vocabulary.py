@@ -1,0 +1,108 @@
+"""The words that a composer may offer."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import islice
+from typing import Annotated, TypeAlias
+
+from pydantic import AfterValidator
+
+from decidedly.errors import InputError
+
+MAX_WORDS = 200_000
+MAX_WORD_CHARS = 100
+
+# Letters, digits and combining marks, held together by what may stand inside a word or a number.
+_LETTER = r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0963\u0981-\u0dff])"
+_WORD = re.compile(rf"{_LETTER}+(?:(?:['&.-]|(?<=\d)[,:](?=\d)){_LETTER}+)*")
+_SEPARATORS = re.compile(r"[\s/;|]+|(?<!\d),|,(?!\d)")
+
+_OFFENSIVE = re.compile(
+    r"""\w*(fuck|shit(?!ake)|bitch|whore|asshole|blowjob|handjob|porn|dickhead|faggot)[\w']*
+    | (cunt|nigg|slut|wank|twat|jizz|bollock|cocksuck|dildo|masturbat|bastard|goddam|piss)[\w']*
+    | (ass|arse|arsehole|dumbass|jackass|badass|cock|dick|prick|pussy|pussie|tit|tittie|boob|cum
+      | crap|crappy|damn|damned|dammit|fag|dyke|tranny|trannie|chink|gook|kike|spic|coon|paki|wetback|jap
+      | negro|negroe|retard|retarded|homo|hoe|milf|horny|douche|douchebag|skank|hentai|xxx|wtf|stfu
+      )(s|es|'s)?""",
+    re.VERBOSE,
+)
+# Chat shorthand, markup, and what a tokenizer leaves of contractions and addresses.
+_DEBRIS = re.compile(
+    r"https?|www|com|org|html?|php|jpe?g|png|gif|amp|nbsp|lol|lmao|omg|(ha)+h?|rt|idk|btw|tbh|imo"
+    r"|im|dont|didnt|doesnt|isnt|thats|youre|ive|ur|ya|ll|ve|re|em|co|de|et|al|th|pre|non|mid"
+)
+
+
+def words_in(text: str) -> list[str]:
+    """A text's words and numbers, in order, without the punctuation around them."""
+    plain = unicodedata.normalize("NFC", text).replace("\u2019", "'")
+    return [word for word in _WORD.findall(plain) if len(word) <= MAX_WORD_CHARS]
+
+
+def distinct(words: Iterable[str]) -> tuple[str, ...]:
+    """The first spelling of each word, whatever its letter case."""
+    first: dict[str, str] = {}
+    for word in words:
+        first.setdefault(word.casefold(), word)
+    return tuple(first.values())
+
+
+def own_words(text: str) -> tuple[str, ...]:
+    """A text's words as a reply would use them: a capital counts only inside a sentence."""
+    sentences = [words_in(sentence) for sentence in re.split(r"(?<=[.?!])\s+|\n", text)]
+    inner = [word for words in sentences for word in words[1:]]
+    openers = [word for words in sentences for word in words[:1]]
+    return distinct([*inner, *(word.lower() if word.istitle() else word for word in openers)])
+
+
+def closed_vocabulary(entries: Iterable[str]) -> tuple[str, ...]:
+    """The words of a user's list. An entry may hold several, as `grey/gray` does."""
+    pieces = (piece.strip('"') for entry in entries for piece in _SEPARATORS.split(entry))
+    words = distinct(
+        unicodedata.normalize("NFC", piece) for piece in pieces if any(map(str.isalnum, piece))
+    )
+    if not words:
+        raise ValueError("the vocabulary holds no words")
+    if len(words) > MAX_WORDS:
+        raise ValueError(f"the vocabulary has {len(words):,} words; the limit is {MAX_WORDS:,}")
+    if odd := next((w for w in words if len(w) > MAX_WORD_CHARS or not w.isprintable()), None):
+        raise ValueError(f"{odd[:30]!r} is not a word; a vocabulary is plain text, one word a line")
+    return words
+
+
+ClosedVocabulary: TypeAlias = Annotated[tuple[str, ...], AfterValidator(closed_vocabulary)]
+
+
+def check_language(language: str) -> str:
+    import wordfreq
+
+    if language not in (known := sorted(wordfreq.available_languages())):
+        raise InputError(f"no word list for {language!r}; there are {', '.join(known)}")
+    return language
+
+
+@lru_cache(8)
+def frequent_words(count: int, language: str = "en") -> tuple[str, ...]:
+    """The most frequent words of a language, in order. Only English has its list cleaned."""
+    import wordfreq
+
+    def wanted(word: str) -> bool:
+        if not _WORD.fullmatch(word) or any(map(str.isdigit, word)):
+            return False
+        if language != "en":
+            return True
+        stray_letter = len(word) == 1 and word not in "ai"
+        return not (
+            stray_letter or "." in word or _DEBRIS.fullmatch(word) or _OFFENSIVE.fullmatch(word)
+        )
+
+    return tuple(islice(filter(wanted, wordfreq.iter_wordlist(language)), count))
+
+
+def by_frequency(words: Iterable[str], language: str = "en") -> list[str]:
+    import wordfreq
+
+    frequencies = wordfreq.get_frequency_dict(language)
+    return sorted(words, key=lambda word: -frequencies.get(word.casefold(), 0.0))

@@ -1,0 +1,28 @@
+"""Where keys come from: the environment, or a `.env` file in the current folder."""
+
+import io
+import os
+from pathlib import Path
+
+from dotenv import dotenv_values
+
+from decidedly.errors import InputError
+from decidedly.files import read_text
+
+JEV_KEY = "TYPESAFE_API_KEY"
+
+
+def find_key(variable: str) -> str | None:
+    key = os.environ.get(variable, "").strip()
+    if not key and Path(".env").is_file():
+        key = (dotenv_values(stream=io.StringIO(read_text(".env"))).get(variable) or "").strip()
+    return key or None
+
+
+def require_key(variable: str) -> str:
+    key = find_key(variable)
+    if key is None:
+        raise InputError(f"No key found: set {variable} in the environment or in .env.")
+    if not (key.isascii() and key.isprintable()) or " " in key:
+        raise InputError(f"The key in {variable} holds a space or an odd character; copy it again.")
+    return key

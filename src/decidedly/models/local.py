@@ -1,0 +1,57 @@
+"""The embedded engine as a decider."""
+
+import asyncio
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+from cachetools import LRUCache
+
+from decidedly.engine.engine import Engine
+from decidedly.engine.network import Halt
+from decidedly.models.interfaces import Progress
+from decidedly.models.spec import Model
+from decidedly.protocol.answers import Response
+from decidedly.protocol.limits import Limits
+from decidedly.protocol.questions import Request
+
+# One thread does all engine work, first come first served. A pass already uses every core, an
+# engine is not thread-safe, and a fixed order keeps a seeded run repeatable.
+_worker = ThreadPoolExecutor(1, thread_name_prefix="engine")
+# Two stay loaded, for a writer and its judge.
+_engines: LRUCache[str, Engine] = LRUCache(2)
+
+
+class LocalDecider:
+    billed = False
+
+    def __init__(self, name: str, engine: Engine) -> None:
+        self.name = name
+        self.limits = Limits(request_tokens=256_000, context_tokens=engine.context)
+        self._engine = engine
+
+    @classmethod
+    async def load(cls, model: Model, progress: Progress | None) -> "LocalDecider":
+        abandoned = threading.Event()
+
+        def report(activity: str, done: float, total: float | None) -> None:
+            if abandoned.is_set():
+                raise asyncio.CancelledError
+            if progress:
+                progress(activity, done, total)
+
+        def load() -> Engine:
+            if model.source not in _engines:
+                _engines[model.source] = Engine(model.source, progress=report)
+            return _engines[model.source]
+
+        try:
+            return cls(str(model.name), await asyncio.wrap_future(_worker.submit(load)))
+        finally:
+            abandoned.set()
+
+    async def decide(self, request: Request) -> Response:
+        halt = Halt()
+        try:
+            return await asyncio.wrap_future(_worker.submit(self._engine.answer, request, halt))
+        finally:
+            halt.set()  # if we were cancelled, the pass under way stops too

@@ -1,0 +1,111 @@
+"""Which model to ask, and how to reach it."""
+
+import math
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+from urllib.parse import urlsplit
+
+from decidedly.errors import InputError
+from decidedly.models.keys import JEV_KEY, find_key
+from decidedly.protocol.limits import USD_PER_MILLION_TOKENS
+
+BUILT_IN = {
+    "small": "HuggingFaceTB/SmolLM2-135M-Instruct",
+    "medium": "HuggingFaceTB/SmolLM2-360M-Instruct",
+    "large": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+}
+
+_KINDS = ("local", "jev", "systemone", "chat", "completion", "hf", "route", "embed")
+_NEED_NO_TARGET = ("jev", "embed")
+_NEED_BASE_URL = ("systemone", "chat", "completion")
+_TAKE_NO_BASE_URL = ("local", "embed", "route")
+
+
+@dataclass(frozen=True)
+class Model:
+    """A model as the `--model` flag names it, with the flags that go with it.
+
+    With no name it is Jev when a key is set, and otherwise a built-in local model.
+    """
+
+    name: str | None = None
+    base_url: str | None = None
+    key_env: str | None = None
+    timeout_s: float | None = None
+    max_options: int | None = None
+    max_questions: int | None = None
+    requests_per_second: float | None = None
+    usd_per_million_tokens: float = USD_PER_MILLION_TOKENS
+    like_jev: bool = False
+
+    def __post_init__(self) -> None:
+        for flag, value, least in (
+            ("--timeout", self.timeout_s, 0.001),
+            ("--max-options", self.max_options, 2),
+            ("--max-questions", self.max_questions, 1),
+            ("--rate-limit", self.requests_per_second, 0.001),
+            ("--price", self.usd_per_million_tokens, 0),
+        ):
+            if value is not None and not least <= value < math.inf:
+                raise InputError(f"{flag} must be at least {least}, not {value}.")
+        if self.base_url is not None:
+            check_url(self.base_url, "--base-url")
+        if self.name is not None:
+            self._check_name()
+
+    @property
+    def kind(self) -> str:
+        return (self.name or "").partition(":")[0]
+
+    @property
+    def target(self) -> str:
+        return (self.name or "").partition(":")[2]
+
+    @property
+    def source(self) -> str:
+        """A local model's hub repository or folder."""
+        return BUILT_IN.get(self.target) or str(Path(self.target).expanduser())
+
+    def or_default(self, size: Literal["medium", "large"]) -> "Model":
+        """This model, or the default: the medium one writes well, but only the large one judges."""
+        if self.name is not None:
+            return self
+        if self.base_url is not None:
+            return replace(self, name="systemone:jev-latest")
+        hosted = not self.like_jev and find_key(self.key_env or JEV_KEY)
+        return replace(self, name="jev" if hosted else f"local:{size}")
+
+    def _check_name(self) -> None:
+        known = self.kind in _KINDS and (self.target or self.name in _NEED_NO_TARGET)
+        if known and self.kind == "local":
+            known = "/" in self.source or Path(self.source).is_dir()
+        if not known:
+            raise InputError(
+                f"Unknown model {self.name!r}. Use local:small, local:medium, local:large, "
+                "local:OWNER/REPO, local:FOLDER, jev or systemone:NAME."
+            )
+        if self.kind in _NEED_BASE_URL and self.base_url is None:
+            raise InputError(f"{self.name} needs --base-url, the address of its server.")
+        if self.kind in _TAKE_NO_BASE_URL and self.base_url is not None:
+            raise InputError(
+                f"--base-url does not go with {self.kind}; for a server use systemone:NAME."
+            )
+        if self.like_jev and self.kind != "local":
+            raise InputError(f"--like-jev goes with a local model, not with {self.name}.")
+
+
+def as_model(model: "str | Model | None") -> Model:
+    return model if isinstance(model, Model) else Model(model)
+
+
+def check_url(url: str, flag: str) -> None:
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if valid and parts.username is not None:
+        raise InputError(f"{flag} must not hold a password; name a key's variable with --key-env.")
+    if not valid or not url.isprintable() or " " in url:
+        raise InputError(f"{flag} must look like http://127.0.0.1:8000, not {url!r}.")

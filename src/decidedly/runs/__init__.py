@@ -1,0 +1,1 @@
+"""Drives composers against a model: splitting, budgets, cancellation, traces and replay."""

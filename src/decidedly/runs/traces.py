@@ -1,0 +1,76 @@
+"""A trace is a run's events as JSON Lines, written as they happen."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from pydantic import TypeAdapter, ValidationError
+
+from decidedly.errors import InputError, first_problem
+from decidedly.files import check_writable, open_log, parse_json
+from decidedly.runs.events import TRACE_FORMAT, TRACE_VERSION, Composition, Event, Listener, Started
+from decidedly.runs.standing import Standing
+
+_EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+
+
+def trace_line(event: Event) -> str:
+    return event.model_dump_json() + "\n"
+
+
+@contextmanager
+def trace_writer(path: str | Path) -> Iterator[Listener]:
+    """A listener that writes a trace. An old file is replaced only once the run has begun."""
+    check_writable(path)
+    with ExitStack() as stack:
+        file: TextIO | None = None
+
+        def write(event: Event) -> None:
+            nonlocal file
+            file = file or stack.enter_context(open_log(path))
+            try:
+                file.write(trace_line(event))
+            except OSError as error:
+                stack.pop_all()  # closing would only fail again
+                raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+        yield write
+
+
+def parse_trace(text: str, name: str | Path) -> list[Event]:
+    """A trace's events. A last line that was cut short is left out."""
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    try:
+        header = parse_json(lines[0][1], name) if lines else None
+    except InputError:
+        header = None
+    if not isinstance(header, dict) or header.get("format") != TRACE_FORMAT:
+        raise InputError(f"{name} is not a decidedly trace; --trace FILE writes one.")
+    if header.get("version") != TRACE_VERSION:
+        raise InputError(
+            f"{name} is a trace of version {header.get('version')!r}, and this release reads "
+            f"version {TRACE_VERSION}. Upgrade decidedly."
+        )
+    events: list[Event] = []
+    for number, line in lines:
+        try:
+            events.append(_EVENT.validate_json(line))
+        except ValidationError as error:
+            if number == lines[-1][0] and events and error.errors()[0]["type"] == "json_invalid":
+                break
+            raise InputError(f"{name}, line {number}: {first_problem(error)}.") from error
+        if isinstance(events[-1], Started) != (len(events) == 1):
+            raise InputError(
+                f"{name}, line {number}: a trace holds one run, and opens with its start."
+            )
+    return events
+
+
+def result_of(events: list[Event]) -> Composition:
+    """The run's result. For a trace that was cut short, the best text up to the cut."""
+    standing = Standing()
+    for event in events:
+        standing.see(event)
+    assert standing.spent is not None
+    return standing.result or standing.composition(standing.best_so_far("cut"), standing.spent)

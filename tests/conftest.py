@@ -1,0 +1,82 @@
+"""Fixtures for the whole suite. No test can see a real key or reach a hosted service."""
+
+import json
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from loopback import Loopback
+
+from decidedly.cli.main import main
+
+SHARED = Path(__file__).parents[2] / "shared" / "data"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """Each test runs in an empty folder, with no keys, and with Jev's address on loopback."""
+    monkeypatch.chdir(tmp_path)
+    for name in ("TYPESAFE_API_KEY", "HF_TOKEN", "OPENAI_API_KEY", "FORCE_COLOR"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("TYPESAFE_BASE_URL", "http://127.0.0.1:9")
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    def refuses(self, *naming, status=2):
+        """Whether it failed with that status and one line that holds each of `naming`."""
+        assert self.status == status, self.err
+        [line] = self.err.splitlines()
+        assert all(str(words) in line for words in naming), line
+        return True
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs the command line in this process, so that a loaded model stays loaded."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = main([str(argument) for argument in arguments])
+        return Outcome(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def serve():
+    """Starts a loopback server that answers each POST with `reply(call)`."""
+    with ExitStack() as stack:
+        yield lambda reply: stack.enter_context(Loopback(reply))
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The path of a file of other people's data, which is not part of the project."""
+
+    def find(name):
+        if not (SHARED / name).exists():
+            pytest.skip(f"{name} is not in ../shared/data")
+        return SHARED / name
+
+    return find
