@@ -66,9 +66,11 @@ def _composer(name: str, summary: str) -> _AsyncComposer:
     return compose
 
 
+say_async = _composer("say", "Answer word by word from a full dictionary, within hard guarantees.")
 talk_async = _composer("talk", "Answer from left to right, by scouting and judging words.")
 diffuse_async = _composer("diffuse", "Answer by filling a sentence of blanks in any order.")
 spell_async = _composer("spell", "Answer one character at a time.")
+say = blocking(say_async)
 talk = blocking(talk_async)
 diffuse = blocking(diffuse_async)
 spell = blocking(spell_async)

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 from pydantic import BaseModel
 
@@ -17,7 +17,6 @@ T = TypeVar("T")
 Asking: TypeAlias = Steps[Request, Response, T]
 
 COMPLETE = "complete"
-ONE_SENTENCE = "Answer in one short, complete sentence."
 
 
 class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
@@ -42,17 +41,9 @@ class Brief:
         """An order that depends only on the seed and the purpose. Jev leans to the first option."""
         return random.Random(f"{self.seed}/{purpose}").sample(items, len(items))
 
-    def request(
-        self, questions: Mapping[str, Question], *, system: str = ONE_SENTENCE, **shared: Any
-    ) -> Request:
+    def request(self, questions: Mapping[str, Question], **shared: object) -> Request:
         """A request whose state holds the conversation and whatever its questions share."""
-        own_system = self.messages[0].role == "system"
-        messages = (
-            self.messages
-            if own_system
-            else (Message(role="system", content=system), *self.messages)
-        )
-        state = {"messages": [message.model_dump() for message in messages], **shared}
+        state = {"messages": [message.model_dump() for message in self.messages], **shared}
         return Request(state=state, questions=dict(questions))
 
 

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from decidedly.compose.brief import Asking, Brief, Outcome, Settings
 from decidedly.compose.diffuse import DiffuseSettings, diffuse
+from decidedly.compose.say import SaySettings, say
 from decidedly.compose.spell import SpellSettings, spell
 from decidedly.compose.talk import TalkSettings, talk
 from decidedly.errors import InputError, first_problem
@@ -19,6 +20,7 @@ class Composer(NamedTuple):
 
 
 COMPOSERS = {
+    "say": Composer(say, SaySettings),
     "talk": Composer(talk, TalkSettings),
     "diffuse": Composer(diffuse, DiffuseSettings),
     "spell": Composer(spell, SpellSettings),

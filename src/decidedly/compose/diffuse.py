@@ -69,6 +69,7 @@ class _Try:
     pool: list[str]
     # Drafts that were left by re-blanking, which are never built again.
     abandoned: set[tuple[str, ...]] = field(default_factory=set)
+    grown: set[tuple[str, ...]] = field(default_factory=set)
     reblanks: int = 0
 
     def run(self) -> Asking[Outcome]:
@@ -95,9 +96,11 @@ class _Try:
                 self.reblanks += 1
                 canvas = canvas.changed({doubted: EMPTY})
             elif not canvas.blanks and complete < settings.complete_at and self.may_grow(canvas):
+                self.grown.add(canvas.pattern)
                 move, canvas = "grow", Canvas((*canvas.places, EMPTY))
             elif complete > best_fit or not placements:
-                finished = bool(placements) or complete >= settings.complete_at
+                declined = canvas.pattern in self.grown  # it was offered a blank, and dropped it
+                finished = bool(placements) or declined or complete >= settings.complete_at
                 return self.end(canvas, COMPLETE if finished else "no_moves", ahead, frontier)
             else:
                 chosen = self.compatible(canvas, placements)
@@ -158,7 +161,8 @@ class _Try:
         return [i for i, word in enumerate(canvas.places) if i >= fixed and not word.blank]
 
     def may_grow(self, canvas: Canvas) -> bool:
-        return len(canvas.places) - len(prose.given(self.brief.prefix)) < self.settings.max_places
+        places = len(canvas.places) - len(prose.given(self.brief.prefix))
+        return places < self.settings.max_places and canvas.pattern not in self.grown
 
     def proposing(self, canvas: Canvas) -> Request:
         return canvas.proposing(self.brief, self.pool, self.doubtable(canvas))

@@ -42,10 +42,12 @@ def report(
     words: Sequence[Word],
     frontier: tuple[Rival, ...] = (),
     stop: str | None = None,
+    *,
+    closing_mark: bool = True,
 ) -> Outcome:
     """Tell listeners where a try of words stands, and return that as an outcome."""
     fixed = len(prose.given(brief.prefix))
-    text = prose.sentence(words, closed=stop == COMPLETE, fixed=fixed)
+    text = prose.sentence(words, closed=closing_mark and stop == COMPLETE, fixed=fixed)
     shown = prose.capitalised(words, fixed)
     brief.emit(
         Drafted(attempt=attempt, move=move, text=text, words=shown, frontier=frontier, stop=stop)

@@ -8,7 +8,7 @@ from decidedly.compose.events import Word
 from decidedly.protocol.drafts import Option, Place
 from decidedly.protocol.questions import Choice
 
-_LEADS = (" ", ", ", "-")
+LEADS = (" ", ", ", "-")
 
 
 def given(prefix: str) -> list[Word]:
@@ -41,7 +41,7 @@ def sentence(words: Sequence[Word], *, closed: bool, fixed: int = 0) -> str:
 
 
 def polish(
-    brief: Brief, words: Sequence[Word], *, leads: Sequence[str] = _LEADS
+    brief: Brief, words: Sequence[Word], *, leads: Sequence[str] = LEADS
 ) -> Asking[tuple[Word, ...]]:
     """Ask how each word is written. Code cannot know that Paris is a name, or where commas go."""
     fixed = len(given(brief.prefix))

@@ -22,7 +22,7 @@ from decidedly.protocol.questions import Noul, Request
 
 _RULES = (
     "The assistant's reply is being written word by word; the draft is what stands so far. It must "
-    "become one whole, true sentence: a lone word will not do. Ignore letter case and punctuation."
+    "become one short, whole, true sentence: a lone word will not do. Ignore letter case and punctuation."
 )
 _WRAP_UP = " The draft is already long, so bring it to an end now."
 
@@ -93,9 +93,8 @@ class _Try:
         return report(brief, self.attempt, "stop", self.words, stop="max_rounds")
 
     def possible_moves(self, scouted: list[str]) -> list[_Move]:
-        additions = [(word,) for word in scouted] + list(
-            permutations(scouted[: self.settings.paired], 2)
-        )
+        """In order of preference, since two decimals leave many ties."""
+        additions = [*permutations(scouted[: self.settings.paired], 2), *zip(scouted)]
         banned = self.withdrawn[len(self.words)]
         moves = [_Move("add", words) for words in additions if words[0] not in banned]
         if len(self.words) > len(prose.given(self.brief.prefix)):

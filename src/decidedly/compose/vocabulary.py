@@ -16,14 +16,17 @@ MAX_WORD_CHARS = 100
 
 # Letters, digits and combining marks, held together by what may stand inside a word or a number.
 _LETTER = r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0963\u0981-\u0dff])"
-_WORD = re.compile(rf"{_LETTER}+(?:(?:['&.-]|(?<=\d)[,:](?=\d)){_LETTER}+)*")
+_WORD = re.compile(
+    rf"(?:[A-Za-z]\.){{2,}}(?!\w)|{_LETTER}+(?:(?:['&.-]|(?<=\d)[,:](?=\d)){_LETTER}+)*"
+)
 _SEPARATORS = re.compile(r"[\s/;|]+|(?<!\d),|,(?!\d)")
 
 _OFFENSIVE = re.compile(
     r"""\w*(fuck|shit(?!ake)|bitch|whore|asshole|blowjob|handjob|porn|dickhead|faggot)[\w']*
     | (cunt|nigg|slut|wank|twat|jizz|bollock|cocksuck|dildo|masturbat|bastard|goddam|piss)[\w']*
     | (ass|arse|arsehole|dumbass|jackass|badass|cock|dick|prick|pussy|pussie|tit|tittie|boob|cum
-      | crap|crappy|damn|damned|dammit|fag|dyke|tranny|trannie|chink|gook|kike|spic|coon|paki|wetback|jap
+      | crap|crappy|damn|damned|dammit
+      | fag|dyke|tranny|trannie|chink|gook|kike|spic|coon|paki|wetback|jap
       | negro|negroe|retard|retarded|homo|hoe|milf|horny|douche|douchebag|skank|hentai|xxx|wtf|stfu
       )(s|es|'s)?""",
     re.VERBOSE,

@@ -10,6 +10,7 @@ import heapq
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from decidedly.engine.scorer import likeliest, softmax
@@ -24,7 +25,11 @@ _GUESS_MARGIN = 3.5
 # Sentences this much less likely than the best so far are dropped.
 _MARGIN = 7.0
 # Likelihood alone prefers the shortest sentence; a typical word's cost is given back.
-_WORD_BONUS = 0.9
+_WORD_BONUS = 1.2
+# With that bonus, a sentence that breaks off must pay more than its likelihood alone would charge.
+_CLOSING_WEIGHT = 2.0
+# Short of the right word, a model repeats itself, and is very sure of the repeat.
+_LOOP_PENALTY = -2.0
 
 
 @dataclass(frozen=True)
@@ -111,7 +116,9 @@ def _step(
     skipped = filling.words + (None,) * (next_known - index)
 
     def extended(words: tuple[str | None, ...], word: str, spelled: Spelled) -> Filling:
-        score = filling.score + spelled.logprob + _WORD_BONUS
+        said = [each for each in words if each is not None]
+        looping = bool(said) and (said[-1], word) in pairwise(said)
+        score = filling.score + spelled.logprob + (_LOOP_PENALTY if looping else _WORD_BONUS)
         return Filling(score, reply.end_of(spelled), (*words, word))
 
     endings, longer = [], []
@@ -120,7 +127,7 @@ def _step(
         longer += [extended(filling.words, word, spelled) for word, spelled in guesses]
     if next_known == len(pattern.slots):
         closing = (yield from reply.closing(filling.node)) if pattern.closed else 0.0
-        endings.append(Filling(filling.score + closing, filling.node, skipped))
+        endings.append(Filling(filling.score + _CLOSING_WEIGHT * closing, filling.node, skipped))
     else:
         known = pattern.slots[next_known]
         assert known is not None

@@ -9,18 +9,34 @@ from statistics import fmean
 from decidedly.engine import blanks, characters
 from decidedly.engine.lookahead import word_shares
 from decidedly.engine.scorer import IMPOSSIBLE, Branch, Scorer, log, log_sum, softmax
+from decidedly.engine.tokens import Turn
 from decidedly.engine.tree import Node, Reading
 from decidedly.engine.words import FAINT, Reply, cases
 from decidedly.lockstep import together
 from decidedly.protocol.drafts import BLANK, DraftState, Option, Place, Role
 
-# Without a system message the chat template adds its own, under which small models refuse a lot.
-_SYSTEM = "Answer in one short, complete sentence."
+# For a conversation that brings no system message. Under the chat template's own, small models
+# refuse a lot; and they keep to a short sentence when shown some, but not when told.
+DEFAULT_OPENING: tuple[Turn, ...] = (
+    ("system", ["You are a knowledgeable assistant. Answer in one short, complete sentence."]),
+    ("user", ["Why does bread go hard?"]),
+    ("assistant", ["Bread goes hard because it loses water."]),
+    ("user", ["Is a tomato a fruit?"]),
+    ("assistant", ["Yes, a tomato is a fruit."]),
+    ("user", ["What is a library?"]),
+    ("assistant", ["A library is a place that lends books."]),
+    ("user", ["How can I run faster?"]),
+    ("assistant", ["You can run faster by training every day."]),
+    ("user", ["Who painted the Mona Lisa?"]),
+    ("assistant", ["The Mona Lisa was painted by Leonardo da Vinci."]),
+)
 # A share of e^-6 rounds to nothing at two decimals.
 _VISIBLE = 6.0
 # Mean log-probability a word at which a span fits with probability 1/e. So 0.75 is a word the model
 # gives 1 in 3, 0.5 is 1 in 16 and 0.3 is 1 in 120.
 _FIT_SCALE = 4.0
+# A span that runs on well is better evidence than its first word, so it gets more than its mean.
+_SPAN_POWER = 1.5
 # A word this unlikely where it stands is taken for a misspelling.
 _MISSPELT = -16.0
 
@@ -33,9 +49,9 @@ class DraftReadouts:
     """The draft questions of one request."""
 
     def __init__(self, scorer: Scorer, state: DraftState) -> None:
-        turns = [(message.role, [message.content]) for message in state.messages]
+        turns: list[Turn] = [(message.role, [message.content]) for message in state.messages]
         if state.messages[0].role != "system":
-            turns.insert(0, ("system", [_SYSTEM]))
+            turns = [*DEFAULT_OPENING, *turns]
         self._scorer = scorer
         self._reply = Reply(scorer, scorer.reply_start(turns))
         self._draft = state.draft
@@ -95,7 +111,7 @@ class DraftReadouts:
                 break
             spelled = yield from self._reply.next_word(node, word, FAINT if not done else FAINT / 3)
             node, total = self._reply.end_of(spelled), total + spelled.logprob
-        return _fit(total / len(span)) if span else 0.0
+        return _fit(total / len(span) ** _SPAN_POWER) if span else 0.0
 
     def _complete(self, before: str) -> Reading[float]:
         text = before.rstrip(".!? ")
@@ -104,7 +120,7 @@ class DraftReadouts:
             posterior = yield from blanks.fillings(self._reply, pattern, self._allowed)
             return min(1.0, sum(weight for words, weight in posterior if words == pattern.slots))
         passage = yield from self._reply.passage(text)
-        return _fit((yield from self._reply.closing(passage.node)))
+        return _fit((yield from self._reply.closing(passage.node)) / 2)
 
     def _among_blanks(
         self, before: str, after: str, options: Mapping[str, Option]

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from decidedly.engine.scorer import Branch, Scorer, log_sum
+from decidedly.engine.scorer import Branch, Scorer, log, log_sum
 from decidedly.engine.tree import Node, Reading
 from decidedly.lockstep import together
 
@@ -90,7 +90,32 @@ class Reply:
         for branches in spellings:
             own = [next(logprobs) for _ in branches]
             spelled.append(Spelled(log_sum(own), branches[own.index(max(own))]))
+        numbers = [
+            i
+            for i, word in enumerate(words)
+            if word[-1:].isdigit() and spelled[i].logprob > FAINT / 2
+        ]
+        for i, whole in zip(
+            numbers,
+            (yield from together(self._whole_number(spelled[i]) for i in numbers)),
+            strict=True,
+        ):
+            spelled[i] = whole
         return spelled
+
+    def _whole_number(self, number: Spelled) -> Reading[Spelled]:
+        """A comma or a point ends a word, but not the 8 of 8,848."""
+        scorer, node = self.scorer, self.end_of(number)
+        ends, *goes_on = yield from together(
+            [
+                scorer.exact(node, [], scorer.tokens.word_ends),
+                *(
+                    scorer.exact(node, scorer.tokens.encode(mark), scorer.tokens.digits)
+                    for mark in ",."
+                ),
+            ]
+        )
+        return number._replace(logprob=number.logprob + log(1 - math.exp(log_sum(goes_on) - ends)))
 
     def next_word(self, node: Node, word: str, floor: float = -math.inf) -> Reading[Spelled]:
         [spelled] = yield from self.scorer.once(

@@ -47,7 +47,7 @@ class ScoreAnswer(BaseModel, frozen=True):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def score(self) -> float:
-        return sum(level * p for level, p in sorted(self.probabilities.items()))
+        return round(sum(level * p for level, p in sorted(self.probabilities.items())), 10)
 
     @computed_field  # type: ignore[prop-decorator]
     @property
