@@ -1,5 +1,129 @@
 """The choose and contrast commands."""
 
+import asyncio
+import math
+from pathlib import Path
+from typing import Annotated
+
 import typer
+from rich.text import Text
+
+from decidedly.api.choosing import choose_async
+from decidedly.cli import terminal
+from decidedly.cli.flags import BudgetFlags, JsonFlag, ModelFlags, command, option
+from decidedly.cli.tables import print_table
+from decidedly.errors import InputError
+from decidedly.menus.choosing import Selection
+from decidedly.menus.menu import name_of
+from decidedly.menus.palette import ENHANCED_RATIO, Palette, read_palette
+from decidedly.models.writers import is_writer
 
 commands = typer.Typer()
+
+
+@command(commands, "Decide")
+def choose(
+    *,
+    intent: Annotated[str, typer.Argument(metavar="INTENT", show_default=False)],
+    options: Annotated[
+        Path, option("--options", "FILE", "The menu, as {field: [values]} in JSON or YAML.")
+    ],
+    no_cache: Annotated[
+        bool, option("--no-cache", None, "Ask the model even if it was asked in the last hour.")
+    ] = False,
+    model: ModelFlags,
+    budget: BudgetFlags,
+    as_json: JsonFlag = False,
+) -> None:
+    """Turn what someone wants into the settings that a menu offers.
+
+    Besides the usual models, --model takes embed, chat:NAME and hf:NAME.
+
+    Example: decidedly choose "Slow, with rain" --options menu.yaml
+    """
+    with terminal.live_area() as live:
+        progress = terminal.loading_progress(live)
+        selection = asyncio.run(
+            choose_async(
+                intent, options, model=model, budget=budget, cache=not no_cache, progress=progress
+            )
+        )
+    if as_json:
+        terminal.print_json(selection.model_dump(mode="json"))
+    else:
+        _print_selection(selection)
+    if selection.cached:
+        terminal.note(f"{selection.model} · from the cache")
+    elif is_writer(model):  # whose price is not known
+        terminal.note(f"{selection.model} · {selection.seconds:.1f} s")
+    else:
+        terminal.note(terminal.spending_line(selection))
+
+
+def _print_selection(selection: Selection) -> None:
+    def percent(probability: float | None) -> str:
+        return "" if probability is None else f"{probability:.0%}"
+
+    rows = [
+        (
+            field,
+            Text(terminal.safe(name_of(chosen.value)), "bold"),
+            percent(chosen.probability),
+            "" if chosen.runner_up is None else name_of(chosen.runner_up),
+            percent(chosen.runner_up_probability),
+        )
+        for field, chosen in selection.fields.items()
+    ]
+    print_table(["field", "pick", "", "runner-up", ""], rows)
+
+
+@command(commands, "Decide")
+def contrast(
+    palette_file: Annotated[Path, typer.Argument(metavar="PALETTE", show_default=False)],
+    least: Annotated[
+        float, option("--min", "RATIO", "Exit 1 if a ratio is lower; 7 by default.")
+    ] = ENHANCED_RATIO,
+    as_json: JsonFlag = False,
+) -> None:
+    """Check that every ink of a palette can be read on every ground, by WCAG's contrast ratio.
+
+    PALETTE is JSON or YAML: {"inks": {"ivory": "#F4EEE4"}, "grounds": {"night": "#08090F"}}.
+
+    Example: decidedly contrast palette.json
+    """
+    if not 1 <= least <= 21:
+        raise InputError(f"--min must be a ratio from 1 to 21, not {least:g}.")
+    palette = read_palette(palette_file)
+    ratios = palette.ratios()
+    ink, ground = min(ratios, key=ratios.__getitem__)
+    lowest = ratios[ink, ground]
+    if as_json:
+        grid = {one: {on: ratios[one, on] for on in palette.grounds} for one in palette.inks}
+        terminal.print_json({"minimum": lowest, "passed": lowest >= least, "ratios": grid})
+    else:
+        _print_grid(palette, least)
+        terminal.print_line(f"Lowest: {_shown(lowest, least)}, {ink} on {ground}.")
+    if failing := sum(ratio < least for ratio in ratios.values()):
+        terminal.warn(f"Gate missed: {failing} of {len(ratios)} pairs are below {least:g}.")
+        raise typer.Exit(terminal.EXIT_FAILED)
+
+
+def _print_grid(palette: Palette, least: float) -> None:
+    ratios = palette.ratios()
+
+    def swatch(ink: str, ground: str) -> Text:
+        ratio = ratios[ink, ground]
+        mark = "✗" if ratio < least else " "
+        colours = f"{palette.inks[ink]} on {palette.grounds[ground]}"
+        return Text.assemble((f" {_shown(ratio, least):>5} ", colours), (mark, "red"))
+
+    rows = [
+        [Text(terminal.safe(ink)), *(swatch(ink, ground) for ground in palette.grounds)]
+        for ink in palette.inks
+    ]
+    print_table(["ink on ground", *palette.grounds], rows)
+
+
+def _shown(ratio: float, least: float) -> str:
+    """A ratio that fails is never rounded up to one that would pass."""
+    return f"{math.floor(ratio * 100) / 100 if ratio < least else ratio:.2f}"

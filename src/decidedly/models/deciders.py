@@ -23,6 +23,10 @@ async def open_decider(model: Model, progress: Progress | None = None) -> AsyncI
 
             decider = SystemOneDecider(model)
             stack.push_async_callback(decider.aclose)
+        elif model.kind == "embed":
+            from decidedly.models.embed import EmbeddingDecider
+
+            decider = await EmbeddingDecider.load(model, progress)
         else:
             raise InputError(
                 f"{model.name} does not answer typed questions; use local:, jev or systemone:."

@@ -1,9 +1,10 @@
 """What the rest of the package knows about a model."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Protocol, TypeAlias
 
-from decidedly.protocol.answers import Response
+from decidedly.protocol.answers import Response, Usage
 from decidedly.protocol.limits import Limits
 from decidedly.protocol.questions import Request
 
@@ -20,3 +21,25 @@ class Decider(Protocol):
 
     async def decide(self, request: Request) -> Response:
         """Answer a request that is within `limits`: every question, over exactly its options."""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str
+    max_tokens: int
+    system: str = ""
+    stop: str | None = None  # ends a completion, which would otherwise run on; a chat turn ends
+
+
+@dataclass(frozen=True)
+class Written:
+    text: str
+    usage: Usage
+
+
+class Writer(Protocol):
+    """Returns text. It is only ever a rival to measure, never a source of composed text."""
+
+    name: str
+
+    async def write(self, prompt: Prompt) -> Written: ...

@@ -1,0 +1,1 @@
+"""Turns what someone wants into settings that an application offers."""

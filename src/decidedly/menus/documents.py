@@ -1,0 +1,58 @@
+"""Reads a file that people write by hand, in JSON, JSON Lines or YAML."""
+
+import json
+import re
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from decidedly.errors import InputError
+from decidedly.files import parse_json, read_text
+
+_JSON_SCALAR = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d+)?|true|false|null")
+
+
+class _Loader(yaml.BaseLoader):
+    """YAML with JSON's scalars. By YAML's own rules the option `off` would be read as false."""
+
+    def construct_scalar(self, node: yaml.ScalarNode) -> Any:
+        text = super().construct_scalar(node)
+        if not node.style and _JSON_SCALAR.fullmatch(text):
+            value = json.loads(text)
+            return value if json.dumps(value) == text else text  # 1.10 is a name, not 1.1
+        return text
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        mapping: dict[Hashable, Any] = super().construct_mapping(node, deep)
+        seen = set()
+        for key, _ in node.value:
+            if key.value in seen:
+                raise yaml.MarkedYAMLError(None, None, f"{key.value!r} twice", key.start_mark)
+            seen.add(key.value)
+        return mapping
+
+
+def json_lines(text: str, path: str | Path) -> dict[int, Any]:
+    """The value on each line that is not blank, by line number."""
+    lines = enumerate(text.split("\n"), 1)
+    return {number: parse_json(line, path, number) for number, line in lines if line.strip()}
+
+
+def read_document(path: str | Path) -> Any:
+    text = read_text(path)
+    if not text.strip():
+        raise InputError(f"{path} is empty.")
+    suffix = Path(path).suffix.lower()
+    if suffix == ".jsonl":
+        return list(json_lines(text, path).values())
+    if suffix not in (".yaml", ".yml"):
+        return parse_json(text, path)
+    try:
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(f"{path}, line {line}: not valid YAML ({error.problem}).") from error
+    except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
+        raise InputError(f"{path} is not valid YAML text.") from error

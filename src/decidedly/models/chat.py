@@ -1,0 +1,84 @@
+"""Chat and completion models behind an OpenAI-compatible endpoint."""
+
+import asyncio
+import json
+from typing import Any
+from urllib.parse import urlsplit
+
+import openai
+
+from decidedly.errors import ModelError
+from decidedly.models.endpoints import Bounds, refusal, unreachable, usage_in
+from decidedly.models.interfaces import Prompt, Written
+from decidedly.models.keys import require_key
+from decidedly.models.spec import Model
+
+HF_ROUTER = "https://router.huggingface.co/v1"
+HF_KEY = "HF_TOKEN"
+
+_NO_KEY = "none"  # left without one, the client would send OPENAI_API_KEY
+
+
+class OpenAIWriter:
+    def __init__(self, model: Model) -> None:
+        self.name = str(model.name)
+        self._model = model
+        # HF_TOKEN never goes to an address given by --base-url unless --key-env says so.
+        self._key_env = model.key_env or (None if model.base_url else HF_KEY)
+        address = (model.base_url or HF_ROUTER).rstrip("/")
+        self._address = address if urlsplit(address).path else f"{address}/v1"
+        self._bounds = Bounds.of(model)
+        self._limiter = self._bounds.limiter()
+        self._client = openai.AsyncOpenAI(
+            api_key=require_key(self._key_env) if self._key_env else _NO_KEY,
+            base_url=self._address,
+            timeout=None,  # ours covers the whole call, so a slow server never gets the work twice
+            max_retries=self._bounds.retries,
+            default_headers={"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit},  # type: ignore[dict-item]
+        )
+
+    async def aclose(self) -> None:
+        await self._client.close()
+
+    async def write(self, prompt: Prompt) -> Written:
+        try:
+            async with self._limiter, asyncio.timeout(self._bounds.timeout_s):
+                body = await self._send(prompt)
+        except TimeoutError:
+            raise self._bounds.timed_out(self._address) from None
+        except openai.APIStatusError as error:
+            raise refusal(self._address, error.status_code, self._key_env) from None
+        except openai.APIError:
+            raise unreachable(self._address) from None
+        try:
+            reply = json.loads(body)
+            first = reply["choices"][0]
+            text = first["message"].get("content") if "message" in first else first["text"]
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise ModelError(f"{self._address} did not reply in OpenAI's format.") from None
+        # A reasoning model that spends the whole cap on thought replies with no content.
+        return Written(text if isinstance(text, str) else "", usage_in(reply))
+
+    async def _send(self, prompt: Prompt) -> str:
+        """The raw body, as the client's own types hide a reply of the wrong shape."""
+        options: dict[str, Any] = {"model": self._model.target}
+        if self._model.kind == "completion":
+            completion = await self._client.completions.with_raw_response.create(
+                prompt="\n\n".join(filter(None, [prompt.system, prompt.text])),
+                max_tokens=prompt.max_tokens,
+                temperature=0,
+                stop=prompt.stop or openai.omit,
+                **options,
+            )
+            return str(completion.text)
+        turns = [("system", prompt.system), ("user", prompt.text)]
+        options["messages"] = [{"role": role, "content": text} for role, text in turns if text]
+        create = self._client.chat.completions.with_raw_response.create
+        try:
+            chat = await create(max_tokens=prompt.max_tokens, temperature=0, **options)
+        except openai.BadRequestError as error:
+            if error.param not in ("max_tokens", "temperature") or not self._bounds.retries:
+                raise
+            # OpenAI's reasoning models take no temperature, and name the cap differently.
+            chat = await create(max_completion_tokens=prompt.max_tokens, **options)
+        return str(chat.text)

@@ -1,0 +1,67 @@
+"""What chat endpoints and applications' routes share: bounds, pace and the words for a failure."""
+
+from dataclasses import dataclass
+
+from aiolimiter import AsyncLimiter
+
+from decidedly.errors import ModelError
+from decidedly.models.spec import Model
+from decidedly.protocol.answers import Usage
+
+# These are someone's production route or a small free quota, so they get little and get it slowly.
+BOUNDED_KINDS = ("hf", "route")
+
+
+class UnreachableError(ModelError):
+    """No call can succeed until the address, the name or the key is put right."""
+
+
+@dataclass(frozen=True)
+class Bounds:
+    timeout_s: float
+    requests_per_second: float
+    retries: int
+
+    @classmethod
+    def of(cls, model: Model) -> "Bounds":
+        usual = cls(15, 30 / 60, 0) if model.kind in BOUNDED_KINDS else cls(120, 20, 2)
+        return cls(
+            model.timeout_s or usual.timeout_s,
+            model.requests_per_second or usual.requests_per_second,
+            usual.retries,
+        )
+
+    def limiter(self) -> AsyncLimiter:
+        """Evenly spaced, since a burst would pass the rate in the first minute."""
+        return AsyncLimiter(1, 1 / self.requests_per_second)
+
+    def timed_out(self, address: str) -> ModelError:
+        return ModelError(f"{address} gave no answer in {self.timeout_s:g} s; raise --timeout.")
+
+
+def unreachable(address: str) -> UnreachableError:
+    return UnreachableError(f"Cannot reach {address}. Check the address and that the server is up.")
+
+
+def refusal(address: str, status: int, key_env: str | None) -> ModelError:
+    """The body is left out: it may quote the request or the key, and errors are recorded."""
+    if status in (401, 403):
+        remedy = f"check {key_env}" if key_env else "name its variable with --key-env"
+        return UnreachableError(f"{address} refused the key ({status}); {remedy}.")
+    if status == 402:
+        return UnreachableError(f"The credit at {address} is spent (402).")
+    if status == 404:
+        return UnreachableError(f"{address} answered 404. Check the address and the model's name.")
+    if status == 429:
+        return ModelError(f"{address} is busy (429); wait, or lower --rate-limit.")
+    return ModelError(f"{address} answered {status}.")
+
+
+def usage_in(reply: object) -> Usage:
+    """The token counts in a reply's `usage`, which is optional and not always numbers."""
+    usage = reply.get("usage") if isinstance(reply, dict) else None
+    counts = usage if isinstance(usage, dict) else {}
+    read, written = counts.get("prompt_tokens"), counts.get("completion_tokens")
+    if type(read) is int and type(written) is int:
+        return Usage(input_tokens=read, output_tokens=written)
+    return Usage()
