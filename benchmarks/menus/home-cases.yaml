@@ -1,0 +1,25 @@
+# Model-labelled cases for home-menu.json, whose options are bare names.
+- {id: freezing, group: heat, intent: "I'm freezing, warm the place up.", expect: {temperature: [22, 25]}}
+- {id: sweating, group: heat, intent: "It's far too hot in here.", expect: {temperature: [16, 18]}}
+- {id: eighteen, group: degrees, intent: "Thermostat to 18 and lock up.", expect: {temperature: [18], frontDoor: [locked]}}
+- {id: twenty-two, group: degrees, intent: "22 degrees, and let the guests in.", expect: {temperature: [22], frontDoor: [unlocked]}}
+- {id: sleep, group: light, intent: "Total darkness, I'm going to sleep.", expect: {lightLevel: ["off"], blinds: [closed]}}
+- {id: morning, group: light, intent: "Let the sun in and turn every lamp up.", expect: {lightLevel: [bright], blinds: [open]}}
+- {id: candle, group: tint, intent: "Low, cosy light like a candle.", expect: {lightLevel: [dim], light_color: [warm-white]}}
+- {id: clinic, group: tint, intent: "Strong, cold daylight for detailed work.", expect: {lightLevel: [bright], light_color: [cool-white]}}
+- {id: violet, group: hue, intent: "Make the room glow violet.", expect: {light_color: [purple]}}
+- {id: crimson, group: hue, intent: "Crimson lamps, not blue ones.", expect: {light_color: [red]}}
+- {id: mozart, group: loudness, intent: "Mozart, very softly.", expect: {musicGenre: [classical], volume: [10, 30]}}
+- {id: headbang, group: loudness, intent: "Blast some Metallica.", expect: {musicGenre: [metal], volume: [60, 90]}}
+- {id: quiet, group: music, intent: "Stop the music.", expect: {musicGenre: [none]}}
+- {id: marley, group: music, intent: "Put on Bob Marley.", expect: {musicGenre: [reggae]}}
+- {id: toddler, group: audience, intent: "Nursery rhymes and cocoa for my toddler.", expect: {musicGenre: [kids], drink: [hot-chocolate]}}
+- {id: rap, group: audience, intent: "Rap and a strong coffee.", expect: {musicGenre: [hip-hop], drink: [espresso]}}
+- {id: run, group: thirst, intent: "Back from a run and I need something cold to drink.", expect: {drink: [iced-water]}}
+- {id: sencha, group: thirst, intent: "Brew me some sencha.", expect: {drink: [green-tea]}}
+- {id: baby, group: level, intent: "Keep it down, the baby is asleep.", expect: {volume: [10, 30]}}
+- {id: party, group: level, intent: "As loud as it goes.", expect: {volume: [90]}}
+- {id: privacy, group: view, intent: "The neighbours can see in and I want privacy.", expect: {blinds: [closed]}}
+- {id: partly, group: view, intent: "Lower the shades partway.", expect: {blinds: [half]}}
+- {id: not-thirsty, intent: "Nothing to drink, thanks. Just some Nashville songs.", expect: {drink: [none], musicGenre: [country]}}
+- {id: holiday, intent: "We're leaving for a week: secure the house and switch the lamps off.", expect: {frontDoor: [locked], lightLevel: ["off"]}}

@@ -1,0 +1,121 @@
+"""What the three `eval` commands share: flags for records and gates, progress, and the verdict."""
+
+import asyncio
+import time
+from collections.abc import Callable, Coroutine, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, TypeAlias
+
+import typer
+from rich.live import Live
+
+from decidedly.cli import terminal
+from decidedly.cli.flags import Group, JsonFlag, option
+from decidedly.errors import InputError, ModelError
+from decidedly.evals.arms import Arm
+from decidedly.evals.gates import Gate, junit
+from decidedly.evals.records import Record, Row, Suite, read_record
+from decidedly.evals.running import Plan
+from decidedly.files import check_writable, write_text
+from decidedly.models.interfaces import Progress
+
+_SECONDS_BETWEEN_LINES = 5
+
+
+@dataclass(frozen=True)
+class Session:
+    """The flags that every suite takes."""
+
+    input: Annotated[
+        Path | None, option("--input", "RECORD", "Score a record; ask no model.", "Record")
+    ] = None
+    output: Annotated[
+        Path | None, option("--output", "FILE", "Write the record as the run goes.", "Record")
+    ] = None
+    resume: Annotated[
+        bool, option("--resume", None, "Continue the record in --output.", "Record")
+    ] = False
+    concurrency: Annotated[
+        int | None, option("--concurrency", "N", "Cases at once; 8 on a server.", "Record")
+    ] = None
+    baseline: Annotated[
+        Path | None, option("--baseline", "RECORD", "Exit 1 if worse than this record.", "Gates")
+    ] = None
+    junit: Annotated[
+        Path | None, option("--junit", "FILE", "Write cases and gates as JUnit XML.", "Gates")
+    ] = None
+    as_json: JsonFlag = False
+
+    def check(self, *inputs: Path | None) -> None:
+        if self.input and (self.output or self.resume):
+            raise InputError("--input scores a finished record; leave out --output and --resume.")
+        check_outputs([self.output, self.junit], [self.input, self.baseline, *inputs])
+
+    def read_baseline(self, suite: Suite) -> Record | None:
+        return read_record(self.baseline).of_suite(suite) if self.baseline else None
+
+    def record(self, run: Callable[[Plan], Coroutine[Any, Any, Record]]) -> Record:
+        started = time.monotonic()
+        with terminal.live_area() as live:
+            plan = Plan(self.output, self.resume, self.concurrency, _progress(live), terminal.note)
+            try:
+                record = asyncio.run(run(plan))
+            except KeyboardInterrupt:
+                if self.output and self.output.exists():
+                    terminal.warn(f"Interrupted. Add --resume to continue {self.output}.")
+                raise
+        if not all(row.failed for row in record.rows_as(Row)):
+            seconds = time.monotonic() - started
+            terminal.note(f"{record.model} · {len(record.rows):,} rows · {seconds:.1f} s")
+        return record
+
+    def conclude(self, record: Record, arms: Sequence[Arm], gates: Sequence[Gate]) -> None:
+        """Write the JUnit file, and exit with 1 if a gate was missed or no call succeeded."""
+        if self.junit:
+            write_text(self.junit, junit(arms, gates))
+        failures = [row.error for row in record.rows_as(Row) if not self.input and row.failed]
+        if failures and len(failures) == len(record.rows):
+            raise ModelError(f"Every call failed: {failures[0]}")
+        if failures:
+            terminal.warn(f"{len(failures)} of {len(record.rows)} calls failed: {failures[0]}")
+        for gate in gates:
+            if not gate.met:
+                terminal.warn(f"Gate missed, {gate.name}: {gate.detail}.")
+        raise typer.Exit(0 if all(gate.met for gate in gates) else terminal.EXIT_FAILED)
+
+
+SessionFlags: TypeAlias = Annotated[Session, Group(Session)]
+CasesFlag: TypeAlias = Annotated[
+    Path | None, option("--cases", "FILE", "Cases: a list of {id, group, intent, expect}.")
+]
+OptionsFlag: TypeAlias = Annotated[
+    Path | None, option("--options", "FILE", "The menu that the cases are about.")
+]
+
+
+def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None]) -> None:
+    """Each output can be written, and would replace neither an input nor another output."""
+    taken = {path.resolve() for path in inputs if path}
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise InputError(f"{path} is named twice, and writing it would lose what it holds.")
+        taken.add(path.resolve())
+        check_writable(path)
+
+
+def _progress(live: Live) -> Progress:
+    """A bar on a terminal. In a log, a line every few seconds."""
+    bar = terminal.loading_progress(live)
+    last_line = time.monotonic()
+
+    def show(activity: str, done: float, total: float | None) -> None:
+        nonlocal last_line
+        counted = f"{activity}: {done:,.0f} of {total:,.0f}" if total else activity
+        if terminal.err.is_terminal:
+            bar(counted, done, total)
+        elif time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
+            last_line = time.monotonic()
+            terminal.note(counted)
+
+    return show

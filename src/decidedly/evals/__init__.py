@@ -1,0 +1,1 @@
+"""Measures models: each suite records what a model did, and then scores the record."""

@@ -1,0 +1,35 @@
+# Model-labelled cases for reading-menu.yaml. The two cases of a group wish for opposite things.
+- {id: unhurried, group: speed, intent: "Take it slowly, I want to savour every line.", expect: {wordsPerMinute: [120, 180]}}
+- {id: hurried, group: speed, intent: "I have five minutes, so race through it.", expect: {wordsPerMinute: [360, 600]}}
+- {id: learner, group: fluency, intent: "English is new to me and I need time for each word.", expect: {wordsPerMinute: [120, 180]}}
+- {id: skimmer, group: fluency, intent: "I am a trained speed reader. Push me.", expect: {wordsPerMinute: [360, 600]}}
+- {id: exactly-180, group: number, intent: "Set it to 180 words a minute.", expect: {wordsPerMinute: [180]}}
+- {id: exactly-600, group: number, intent: "Give me 600 wpm.", expect: {wordsPerMinute: [600]}}
+- {id: library, group: noise, intent: "I'm in a library, so no audio at all.", expect: {sound: [none]}}
+- {id: workout, group: noise, intent: "Something with a pounding beat while I'm on the treadmill.", expect: {sound: [drums]}}
+- {id: wet-window, group: water, intent: "Make it sound like a wet afternoon at the window.", expect: {sound: [rain]}}
+- {id: seaside, group: water, intent: "I want to hear the surf.", expect: {sound: [waves]}}
+- {id: cabin, group: place, intent: "A winter cabin with logs burning in the hearth.", expect: {sound: [fireplace]}}
+- {id: espresso, group: place, intent: "I focus best with people talking over their espresso.", expect: {sound: [cafe]}}
+- {id: not-rain, group: refusal, intent: "No rain this time; play the birds.", expect: {sound: [birdsong]}}
+- {id: not-birds, group: refusal, intent: "I'm tired of birdsong. An orchestra, please.", expect: {sound: [strings]}}
+- {id: programmer, group: letters, intent: "Make the letters look like my code editor.", expect: {typeface: [monospace]}}
+- {id: diary, group: letters, intent: "It should look like a diary written with a pen.", expect: {typeface: [handwriting]}}
+- {id: hardback, group: era, intent: "The type of an old hardback novel, on yellowed paper.", expect: {typeface: [serif], theme: [sepia]}}
+- {id: swiss, group: era, intent: "Minimal type like Helvetica on a white page.", expect: {typeface: [sans], theme: [light]}}
+- {id: no-glasses, group: size, intent: "I lost my glasses and can barely see the words.", expect: {textSize: [big, giant]}}
+- {id: dense, group: size, intent: "Shrink the print so that more fits on the page.", expect: {textSize: [tiny]}}
+- {id: across-room, group: distance, intent: "Enormous letters, I'm reading from across the room.", expect: {textSize: [giant]}}
+- {id: regular, group: distance, intent: "Regular sized text is fine.", expect: {textSize: [normal]}}
+- {id: midnight, group: light, intent: "The lights are out and a bright screen hurts my eyes.", expect: {theme: [dark]}}
+- {id: noon, group: light, intent: "I'm out in the sun and need the brightest page you have.", expect: {theme: [light]}}
+- {id: moss, group: hue, intent: "Colour the page like moss and leaves.", expect: {theme: [forest]}}
+- {id: navy, group: hue, intent: "Navy and turquoise are my favourite colours.", expect: {theme: [ocean]}}
+- {id: still, group: motion, intent: "Animation makes me dizzy. Just the words.", expect: {visuals: [off], visualStyle: [none]}}
+- {id: light-show, group: motion, intent: "Give me a dazzling light show behind the words.", expect: {visuals: [on], visualStyle: [vivid]}}
+- {id: faint, group: intensity, intent: "A little gentle movement in the background, barely there.", expect: {visualStyle: [subtle]}}
+- {id: loud, group: intensity, intent: "Bold, saturated, swirling animation.", expect: {visualStyle: [vivid]}}
+- {id: bedtime, group: whole, intent: "Bedtime: slow, a black page, and rain.", expect: {wordsPerMinute: [120, 180], theme: [dark], sound: [rain]}}
+- {id: commute, group: whole, intent: "Morning train: quick, a white page, muted.", expect: {wordsPerMinute: [360, 600], theme: [light], sound: [none]}}
+- {id: grandmother, intent: "For my grandmother: large print with violins.", expect: {textSize: [big, giant], sound: [strings]}}
+- {id: hacker, intent: "Typewriter font in night mode.", expect: {typeface: [monospace], theme: [dark]}}
