@@ -1,5 +1,6 @@
 """Reading users' files, writing ours, and where caches live."""
 
+import io
 import json
 import os
 import secrets
@@ -22,12 +23,17 @@ def read_text(path: str | Path) -> str:
     try:
         if Path(path).stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MiB.")
-        return Path(path).read_text(encoding="utf-8-sig")
+        return decode_text(Path(path).read_bytes(), path)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def decode_text(content: bytes, name: str | Path) -> str:
+    try:
+        return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
         raise InputError(
-            f"{path} is not UTF-8 text (byte {error.start}); save it as UTF-8."
+            f"{name} is not UTF-8 text (byte {error.start}); save it as UTF-8."
         ) from error
 
 

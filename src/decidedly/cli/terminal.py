@@ -2,9 +2,11 @@
 
 import json
 import re
+import select
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from pathlib import Path
 
 from rich.console import Console
 from rich.live import Live
@@ -12,7 +14,10 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from decidedly.models.interfaces import Progress
+from decidedly.files import MAX_FILE_BYTES, decode_text, read_text
+from decidedly.models.deciders import open_decider
+from decidedly.models.interfaces import Decider, Progress
+from decidedly.models.spec import Model
 from decidedly.runs.events import Spending
 
 EXIT_FAILED = 1
@@ -24,6 +29,7 @@ EXIT_INTERRUPTED = 130
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
+_PIPE_PATIENCE_S = 2
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -46,6 +52,26 @@ def print_line(text: str) -> None:
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2 if sys.stdout.isatty() else None), flush=True)
+
+
+def read_input(path: Path) -> str:
+    """A file's text, where `-` stands for stdin."""
+    if str(path) != "-":
+        return read_text(path)
+    return decode_text(sys.stdin.buffer.read(MAX_FILE_BYTES), "stdin")
+
+
+def piped_text() -> str | None:
+    """What is piped to stdin, if anything. A parent's open but idle pipe must not hang us."""
+    try:
+        if sys.stdin is None or sys.stdin.isatty():
+            return None
+        ready, _, _ = select.select([sys.stdin], [], [], _PIPE_PATIENCE_S)
+    except (OSError, ValueError):  # closed, or on Windows, where only `-` reads stdin
+        return None
+    if not ready:
+        note(f"Nothing came on stdin in {_PIPE_PATIENCE_S} s; `--context -` would wait for it.")
+    return read_input(Path("-")) or None if ready else None
 
 
 def spending_line(spent: Spending) -> str:
@@ -82,3 +108,12 @@ def loading_progress(live: Live) -> Progress:
             note(activity)
 
     return show
+
+
+@asynccontextmanager
+async def loaded(model: Model) -> AsyncIterator[Decider]:
+    """Open a decider, showing any download or build."""
+    async with AsyncExitStack() as stack:
+        with live_area() as live:
+            decider = await stack.enter_async_context(open_decider(model, loading_progress(live)))
+        yield decider

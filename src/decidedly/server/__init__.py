@@ -1,0 +1,1 @@
+"""A System One server in front of a decider."""

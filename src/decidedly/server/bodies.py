@@ -1,0 +1,109 @@
+"""From the bytes of a request to a checked `Request`. Nothing is expanded past the size limit."""
+
+import gzip
+import io
+import math
+import zlib
+from typing import Any
+
+import pydantic_core
+import zstandard
+from fastapi import Request as HttpRequest
+from pydantic import ValidationError
+
+from decidedly.protocol.limits import MAX_LEVELS, Limits, exceeds_tokens
+from decidedly.protocol.questions import Choice, Request, Score
+from decidedly.server.refusals import Refusal, invalid, refusal
+
+MAX_BODY_BYTES = 32 * 2**20
+MAX_DEPTH = 64
+# More values than any request within the token limits can hold.
+_MAX_VALUES = 500_000
+
+
+async def read_body(http: HttpRequest) -> bytes:
+    if int(http.headers.get("content-length", 0)) > MAX_BODY_BYTES:
+        raise _too_large()
+    body = bytearray()
+    async for chunk in http.stream():
+        body += chunk
+        if len(body) > MAX_BODY_BYTES:
+            raise _too_large()
+    return bytes(body)
+
+
+def parse_request(body: bytes, encoding: str, limits: Limits) -> Request:
+    text = _decompressed(body, encoding)
+    if text.count(b",") > _MAX_VALUES:
+        raise too_many_tokens(limits)
+    try:
+        content = pydantic_core.from_json(text, allow_inf_nan=False)
+    except ValueError as error:
+        raise invalid([], f"The body is not valid JSON: {error}", "json_invalid") from error
+    _check_values(content)
+    try:
+        request = Request.model_validate(content)
+    except ValidationError as error:
+        problem = error.errors(include_url=False, include_input=False)[0]
+        raise invalid(problem["loc"], problem["msg"], problem["type"]) from error
+    _check_counts(request, limits)
+    if exceeds_tokens(request, limits):
+        raise too_many_tokens(limits)
+    return request
+
+
+def too_many_tokens(limits: Limits) -> Refusal:
+    return refusal(
+        400,
+        "max_tokens_exceeded",
+        f"This model takes {limits.context_tokens:,} tokens for the state and one question, and "
+        f"{limits.request_tokens:,} in a request. Shorten the state or send fewer questions.",
+    )
+
+
+def _decompressed(body: bytes, encoding: str) -> bytes:
+    try:
+        match encoding.strip().lower():
+            case "" | "identity":
+                return body
+            case "gzip":
+                text = gzip.GzipFile(fileobj=io.BytesIO(body)).read(MAX_BODY_BYTES + 1)
+            case "zstd":
+                reader = zstandard.ZstdDecompressor().stream_reader(body, read_across_frames=True)
+                text = reader.read(MAX_BODY_BYTES + 1)
+            case _:
+                raise refusal(415, "api_usage_error", "Content-Encoding may be gzip or zstd, once.")
+    except (OSError, EOFError, zlib.error, zstandard.ZstdError) as error:
+        raise refusal(400, "api_usage_error", f"The body is not valid {encoding}.") from error
+    if len(text) > MAX_BODY_BYTES:
+        raise _too_large()
+    return text
+
+
+def _check_values(content: Any) -> None:
+    level = [content]
+    for _ in range(MAX_DEPTH + 1):
+        if any(isinstance(value, float) and not math.isfinite(value) for value in level):
+            raise refusal(400, "api_usage_error", "The body holds a number that is not finite.")
+        containers = [value for value in level if isinstance(value, dict | list)]
+        if not containers:
+            return
+        level = [
+            v for each in containers for v in (each.values() if isinstance(each, dict) else each)
+        ]
+    raise refusal(400, "api_usage_error", f"The body is nested more than {MAX_DEPTH} deep.")
+
+
+def _check_counts(request: Request, limits: Limits) -> None:
+    if len(request.questions) > limits.questions:
+        raise invalid(["questions"], f"At most {limits.questions} questions", "too_long")
+    for name, question in request.questions.items():
+        most, what = (
+            (limits.options, "options") if isinstance(question, Choice) else (MAX_LEVELS, "levels")
+        )
+        if isinstance(question, Choice | Score) and len(question.criteria) > most:
+            raise invalid(["questions", name, "criteria"], f"At most {most} {what}", "too_long")
+
+
+def _too_large() -> Refusal:
+    return refusal(413, "api_usage_error", f"The body is over {MAX_BODY_BYTES >> 20} MiB.")
