@@ -14,7 +14,9 @@ from decidedly.api.composing import (
     talk,
     talk_async,
 )
+from decidedly.api.picking import Picks, pick, pick_async
 from decidedly.compose.events import Rival, Word
+from decidedly.compose.pick import Picked
 from decidedly.errors import DecidedlyError, InputError, ModelError
 from decidedly.models.spec import Model
 from decidedly.runs.driver import Budget
@@ -29,10 +31,14 @@ __all__ = [
     "InputError",
     "Model",
     "ModelError",
+    "Picked",
+    "Picks",
     "Rival",
     "Word",
     "diffuse",
     "diffuse_async",
+    "pick",
+    "pick_async",
     "replay",
     "say",
     "say_async",

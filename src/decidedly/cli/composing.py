@@ -85,6 +85,43 @@ RunFlags: TypeAlias = Annotated[Run, Group(Run)]
 
 
 @command(commands, "Compose")
+def say(
+    *,
+    question: QuestionArgument,
+    tries: Annotated[
+        int | None, option("--tries", "N", "The most tries; another follows only a failed check.")
+    ] = None,
+    vocab: VocabFlag = None,
+    max_words: Annotated[int | None, option("--max-words", "N", "At most this many words.")] = None,
+    max_chars: Annotated[
+        int | None, option("--max-chars", "N", "At most this long, in whole words.")
+    ] = None,
+    include: Annotated[
+        list[str] | None, option("--include", "WORDS", "Words that must appear, in order.")
+    ] = None,
+    ban: Annotated[
+        list[str] | None, option("--ban", "WORDS", "Words that must not appear.")
+    ] = None,
+    context: Annotated[
+        Path | None, option("--context", "FILE", "A text to answer about; - or a pipe for stdin.")
+    ] = None,
+    language: Annotated[
+        str | None, option("--language", "CODE", "The word list: en by default, de, fr and so on.")
+    ] = None,
+    run: RunFlags,
+) -> None:
+    """Answer word by word from a full dictionary, within hard guarantees. Start here.
+
+    Example: decidedly say "Give this text a title." --context notes.txt --max-chars 50
+    """
+    text = terminal.read_input(context) if context else terminal.piped_text()
+    limits = {"max_words": max_words, "max_chars": max_chars, "include": include, "ban": ban}
+    run.compose(
+        "say", question, tries=tries, vocab=vocab, context=text, language=language, **limits
+    )
+
+
+@command(commands, "Compose")
 def talk(
     *, question: QuestionArgument, tries: TriesFlag = None, vocab: VocabFlag = None, run: RunFlags
 ) -> None:

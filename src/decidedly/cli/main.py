@@ -8,7 +8,17 @@ from typing import Annotated, NoReturn
 import typer
 
 import decidedly
-from decidedly.cli import chat, choosing, composing, measuring, terminal, ui
+from decidedly.cli import (
+    chat,
+    choosing,
+    composing,
+    measuring,
+    models,
+    picking,
+    serving,
+    terminal,
+    ui,
+)
 from decidedly.errors import DecidedlyError, InputError
 from decidedly.runs.driver import LimitError
 
@@ -18,7 +28,7 @@ app = typer.Typer(
     suggest_commands=True,
 )
 
-for _module in (composing, chat, choosing, measuring, ui):
+for _module in (composing, chat, picking, choosing, measuring, serving, ui, models):
     app.add_typer(_module.commands)
 
 
@@ -29,7 +39,7 @@ def _overview(
 ) -> None:
     """Text from a model that can only decide, and measures of how well it decides.
 
-    Example: decidedly talk "What is the capital of France?"
+    Example: decidedly say "What is the capital of France?"
     """
     if version:
         terminal.print_line(f"decidedly {decidedly.__version__}")

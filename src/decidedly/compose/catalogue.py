@@ -27,7 +27,7 @@ COMPOSERS = {
 }
 
 
-DEFAULT_COMPOSER = "talk"
+DEFAULT_COMPOSER = "say"
 
 
 def settings_for(composer: str, values: Mapping[str, object]) -> Settings:

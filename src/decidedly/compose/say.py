@@ -81,7 +81,7 @@ def say(brief: Brief, settings: SaySettings) -> Asking[Outcome]:
 
 
 def _front_page(source: str, settings: SaySettings) -> Page:
-    """The words of the question and the context, then the most frequent, then the way to all others."""
+    """The source's own words, then the most frequent, then the way to all others."""
     words: Sequence[str]
     if settings.vocab:
         asked = set(words_in(source.casefold()))
@@ -153,9 +153,8 @@ class _Try:
             w.casefold() for w in self.settings.owed(draft)[:1]
         ]:
             return True
-        looping = draft[-1:] == (word,) or (*draft[-2:], word) in zip(
-            draft, draft[1:], draft[2:], strict=False
-        )
+        said = [draft[index : index + 3] for index in range(len(draft) - 2)]
+        looping = draft[-1:] == (word,) or (*draft[-2:], word) in said
         return not (looping or self.settings.bans(word) or (*draft, word) in self.avoided)
 
     def extend(self, shares: dict[str, float]) -> str | None:

@@ -22,7 +22,8 @@ from decidedly.protocol.questions import Noul, Request
 
 _RULES = (
     "The assistant's reply is being written word by word; the draft is what stands so far. It must "
-    "become one short, whole, true sentence: a lone word will not do. Ignore letter case and punctuation."
+    "become one short, whole, true sentence: a lone word will not do. Ignore letter case and "
+    "punctuation."
 )
 _WRAP_UP = " The draft is already long, so bring it to an end now."
 

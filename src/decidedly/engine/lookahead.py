@@ -12,11 +12,17 @@ from decidedly.engine.tree import Node, Probe, Reading
 from decidedly.engine.words import cases
 
 _BEAM = 4
+_MAX_REMEMBERED_WORDS = 4000
 _WHOLE_REPLY_TOKENS = 16
 # The question is about a range of places, so the model's favourite for one must not silence the
 # rest. Every option also gets a little for nothing, which flattens a list with no good word in it.
 _FLATTENING = 0.5
 _BASE_WEIGHT = 0.004
+
+
+class _Outlook(NamedTuple):
+    token_counts: Floats
+    word_weights: dict[str, float]  # worked out as words are asked about
 
 
 class _Path(NamedTuple):
@@ -28,25 +34,26 @@ def word_shares(
     scorer: Scorer, node: Node, words: Sequence[str], within: int | None, *, opening: bool
 ) -> Reading[list[float]]:
     """How probability divides among `words` for coming within some words of `node`, or at all."""
-    expected = yield from _expected_tokens(scorer, node, within)
-    encode = scorer.tokens.encode
-
-    def weight(word: str) -> float:
+    expected, known = yield from _expected_tokens(scorer, node, within)
+    for word in set(words) - known.keys():
         spellings = [f" {form}" for form in cases(word)] + list(cases(word) if opening else [])
         # A word can be no more frequent than its rarest token.
-        count = sum(min((expected[t] for t in encode(text)), default=0.0) for text in spellings)
-        return math.pow(count, _FLATTENING) + _BASE_WEIGHT
-
-    weights = [weight(word) for word in words]
+        count = sum(
+            min(map(expected.item, scorer.tokens.encode(text)), default=0.0) for text in spellings
+        )
+        known[word] = count**_FLATTENING + _BASE_WEIGHT
+    weights = [known[word] for word in words]
+    if len(known) > _MAX_REMEMBERED_WORDS:
+        known.clear()
     total = math.fsum(weights)
     return [weight / total for weight in weights]
 
 
-def _expected_tokens(scorer: Scorer, node: Node, within: int | None) -> Reading[Floats]:
+def _expected_tokens(scorer: Scorer, node: Node, within: int | None) -> Reading[_Outlook]:
     # Tokens outnumber words, and the edge of "the next few" is soft.
     depth = _WHOLE_REPLY_TOKENS if within is None else 2 * within + 1
 
-    def search() -> Reading[Floats]:
+    def search() -> Reading[_Outlook]:
         beam = [_Path(0.0, node)]
         expected = np.zeros(len(scorer.tokens.spellings), np.float32)
         for _ in range(depth):
@@ -67,6 +74,6 @@ def _expected_tokens(scorer: Scorer, node: Node, within: int | None) -> Reading[
             beam = sorted(grown, key=lambda path: -path.logprob)[:_BEAM]
             if not beam:
                 break
-        return expected
+        return _Outlook(expected, {})
 
     return scorer.once(("ahead", node, depth), search, bulky=True)

@@ -88,6 +88,8 @@ def _build(
     for name in _REQUIRED + _OPTIONAL:
         if (original / name).exists():
             shutil.copyfile(original / name, partial / name)
+    name = str(original.resolve()) if Path(source).is_dir() else source
+    (partial / "source.txt").write_text(name, encoding="utf-8")
     layers = shape.num_hidden_layers
     write_graphs(
         partial,
