@@ -22,7 +22,7 @@ from tqdm import tqdm
 from decidedly.engine.checkpoint import Weights, read_shape, weight_files
 from decidedly.engine.graph import Precision, write_graphs
 from decidedly.errors import InputError, ModelError
-from decidedly.files import cache_folder
+from decidedly.files import cache_folder, read_json
 
 # Called with what is going on, how much is done, and out of how much. It may raise to give up.
 Progress: TypeAlias = Callable[[str, float, float | None], None]
@@ -80,8 +80,7 @@ def _build(
     original: Path, target: Path, source: str, precision: Precision, progress: Progress
 ) -> None:
     shape = read_shape(original / "config.json", source)
-    if missing := [name for name in _REQUIRED if not (original / name).exists()]:
-        raise InputError(f"{source} has no {missing[0]}.")
+    read_json(original / "tokenizer.json")  # found wanting now, not after the build
     partial = target.with_suffix(".partial")
     shutil.rmtree(partial, ignore_errors=True)  # what a killed build left
     partial.mkdir()

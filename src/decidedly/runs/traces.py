@@ -16,7 +16,8 @@ _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 
 
 def trace_line(event: Event) -> str:
-    return event.model_dump_json() + "\n"
+    # ASCII, so that no cut can fall inside a character.
+    return event.model_dump_json(ensure_ascii=True) + "\n"
 
 
 @contextmanager

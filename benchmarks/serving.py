@@ -1,0 +1,103 @@
+"""`decidedly serve` over HTTP on loopback, with the medium model.
+
+python benchmarks/serving.py [peer conformance length soak]
+"""
+
+import asyncio
+import random
+import subprocess
+import sys
+import time
+from collections import Counter
+from statistics import median
+
+import httpx2
+from harness import MEDIUM, answer_numbers, largest_gap, megabytes, our_server, peer_command, server, shared_request
+
+TICKET = shared_request("ticket-8-questions")
+
+
+def post(url, body):
+    with httpx2.Client(timeout=600) as client:
+        started = time.perf_counter()
+        response = client.post(f"{url}/v1/systemone", json=body).raise_for_status()
+        return time.perf_counter() - started, response.json()
+
+
+def with_new_state(body, number):
+    """The difference comes first, so that no cache can help with the state."""
+    return body | {"state": f"{number}: {body['state']}"}
+
+
+def peer():
+    llm2jev = server(peer_command("llm2jev"), "--backend", "hf", "--model", MEDIUM)
+    with our_server() as (ours, _), llm2jev as (theirs, _):
+        for name in ("ticket-8-questions", "choice-255-options"):
+            times = {ours: [], theirs: []}
+            for number in range(8):
+                for url in times:
+                    times[url].append(post(url, with_new_state(shared_request(name), number))[0])
+                    time.sleep(0.3)
+            mine, other = median(times[ours][1:]), median(times[theirs][1:])
+            print(
+                f"{name}: {mine:.3f} s, llm2jev {other:.2f} s: {other / mine:.1f} times "
+                f"(the first request, with priors: {times[ours][0]:.2f} s and {times[theirs][0]:.2f} s)"
+            )
+
+
+def conformance():
+    with our_server("medium", "--key", "benchmark") as (url, _):
+        subprocess.run([peer_command("jevcompat"), "test", url, "--key", "benchmark"], check=False)
+
+
+def length():
+    words = TICKET["state"].replace("449", "").split()
+    for tokens, repeats in ((200, 5), (2000, 3), (7900, 1)):
+        with our_server() as (url, process):
+            post(url, TICKET)
+            # These words average 1.15 tokens.
+            states = [" ".join(random.Random(n).choices(words, k=int(tokens / 1.15))) for n in range(repeats)]
+            runs = [post(url, TICKET | {"state": state}) for state in states]
+            seconds, computed = median(run[0] for run in runs), runs[0][1]["usage"]["input_tokens"]
+            print(f"a state of {tokens} tokens ({computed} with the questions): {seconds:.2f} s, peak {megabytes(process.pid):.0f} MB")
+
+
+def soak(clients=16, seconds=120):
+    async def client(url, seed, statuses, gaps, expected):
+        dice, end = random.Random(seed), time.monotonic() + seconds
+        async with httpx2.AsyncClient() as http:
+            while time.monotonic() < end:
+                known = dice.random() < 0.3
+                number = dice.randrange(len(expected)) if known else dice.randrange(10**9)
+                questions = dict(dice.sample(list(TICKET["questions"].items()), dice.randint(1, 8)))
+                body = with_new_state(TICKET, number) | {"questions": questions}
+                try:
+                    patience = dice.uniform(0.05, 3) if dice.random() < 0.25 else 120
+                    response = await http.post(f"{url}/v1/systemone", json=body, timeout=patience)
+                except httpx2.TimeoutException:
+                    statuses["hung up"] += 1
+                    continue
+                statuses[response.status_code] += 1
+                if known and response.is_success:
+                    gaps.append(largest_gap(expected[number], answer_numbers(response.json())))
+
+    async def watch(pid, memory):
+        for _ in range(6):
+            await asyncio.sleep(seconds / 6)
+            memory.append(round(megabytes(pid, "VmRSS")))
+
+    async def crowd(url, pid, expected):
+        statuses, gaps, memory = Counter(), [], []
+        await asyncio.gather(watch(pid, memory), *(client(url, seed, statuses, gaps, expected) for seed in range(clients)))
+        print(f"{dict(statuses)}; largest drift {max(gaps):.3f} in {len(gaps)} answers; MB every {seconds // 6} s: {memory}")
+
+    with our_server() as (url, _):
+        expected = [answer_numbers(post(url, with_new_state(TICKET, n))[1]) for n in range(10)]
+    with our_server() as (url, process):
+        asyncio.run(crowd(url, process.pid, expected))
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (peer, conformance, length, soak)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

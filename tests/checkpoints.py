@@ -1,0 +1,59 @@
+"""A tiny Llama checkpoint with random weights, for tests of building rather than of answers."""
+
+import json
+import shutil
+
+import numpy as np
+from safetensors.numpy import save_file
+
+from decidedly.engine.store import built_model
+from decidedly.models.spec import BUILT_IN
+
+SMALL = BUILT_IN["small"]
+
+
+def quietly(activity, done, total):
+    pass
+
+
+def tiny_checkpoint(folder, **config):
+    folder.mkdir()
+    for name in ("tokenizer.json", "tokenizer_config.json"):
+        shutil.copy(built_model(SMALL, "int8", quietly) / name, folder)
+    width, inner, vocabulary = 32, 48, 49152
+    config = {
+        "model_type": "llama",
+        "hidden_size": width,
+        "intermediate_size": inner,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 4,
+        "num_key_value_heads": 2,
+        "max_position_embeddings": 1024,
+        "vocab_size": vocabulary,
+        "eos_token_id": 2,
+        "tie_word_embeddings": False,
+    } | config
+    (folder / "config.json").write_text(json.dumps(config))
+    shapes = {
+        "model.embed_tokens.weight": (vocabulary, width),
+        "lm_head.weight": (vocabulary, width),
+        "model.norm.weight": (width,),
+    }
+    for layer in range(2):
+        parts = {
+            "input_layernorm.weight": (width,),
+            "post_attention_layernorm.weight": (width,),
+            "mlp.gate_proj.weight": (inner, width),
+            "mlp.up_proj.weight": (inner, width),
+            "mlp.down_proj.weight": (width, inner),
+            "self_attn.o_proj.weight": (width, width),
+        }
+        for name, rows in (("q", width), ("k", width // 2), ("v", width // 2)):
+            parts[f"self_attn.{name}_proj.weight"] = (rows, width)
+            if config["model_type"] == "qwen2":
+                parts[f"self_attn.{name}_proj.bias"] = (rows,)
+        shapes |= {f"model.layers.{layer}.{name}": shape for name, shape in parts.items()}
+    random = np.random.default_rng(0)
+    weights = {name: random.normal(0, 0.4, shape).astype("f") for name, shape in shapes.items()}
+    save_file(weights, folder / "model.safetensors", {"format": "pt"})
+    return folder

@@ -1,0 +1,87 @@
+"""Fetching, building and keeping local models."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from checkpoints import SMALL, quietly, tiny_checkpoint
+from probing import PASSAGE, mean_kl, rows_along
+
+from decidedly.engine.engine import Engine
+from decidedly.engine.store import built_model, graphs_of
+
+QUICK = ["Hello?", "--max-words", "2", "--set", "vocabulary_size=50", "--set", "lookup_rounds=0"]
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    checkpoint = tiny_checkpoint(tmp_path / "tiny")
+    monkeypatch.setenv("DECIDEDLY_CACHE", str(tmp_path / "cache"))
+    return checkpoint
+
+
+def test_a_folder_is_built_once_with_progress_then_listed_and_removed(cli, folder):
+    first, second = (cli("say", *QUICK, "--model", f"local:{folder}") for _ in range(2))
+    assert first.out == second.out != ""
+    assert "Building" in first.err
+    assert "Building" not in second.err
+    assert len(cli("models").out.splitlines()) == 5
+    assert "Freed" in cli("models", "remove", f"local:{folder}").err
+    assert not graphs_of(str(folder)).exists()
+    assert (folder / "model.safetensors").exists()
+
+
+def test_biases_and_an_untied_head_are_quantised_too(tmp_path, monkeypatch):
+    source = str(tiny_checkpoint(tmp_path / "qwen", model_type="qwen2"))
+    monkeypatch.setenv("DECIDEDLY_CACHE", str(tmp_path / "cache"))
+    rows = [rows_along(Engine(source, precision), PASSAGE) for precision in ("float32", "int8")]
+    assert 0 < mean_kl(*rows) < 0.01
+
+
+def test_an_interrupted_build_leaves_nothing_broken(folder):
+    def interrupt(activity, done, total):
+        if done:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        built_model(str(folder), "int8", interrupt)
+    assert rows_along(Engine(str(folder)), "Hello").sum(axis=1) == pytest.approx(1, abs=1e-3)
+    assert not list(graphs_of(str(folder)).glob("*.partial"))
+
+
+def test_two_runs_at_once_build_once(folder):
+    command = [sys.executable, "-m", "decidedly", "models", "fetch", f"local:{folder}"]
+    runs = [subprocess.Popen(command, stderr=subprocess.PIPE, text=True) for _ in range(2)]
+    logs = [run.communicate()[1] for run in runs]
+    assert [run.returncode for run in runs] == [0, 0]
+    assert sum("Building" in log for log in logs) == 1
+
+
+def test_a_built_model_starts_with_no_hub_and_a_missing_one_says_so(tmp_path):
+    built_model(SMALL, "int8", quietly)
+    offline = os.environ | {"HF_ENDPOINT": "http://127.0.0.1:9", "HF_HOME": str(tmp_path)}
+
+    def fetch(name):
+        command = [sys.executable, "-m", "decidedly", "models", "fetch", name]
+        return subprocess.run(command, env=offline, capture_output=True, text=True)
+
+    assert fetch("small").returncode == 0
+    missing = fetch("local:someone/something")
+    assert missing.returncode == 1
+    [line] = missing.stderr.splitlines()
+    assert "Cannot download someone/something" in line
+
+
+def test_another_architecture_is_named(cli, tmp_path):
+    (tmp_path / "config.json").write_text(json.dumps({"model_type": "gpt2"}))
+    assert cli("talk", "Hi?", "--model", f"local:{tmp_path}").refuses("'gpt2'", "Llama")
+
+
+@pytest.mark.parametrize("name", ["config.json", "tokenizer.json", "model.safetensors"])
+@pytest.mark.parametrize("harm", ["missing", "cut short"])
+def test_a_damaged_folder_names_its_file(cli, folder, name, harm):
+    path = folder / name
+    path.unlink() if harm == "missing" else path.write_bytes(path.read_bytes()[:60])
+    assert cli("models", "fetch", f"local:{folder}").refuses(name)

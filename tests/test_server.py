@@ -1,0 +1,224 @@
+"""`decidedly serve` as a real process on loopback, with the small model and the official SDK."""
+
+import gzip
+import json
+import re
+import signal
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import httpx2
+import pytest
+import typesafe_sdk as sdk
+import zstandard
+
+from decidedly.protocol.limits import modelled_tokens
+from decidedly.protocol.questions import Request
+
+QUESTIONS = {
+    "wet": {"type": "noul", "instructions": "Is it raining?"},
+    "sky": {
+        "type": "choice",
+        "instructions": "What is the weather?",
+        "criteria": {"rain": None, "sun": None},
+    },
+    "cold": {"type": "score", "instructions": "How cold?", "criteria": ["Warm", {"label": "Cold"}]},
+}
+BODY = {"model": "anything", "state": "It is raining.", "questions": QUESTIONS}
+KEY = {"Authorization": "Bearer sesame"}
+
+
+@contextmanager
+def serving(*flags):
+    command = [
+        sys.executable,
+        "-m",
+        "decidedly",
+        "serve",
+        "--model",
+        "local:small",
+        "--port",
+        "0",
+        *flags,
+    ]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            line = next(line for line in process.stderr if "Serving" in line)
+            url = re.search(r"http://127\.0\.0\.1:\d+", line)[0]
+            with httpx2.Client(base_url=url, timeout=120, headers=KEY) as client:
+                client.process = process
+                yield client
+        finally:
+            process.kill()
+
+
+@pytest.fixture(scope="module")
+def server():
+    with serving("--queue", "1") as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def like_jev():
+    with serving("--like-jev", "--key", "sesame") as client:
+        yield client
+
+
+def with_question(question):
+    return BODY | {"questions": {"q": question}}
+
+
+def test_the_official_sdk_needs_only_the_base_url(server):
+    with sdk.TypeSafeClient(api_key="any", base_url=str(server.base_url)) as client:
+        response = client.system_one(state="Rain all day.", questions=QUESTIONS)
+        assert client.models.list().models[0].name == "local:small"
+    sky, cold = response.choices["sky"], response.scores["cold"]
+    assert response.model == "HuggingFaceTB/SmolLM2-135M-Instruct"
+    assert response.request_id.startswith("req_")
+    assert sky.choice == "rain"
+    assert sky.confidence == pytest.approx(2 * sky.probabilities["rain"] - 1)
+    assert cold.score == pytest.approx(cold.probabilities[1])
+    assert cold.legend == {0: "Warm", 1: {"label": "Cold"}}
+
+
+@pytest.mark.parametrize(
+    ("encoding", "compress"), [("gzip", gzip.compress), ("zstd", zstandard.compress)]
+)
+def test_compressed_bodies_are_read_and_bombs_refused(server, encoding, compress):
+    def post(content):
+        return server.post("/v1/systemone", content=content, headers={"Content-Encoding": encoding})
+
+    plain = server.post("/v1/systemone", json=BODY).json()
+    again = post(compress(json.dumps(BODY).encode())).json()
+    assert (again["answers"], again["usage"]["input_tokens"]) == (plain["answers"], 0)
+    assert post(compress(bytes(40 * 2**20))).status_code == 413
+    assert post(b"not compressed").status_code == 400
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "words"),
+    [
+        (b"{", 422, "json_invalid"),
+        (b"\xef\xbb\xbf{}", 422, "json_invalid"),
+        (b'{"state": NaN}', 422, "json_invalid"),
+        (b'{"state": "\\ud800"}', 422, "json_invalid"),
+        (b"[" * 100_000, 422, "json_invalid"),
+        (b'{"state": [1e999]}', 400, "finite"),
+        (b"[" * 65 + b"]" * 65, 400, "nested"),
+        (BODY | {"state": None}, 422, "state"),
+        (BODY | {"questions": {}}, 422, "questions"),
+        (
+            BODY | {"questions": dict.fromkeys(map(str, range(1001)), QUESTIONS["wet"])},
+            422,
+            "1000 questions",
+        ),
+        (with_question({"type": "noul"}), 422, "instructions"),
+        (with_question({"type": "box"}), 422, "box"),
+        (with_question({"type": "score", "criteria": list("abcdefghijk")}), 422, "10 levels"),
+        (
+            with_question({"type": "choice", "criteria": dict.fromkeys(map(str, range(256)))}),
+            422,
+            "255 options",
+        ),
+        (BODY | {"state": "7" * 9000}, 400, "max_tokens_exceeded"),
+        (BODY | {"state": "word " * 100_000}, 400, "max_tokens_exceeded"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_bad_request_is_refused_in_the_protocols_terms(server, body, status, words):
+    response = server.post(
+        "/v1/systemone", content=body if isinstance(body, bytes) else json.dumps(body)
+    )
+    assert response.status_code == status
+    assert words in json.dumps(response.json()["detail"])
+    assert "x-typesafe-request-id" in response.headers
+
+
+def send_raw(server, body, length=None):
+    connection = socket.create_connection(("127.0.0.1", server.base_url.port))
+    head = (
+        f"POST /v1/systemone HTTP/1.1\r\nHost: x\r\nContent-Length: {length or len(body)}\r\n\r\n"
+    )
+    connection.sendall(head.encode() + body)
+    return connection
+
+
+def test_an_oversized_body_is_refused_from_its_header(server):
+    with send_raw(server, b"{", length=2**26) as connection:
+        assert b" 413 " in connection.recv(100)
+
+
+def post_until(server, status):
+    for _ in range(400):
+        if (response := server.post("/v1/systemone", content=b"{")).status_code == status:
+            return response
+        time.sleep(0.02)
+    raise AssertionError(f"never got {status}")
+
+
+def test_a_full_queue_says_529_and_a_hang_up_drops_the_work(server):
+    long = {f"q{n}": {"type": "noul", "instructions": f"{n} " + "word " * 900} for n in range(200)}
+    with send_raw(server, json.dumps(BODY | {"questions": long}).encode()):
+        time.sleep(0.5)
+        assert post_until(server, 529).headers["Retry-After"] == "1"
+        assert server.get("/health").status_code == 200
+    post_until(server, 422)
+    # The abandoned request is many minutes of work, so this returns only if it was dropped.
+    assert server.post("/v1/systemone", json=BODY).status_code == 200
+
+
+def test_sigterm_finishes_what_is_running():
+    with serving("--queue", "1") as server, ThreadPoolExecutor() as pool:
+        server.get("/health")
+        running = pool.submit(server.post, "/v1/systemone", json=BODY | {"state": "rain " * 2000})
+        time.sleep(0.3)
+        post_until(server, 529)
+        server.process.send_signal(signal.SIGTERM)
+        assert running.result().status_code == 200
+        assert server.process.wait(30) == 0
+
+
+def test_like_jev_rounds_and_bills_as_jev_does(like_jev):
+    response = like_jev.post("/v1/systemone", json=BODY)
+    assert not re.search(r"\d\.\d{3}", response.text)
+    assert (
+        response.json()["usage"]["input_tokens"]
+        == modelled_tokens(Request.model_validate(BODY))
+        == 336
+    )
+
+
+@pytest.mark.parametrize("header", [b"", b"Bearer wrong", b"sesame", b"Bearer s\xe9same"])
+def test_a_key_is_demanded_except_for_health(like_jev, header):
+    headers = {b"Authorization": header}
+    response = like_jev.post("/v1/systemone", json=BODY, headers=headers)
+    assert (response.status_code, response.json()["detail"]["error_type"]) == (
+        401,
+        "authentication_error",
+    )
+    assert like_jev.get("/health", headers=headers).status_code == 200
+
+
+def test_talk_runs_through_the_server(cli, like_jev, monkeypatch):
+    monkeypatch.setenv("OUR_KEY", "sesame")
+    flags = ["--base-url", like_jev.base_url, "--key-env", "OUR_KEY", "--tries", 1]
+    assert "Paris" in cli("talk", "What is the capital of France?", *flags).out
+
+
+def test_a_port_in_use_is_named(cli, server):
+    assert cli("serve", "--port", server.base_url.port).refuses(
+        server.base_url.port, "in use", status=1
+    )
+
+
+def test_another_host_with_no_key_gets_a_warning(cli, monkeypatch, tmp_path):
+    monkeypatch.setattr("decidedly.cli.listening.is_loopback", lambda listener: False)
+    assert "set --key" in cli("serve", "--port", 0, "--model", f"local:{tmp_path}").err
+    assert (
+        "set --key"
+        not in cli("serve", "--port", 0, "--model", f"local:{tmp_path}", "--key", "k").err
+    )
