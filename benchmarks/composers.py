@@ -34,12 +34,18 @@ if __name__ == "__main__":
             baseline += [peer_seconds(range(100, 140), 20) for _ in range(2)]
             print(f"\n{name}")
             for question, reply in zip(QUESTIONS, replies, strict=True):
-                print(f"  {question} {reply.text!r}" + ("" if reply.complete else f" [{reply.stop}]"))
-            seconds, tokens = fmean(r.seconds for r in replies), fmean(r.modelled_tokens for r in replies)
+                print(
+                    f"  {question} {reply.text!r}" + ("" if reply.complete else f" [{reply.stop}]")
+                )
+            seconds, tokens = (
+                fmean(r.seconds for r in replies),
+                fmean(r.modelled_tokens for r in replies),
+            )
+            theirs, characters = median(baseline), fmean(len(r.text) for r in replies)
             print(
-                f"  {seconds:.2f} s an answer, {seconds / median(baseline):.2f} times transformers' "
-                f"{median(baseline):.2f} s for 20 tokens; peak {peak:.0f} MB\n"
-                f"  modelled: {tokens:,.0f} tokens, {tokens / fmean(len(r.text) for r in replies):,.0f} "
-                f"a character, {fmean(r.modelled_seconds for r in replies):.2f} s",
+                f"  {seconds:.2f} s an answer, {seconds / theirs:.2f} times transformers' "
+                f"{theirs:.2f} s for 20 tokens; peak {peak:.0f} MB\n"
+                f"  modelled: {tokens:,.0f} tokens, {tokens / characters:,.0f} a character, "
+                f"{fmean(r.modelled_seconds for r in replies):.2f} s",
                 flush=True,
             )

@@ -6,6 +6,7 @@ python benchmarks/engine.py
 import random
 import tempfile
 import time
+from itertools import accumulate
 from pathlib import Path
 from statistics import median
 
@@ -25,10 +26,11 @@ PROMPT_TOKENS = 512
 
 
 def read(engine, tokens, every=False):
-    tree, node, nodes = engine.scorer.tree, engine.scorer.tree.root, []
-    for token in tokens:
-        nodes.append(node := tree.extend(node, [token]))
-    return np.array(tree.read([Probe(each, np.copy) for each in nodes[0 if every else -1 :]], Halt()))
+    tree = engine.scorer.tree
+    _, *nodes = accumulate(zip(tokens), tree.extend, initial=tree.root)
+    return np.array(
+        tree.read([Probe(each, np.copy) for each in nodes[0 if every else -1 :]], Halt())
+    )
 
 
 def timed(work, *arguments):
@@ -44,9 +46,20 @@ def int8_products_a_second():
         with tempfile.TemporaryDirectory() as folder:
             graph = OnnxWriter(Path(folder) / "matmul.onnx")
             weights = graph.constant(np.ones((width, width)), np.int8)
-            graph.save({graph.op("MatMulInteger", graph.input("x", np.uint8, rows, width), weights): np.int32})
-            session, x = open_session(Path(folder) / "matmul.onnx"), np.ones((rows, width), np.uint8)
-            rates.append(rows * width**2 / min(timed(session.run, None, {"x": x}) for _ in range(40)))
+            graph.save(
+                {
+                    graph.op(
+                        "MatMulInteger", graph.input("x", np.uint8, rows, width), weights
+                    ): np.int32
+                }
+            )
+            session, x = (
+                open_session(Path(folder) / "matmul.onnx"),
+                np.ones((rows, width), np.uint8),
+            )
+            rates.append(
+                rows * width**2 / min(timed(session.run, None, {"x": x}) for _ in range(40))
+            )
     return max(rates)
 
 
@@ -58,16 +71,24 @@ def speed(engine):
             ours.append(PROMPT_TOKENS / timed(read, engine, tokens))
             theirs.append(PROMPT_TOKENS / peer_seconds(tokens))
     ours, theirs = median(ours), median(theirs)
-    print(f"prompt tokens a second: {ours:.0f}, transformers {theirs:.0f}: {ours / theirs:.2f} times")
+    print(
+        f"prompt tokens a second: {ours:.0f}, transformers {theirs:.0f}: {ours / theirs:.2f} times"
+    )
     shape = read_shape(built_model(MEDIUM, "int8", print) / "config.json", MEDIUM)
-    widths = 2 * (shape.num_attention_heads + shape.kv_heads) * shape.head_size + 3 * shape.intermediate_size
+    widths = (
+        2 * (shape.num_attention_heads + shape.kv_heads) * shape.head_size
+        + 3 * shape.intermediate_size
+    )
     peak = int8_products_a_second()
     share = ours * shape.num_hidden_layers * shape.hidden_size * widths / peak
     print(f"that is {share:.0%} of {peak / 1e9:.0f} G int8 multiply-adds a second")
 
 
 def divergence(tuned, exact):
-    texts = [shared_request("ticket-8-questions")["state"], Path(__file__).with_name("questions.txt").read_text()]
+    texts = [
+        shared_request("ticket-8-questions")["state"],
+        Path(__file__).with_name("questions.txt").read_text(),
+    ]
     losses = []
     for text in texts:
         tokens, _ = tuned.scorer.tokens.chat_around([("system", ["Read."]), ("user", [text])])
@@ -89,7 +110,9 @@ def drift(source, precision):
         return found
 
     together = numbers([questions])
-    gap = max(largest_gap(together, numbers(way)) for way in ([[q] for q in questions], [questions[::-1]]))
+    gap = max(
+        largest_gap(together, numbers(way)) for way in ([[q] for q in questions], [questions[::-1]])
+    )
     print(f"largest drift on the ticket, {source} in {precision}: {gap:.2g}", flush=True)
 
 

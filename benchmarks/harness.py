@@ -45,7 +45,9 @@ def peer_command(name):
 def transformers_peer():
     """Gives `seconds(tokens, new)`: the time to read `tokens` and write `new` more, in bfloat16."""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen([peer_command("python"), "-c", _PEER, MEDIUM], text=True, **pipes) as peer:
+    with subprocess.Popen(
+        [peer_command("python"), "-c", _PEER, MEDIUM], text=True, **pipes
+    ) as peer:
 
         def seconds(tokens, new=0):
             print(json.dumps([list(tokens), new]), file=peer.stdin, flush=True)
@@ -59,11 +61,13 @@ def transformers_peer():
 
 @contextmanager
 def server(*command):
-    """Starts a server on a free loopback port, and gives its address and process once it answers."""
+    """Starts a server on a free loopback port, and gives its address and process once it is up."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen([*command, "--host", "127.0.0.1", "--port", str(port)], **quiet) as process:
+    with subprocess.Popen(
+        [*command, "--host", "127.0.0.1", "--port", str(port)], **quiet
+    ) as process:
         try:
             url = f"http://127.0.0.1:{port}"
             while process.poll() is None:

@@ -12,7 +12,16 @@ from collections import Counter
 from statistics import median
 
 import httpx2
-from harness import MEDIUM, answer_numbers, largest_gap, megabytes, our_server, peer_command, server, shared_request
+from harness import (
+    MEDIUM,
+    answer_numbers,
+    largest_gap,
+    megabytes,
+    our_server,
+    peer_command,
+    server,
+    shared_request,
+)
 
 TICKET = shared_request("ticket-8-questions")
 
@@ -41,7 +50,7 @@ def peer():
             mine, other = median(times[ours][1:]), median(times[theirs][1:])
             print(
                 f"{name}: {mine:.3f} s, llm2jev {other:.2f} s: {other / mine:.1f} times "
-                f"(the first request, with priors: {times[ours][0]:.2f} s and {times[theirs][0]:.2f} s)"
+                f"(the first request, with priors: {times[ours][0]:.2f} s)"
             )
 
 
@@ -56,10 +65,16 @@ def length():
         with our_server() as (url, process):
             post(url, TICKET)
             # These words average 1.15 tokens.
-            states = [" ".join(random.Random(n).choices(words, k=int(tokens / 1.15))) for n in range(repeats)]
+            states = [
+                " ".join(random.Random(n).choices(words, k=int(tokens / 1.15)))
+                for n in range(repeats)
+            ]
             runs = [post(url, TICKET | {"state": state}) for state in states]
             seconds, computed = median(run[0] for run in runs), runs[0][1]["usage"]["input_tokens"]
-            print(f"a state of {tokens} tokens ({computed} with the questions): {seconds:.2f} s, peak {megabytes(process.pid):.0f} MB")
+            print(
+                f"a state of {tokens} tokens ({computed} with the questions): "
+                f"{seconds:.2f} s, peak {megabytes(process.pid):.0f} MB"
+            )
 
 
 def soak(clients=16, seconds=120):
@@ -88,8 +103,14 @@ def soak(clients=16, seconds=120):
 
     async def crowd(url, pid, expected):
         statuses, gaps, memory = Counter(), [], []
-        await asyncio.gather(watch(pid, memory), *(client(url, seed, statuses, gaps, expected) for seed in range(clients)))
-        print(f"{dict(statuses)}; largest drift {max(gaps):.3f} in {len(gaps)} answers; MB every {seconds // 6} s: {memory}")
+        await asyncio.gather(
+            watch(pid, memory),
+            *(client(url, seed, statuses, gaps, expected) for seed in range(clients)),
+        )
+        print(
+            f"{dict(statuses)}; largest drift {max(gaps):.3f} in {len(gaps)} answers; "
+            f"MB every {seconds // 6} s: {memory}"
+        )
 
     with our_server() as (url, _):
         expected = [answer_numbers(post(url, with_new_state(TICKET, n))[1]) for n in range(10)]

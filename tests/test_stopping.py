@@ -1,4 +1,4 @@
-"""Budgets, failures and Ctrl-C: whatever ends a run, the best text so far is printed and flagged."""
+"""Budgets, failures and Ctrl-C: however a run ends, the best text so far is printed, flagged."""
 
 import json
 import signal

@@ -3,6 +3,7 @@
 The names in `__all__` are the public interface; everything in a submodule may change.
 """
 
+from decidedly.api.choosing import choose, choose_async
 from decidedly.api.composing import (
     diffuse,
     diffuse_async,
@@ -35,6 +36,8 @@ __all__ = [
     "Picks",
     "Rival",
     "Word",
+    "choose",
+    "choose_async",
     "diffuse",
     "diffuse_async",
     "pick",

@@ -93,7 +93,8 @@ def _front_page(source: str, settings: SaySettings) -> Page:
         words = frequent_words(settings.vocabulary_size, settings.language)
         if settings.language == "en":
             words = [f"{word}." if word in _ABBREVIATIONS else word for word in words]
-            words = [*words[:1000], *_INITIALS, *words[1000:]]
+            # "a." must stand beside "a", or that word would take its probability.
+            words = [*words[:20], "a.", *words[20:1000], *_INITIALS, *words[1000:]]
     first = distinct(
         [*settings.include, *own[:_OWN_WORDS_IN_FRONT], *words[: settings.front_words]]
     )

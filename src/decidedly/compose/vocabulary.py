@@ -21,6 +21,7 @@ _WORD = re.compile(
 )
 _SEPARATORS = re.compile(r"[\s/;|]+|(?<!\d),|,(?!\d)")
 
+_LAST_LATIN_LETTER = "\u017f"
 _OFFENSIVE = re.compile(
     r"""\w*(fuck|shit(?!ake)|bitch|whore|asshole|blowjob|handjob|porn|dickhead|faggot)[\w']*
     | (cunt|nigg|slut|wank|twat|jizz|bollock|cocksuck|dildo|masturbat|bastard|goddam|piss)[\w']*
@@ -96,10 +97,8 @@ def frequent_words(count: int, language: str = "en") -> tuple[str, ...]:
             return False
         if language != "en":
             return True
-        stray_letter = len(word) == 1 and word not in "ai"
-        return not (
-            stray_letter or "." in word or _DEBRIS.fullmatch(word) or _OFFENSIVE.fullmatch(word)
-        )
+        stray = (len(word) == 1 and word not in "ai") or max(word) > _LAST_LATIN_LETTER
+        return not (stray or "." in word or _DEBRIS.fullmatch(word) or _OFFENSIVE.fullmatch(word))
 
     return tuple(islice(filter(wanted, wordfreq.iter_wordlist(language)), count))
 

@@ -161,6 +161,11 @@ class DraftReadouts:
             ]
         )
         logprobs = dict(zip([*words, *texts], [*spelled, *exact], strict=True))
+        for dotted in words:  # "a." is an initial, and then no longer an "a"
+            if dotted.endswith(".") and dotted[:-1] in words:
+                logprobs[dotted[:-1]] = log(
+                    math.exp(logprobs[dotted[:-1]]) - math.exp(logprobs[dotted])
+                )
         # An `other` gets what is left of its words once all narrower options have had their share.
         taken = [(_word(name, options[name]).lower(), math.exp(p)) for name, p in logprobs.items()]
         if any(option.role in ("end", "skip") for option in options.values()):

@@ -1,0 +1,69 @@
+"""Correct answers from `say` and `talk`, beside the same model writing freely.
+
+    python benchmarks/say.py [free say talk]
+
+It uses the last 200 TREC questions; say was tuned on the first 100. The composers run through the
+hosted stand-in. Free writing is greedy, in float32, under the prompt that the composers get.
+"""
+
+import json
+import sys
+from statistics import fmean
+
+from decidedly.evals.answers.questions import holds_answer
+from harness import DATA, MEDIUM
+
+import decidedly
+from decidedly.engine.draft_readouts import DEFAULT_OPENING
+from decidedly.engine.engine import Engine
+from decidedly.engine.network import Halt
+from decidedly.engine.scorer import likeliest
+from decidedly.lockstep import together
+
+LINES = (DATA / "qa" / "trec-300.jsonl").read_text(encoding="utf-8").splitlines()
+CASES = [json.loads(line) for line in LINES[100:]]
+
+
+def write_freely():
+    scorer = Engine(MEDIUM, "float32").scorer
+
+    def write(question):
+        node, text = scorer.reply_start([*DEFAULT_OPENING, ("user", [question])]), b""
+        for _ in range(60):
+            [[(token, _)]] = yield [likeliest(node, 1)]
+            if token in scorer.tokens.turn_ends:
+                break
+            node, text = scorer.tree.extend(node, [token]), text + scorer.tokens.spellings[token]
+        return text.decode(errors="replace")
+
+    batches = (CASES[first : first + 20] for first in range(0, len(CASES), 20))
+    return [
+        text
+        for batch in batches
+        for text in scorer.run(together(write(c["question"]) for c in batch), Halt())
+    ]
+
+
+def correct(replies):
+    return [
+        any(holds_answer(str(reply), answer) for answer in case["answers"])
+        for case, reply in zip(CASES, replies, strict=True)
+    ]
+
+
+for name in sys.argv[1:] or ["free", "say", "talk"]:
+    if name == "free":
+        print(f"free: {sum(correct(write_freely()))} of {len(CASES)} correct", flush=True)
+        continue
+    model = decidedly.Model("local:medium", like_jev=True)
+    replies = [getattr(decidedly, name)(case["question"], model=model) for case in CASES]
+    right = correct(replies)
+    weak = [ok for ok, reply in zip(right, replies, strict=True) if reply.weak]
+    tokens = [reply.modelled_tokens for reply in replies]
+    print(
+        f"{name}: {sum(right)} of {len(CASES)} correct, "
+        f"{sum(reply.complete for reply in replies)} complete; "
+        f"{len(weak)} flagged weak, {sum(weak)} of them correct; "
+        f"modelled tokens: mean {fmean(tokens):,.0f}, most {max(tokens):,}",
+        flush=True,
+    )
