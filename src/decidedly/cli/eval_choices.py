@@ -7,11 +7,12 @@ from decidedly.cli.evaluating import CasesFlag, OptionsFlag, SessionFlags
 from decidedly.cli.flags import Group, ModelFlags, named_values, option
 from decidedly.cli.tables import print_table
 from decidedly.errors import InputError
-from decidedly.evals.choices.asking import DEFAULT_MAX_CALLS, Calls, run_choices
+from decidedly.evals.choices.asking import Calls, run_choices
 from decidedly.evals.choices.cases import Exam
 from decidedly.evals.choices.scoring import Scorecard
 from decidedly.evals.gates import Minimum
-from decidedly.evals.records import Row, read_record
+from decidedly.evals.records import Row
+from decidedly.models.endpoints import DEFAULT_MAX_CALLS
 
 _MOST_WARNINGS = 10
 _FAULTS = {
@@ -82,7 +83,7 @@ def choices(
     least_contrast = Minimum.parse("--min-contrast", min_contrast)
     session.check(cases, options)
     baseline = session.read_baseline("choices")
-    record = read_record(session.input).of_suite("choices") if session.input else None
+    record = session.read_input("choices")
     exam = Exam.for_record(record, cases, options) if record else Exam.read(cases, options)
     for given in filter(None, [record, baseline]):
         if not exam.only({row.id for row in given.rows_as(Row)}).cases:

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Coroutine, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
@@ -17,10 +17,13 @@ from decidedly.evals.arms import Arm
 from decidedly.evals.gates import Gate, junit
 from decidedly.evals.records import Record, Row, Suite, read_record
 from decidedly.evals.running import Plan
+from decidedly.evals.suites import arms_of
 from decidedly.files import check_writable, write_text
 from decidedly.models.interfaces import Progress
+from decidedly.models.spec import Model
 
 _SECONDS_BETWEEN_LINES = 5
+_SERVED_KINDS = ("systemone:", "chat:", "completion:")
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,13 @@ class Session:
         if self.input and (self.output or self.resume):
             raise InputError("--input scores a finished record; leave out --output and --resume.")
         check_outputs([self.output, self.junit], [self.input, self.baseline, *inputs])
+
+    def read_input(self, suite: Suite) -> Record | None:
+        return read_record(self.input).of_suite(suite) if self.input else None
+
+    def baseline_arms(self, suite: Suite) -> list[Arm]:
+        baseline = self.read_baseline(suite)
+        return arms_of(baseline) if baseline else []
 
     def read_baseline(self, suite: Suite) -> Record | None:
         return read_record(self.baseline).of_suite(suite) if self.baseline else None
@@ -92,6 +102,23 @@ CasesFlag: TypeAlias = Annotated[
 OptionsFlag: TypeAlias = Annotated[
     Path | None, option("--options", "FILE", "The menu that the cases are about.")
 ]
+LimitFlag: TypeAlias = Annotated[int | None, option("--limit", "N", "Take a seeded sample of N.")]
+
+
+def models_named(names: Sequence[str], connection: Model) -> list[Model]:
+    """Several models under one set of flags. If some need a server, it and its key are theirs."""
+    shared = not any(name.startswith(_SERVED_KINDS) for name in names)
+    models = []
+    for name in names:
+        flags = (
+            connection if shared or name.startswith(_SERVED_KINDS) else without_server(connection)
+        )
+        models.append(replace(flags, name=name))
+    return models
+
+
+def without_server(connection: Model) -> Model:
+    return replace(connection, base_url=None, key_env=None)
 
 
 def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None]) -> None:

@@ -5,18 +5,21 @@ from typing import Annotated
 
 import typer
 
-from decidedly.cli import eval_choices, terminal
-from decidedly.cli.evaluating import CasesFlag, OptionsFlag
-from decidedly.cli.flags import JsonFlag, command
+from decidedly.cli import eval_answers, eval_choices, eval_wic, terminal
+from decidedly.cli.evaluating import CasesFlag, OptionsFlag, check_outputs
+from decidedly.cli.flags import JsonFlag, command, option
 from decidedly.cli.tables import print_table
 from decidedly.evals.comparing import Comparison, compare_all
 from decidedly.evals.records import read_record
+from decidedly.evals.report.formats import as_csv, as_html, as_markdown
+from decidedly.evals.report.sections import read_sections
 from decidedly.evals.suites import arms_of
+from decidedly.files import write_text
 
 commands = typer.Typer()
 
 _suites = typer.Typer(help="Measure a model or a composer.\n\nExample: decidedly eval choices")
-for _suite in (eval_choices.choices,):
+for _suite in (eval_choices.choices, eval_wic.wic, eval_answers.answers):
     command(_suites)(_suite)
 commands.add_typer(_suites, name="eval", rich_help_panel="Measure")
 
@@ -66,3 +69,28 @@ def _print_comparison(it: Comparison) -> None:
         f"\n{_VERDICTS[it.verdict]}: {len(it.fixed)} fixed, {len(it.broke)} broke, "
         f"p = {it.p_value:.2g} (exact sign test)."
     )
+
+
+@command(commands, "Measure")
+def report(
+    records: Annotated[list[Path], typer.Argument(metavar="RECORD...", show_default=False)],
+    html: Annotated[
+        Path | None, option("--html", "FILE", "One self-contained page, with charts.")
+    ] = None,
+    markdown: Annotated[Path | None, option("--markdown", "FILE", "Figures and misses.")] = None,
+    csv: Annotated[Path | None, option("--csv", "FILE", "A row for every case.")] = None,
+    cases: CasesFlag = None,
+    options: OptionsFlag = None,
+) -> None:
+    """Make one report from any records. With no file named, it prints Markdown.
+
+    Example: decidedly report choices.json wic.json --html report.html
+    """
+    check_outputs([html, markdown, csv], [*records, cases, options])
+    sections = read_sections(records, cases, options)
+    for path, render in ((html, as_html), (markdown, as_markdown), (csv, as_csv)):
+        if path:
+            write_text(path, render(sections))
+            terminal.note(f"Wrote {path}.")
+    if not (html or markdown or csv):
+        terminal.print_line(as_markdown(sections).rstrip())

@@ -1,6 +1,7 @@
 """The common form of every suite's results, which compare, the gates and the report work on."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from decidedly.evals.records import Suite
@@ -32,6 +33,8 @@ class Arm:
     # Stated probabilities, each with whether its claim was true.
     forecasts: list[tuple[float, bool]] = field(default_factory=list)
     input_tokens: float | None = None  # for a case, on average
+    grade: tuple[float, float] | None = None  # the mean, and the margin of its interval
+    note: str | None = None  # what a reader of its figures should know
 
     @property
     def label(self) -> str:
@@ -44,3 +47,10 @@ class Arm:
             if outcome.recorded:
                 cases[outcome.id].append(outcome)
         return dict(cases)
+
+
+def figures_table(arms: Sequence[Arm], variant: str) -> tuple[list[str], list[list[str]]]:
+    """A header and a row for each arm of one suite, without the columns that none of them fills."""
+    rows = [{"model": arm.model, variant: arm.variant, **arm.figures} for arm in arms]
+    header = [name for name in (rows[0] if rows else ()) if any(row[name] for row in rows)]
+    return header, [[row[name] for name in header] for row in rows]

@@ -8,9 +8,8 @@ from xml.etree import ElementTree
 from decidedly.errors import InputError
 from decidedly.evals.arms import Arm
 from decidedly.evals.comparing import compare_all
+from decidedly.evals.printable import printable
 from decidedly.evals.statistics import Share
-
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -45,16 +44,17 @@ class Minimum:
         return Gate(self.flag, reached >= self.least, detail)
 
 
-def baseline_gates(baseline: Sequence[Arm], arms: Sequence[Arm]) -> list[Gate]:
-    """Missed when, of the shared cases, more broke than were fixed."""
-    return [
+def usual_gates(arms: Sequence[Arm], least: Minimum | None, baseline: Sequence[Arm]) -> list[Gate]:
+    """Each arm reaches the minimum, and breaks no more of the baseline's cases than it fixes."""
+    comparisons = compare_all(baseline, arms) if baseline else []
+    return [least.check(arm.score, arm.label) for arm in arms if least] + [
         Gate(
             "--baseline",
             len(each.broke) <= len(each.fixed),
             f"{each.b.label} broke {len(each.broke)} and fixed {len(each.fixed)} of "
             f"{each.shared} shared cases",
         )
-        for each in compare_all(baseline, arms)
+        for each in comparisons
     ]
 
 
@@ -82,4 +82,4 @@ def junit(arms: Sequence[Arm], gates: Sequence[Gate]) -> str:
             if failure is not None:
                 ElementTree.SubElement(element, "failure", message=failure)
     ElementTree.indent(root)
-    return _NOT_XML.sub("\ufffd", ElementTree.tostring(root, encoding="unicode")) + "\n"
+    return printable(ElementTree.tostring(root, encoding="unicode")) + "\n"

@@ -15,6 +15,7 @@ from decidedly.menus.menu import Name
 
 RECORD_FORMAT = "decidedly-record"
 RECORD_VERSION = 1
+STUDY_FORMAT = "wic-study"  # marks a record read from a file of OthersideAI/WordInContext
 MAX_CASES = 100_000
 
 Suite: TypeAlias = Literal["choices", "wic", "answers"]
@@ -43,7 +44,7 @@ class Row(BaseModel, frozen=True, allow_inf_nan=False):
         return self.error is not None and not self.unreadable
 
     def to_json(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude_defaults=True)
+        return self.model_dump(mode="json", exclude_defaults=True, by_alias=True)
 
 
 R = TypeVar("R", bound=Row)
@@ -73,9 +74,14 @@ class Record(BaseModel, frozen=True):
         return self
 
 
+def check_case_count(count: int, source: object, what: str) -> None:
+    if not 0 < count <= MAX_CASES:
+        raise InputError(f"{source} has {count:,} {what}; give 1 to {MAX_CASES:,}.")
+
+
 def fingerprint(content: object) -> str:
     """Stands for inputs that a record must not hold, but that a resumed run must share."""
-    return hashlib.sha256(json.dumps(content, default=str).encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps(content, default=repr).encode()).hexdigest()[:16]
 
 
 def read_record(path: Path) -> Record:
@@ -117,7 +123,7 @@ def _adopted(document: dict[str, Any], path: Path) -> dict[str, Any]:
         return {"suite": "choices", "model": name, "rows": document["rows"]}
     if all(isinstance(each, dict) and "actual" in each for each in document.values()):
         rows = [{**each, "id": key} for key, each in document.items()]
-        return {"format": "wic-study", "suite": "wic", "model": path.stem, "rows": rows}
+        return {"format": STUDY_FORMAT, "suite": "wic", "model": path.stem, "rows": rows}
     raise InputError(f"{path} is not a record: it has no rows.")
 
 

@@ -1,24 +1,29 @@
 """Runs cases side by side, records each as it ends, and takes up a run that was cut short."""
 
 import asyncio
+import random
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic
+from typing import Any, Generic, TypeVar
 
 from decidedly.errors import InputError, ModelError, TooLongError
 from decidedly.evals.records import R, Record, RecordFile, read_record
 from decidedly.files import check_writable
-from decidedly.models.endpoints import BOUNDED_KINDS, UnreachableError
+from decidedly.models.endpoints import BOUNDED_KINDS, DEFAULT_MAX_CALLS, UnreachableError
 from decidedly.models.interfaces import Progress
 from decidedly.models.spec import Model
 from decidedly.runs.driver import LimitError
+
+T = TypeVar("T")
 
 MAX_CONCURRENCY = 256
 _HOSTED_CONCURRENCY = 8
 # After so many failures in a row the fault is the server's, not a case's.
 _PATIENCE = 5
+# A bounded model's calls are never retried, so it gets a whole lot of them to fail in.
+_BOUNDED_PATIENCE = DEFAULT_MAX_CALLS + 1
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,7 @@ class Run(Generic[R]):
         """Have `answer` fill in each blank row. A failed call gives a row with an error."""
         queue = iter(blanks)
         done = failures_in_a_row = 0
+        patience = _BOUNDED_PATIENCE if model.kind in BOUNDED_KINDS else _PATIENCE
         for blank in blanks:  # a row that is made again must not stay on disk beside the new one
             if self.rows.pop(blank.key, None):
                 self._file = None
@@ -78,8 +84,8 @@ class Run(Generic[R]):
                 row = await _timed(answer, blank)
                 self._add(row)
                 failures_in_a_row = failures_in_a_row + 1 if row.failed else 0
-                if failures_in_a_row >= _PATIENCE and model.kind not in BOUNDED_KINDS:
-                    raise ModelError(f"Gave up after {_PATIENCE} failed calls: {row.error}")
+                if failures_in_a_row >= patience:
+                    raise ModelError(f"Gave up after {patience} failed calls: {row.error}")
                 done += 1
                 self._plan.progress(activity, done, len(blanks))
 
@@ -132,6 +138,14 @@ def _check_same_run(earlier: Record, head: Record) -> None:
                 f"{earlier.source} cannot be resumed: that run differs from this one in its "
                 f"{name}. Repeat its command, or name another --output."
             )
+
+
+def seeded_sample(cases: Mapping[str, T], limit: int | None, seed: int) -> dict[str, T]:
+    """At most `limit` cases, in their own order. A larger sample holds every smaller one."""
+    if limit is not None and limit < 1:
+        raise InputError(f"--limit must be at least 1, not {limit}.")
+    drawn = set(random.Random(seed).sample(list(cases), len(cases))[:limit])
+    return {id_: case for id_, case in cases.items() if id_ in drawn}
 
 
 def recorded_name(model: Model) -> str:

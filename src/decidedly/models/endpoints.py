@@ -10,6 +10,7 @@ from decidedly.protocol.answers import Usage
 
 # These are someone's production route or a small free quota, so they get little and get it slowly.
 BOUNDED_KINDS = ("hf", "route")
+DEFAULT_MAX_CALLS = 16
 
 
 class UnreachableError(ModelError):

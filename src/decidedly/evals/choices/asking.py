@@ -21,7 +21,7 @@ from decidedly.menus.choosing import (
 from decidedly.menus.constraints import check_satisfiable
 from decidedly.menus.menu import Menu, Scalar, name_of
 from decidedly.models.deciders import open_decider
-from decidedly.models.endpoints import BOUNDED_KINDS, usage_in
+from decidedly.models.endpoints import BOUNDED_KINDS, DEFAULT_MAX_CALLS, usage_in
 from decidedly.models.interfaces import Decider, Writer
 from decidedly.models.spec import Model
 from decidedly.models.writers import is_writer, open_writer
@@ -32,7 +32,6 @@ from decidedly.runs.events import Event, Exchanged
 if TYPE_CHECKING:
     from decidedly.models.route import Route
 
-DEFAULT_MAX_CALLS = 16
 # An invented value this short helps to find the fault. A longer one may quote the user.
 _KEPT_CHARS = 24
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from decidedly.errors import InputError, first_problem
-from decidedly.evals.records import MAX_CASES, Record, fingerprint
+from decidedly.evals.records import Record, check_case_count, fingerprint
 from decidedly.menus.choosing import MAX_INTENT_CHARS
 from decidedly.menus.documents import read_document
 from decidedly.menus.menu import Menu, Name, Names
@@ -85,10 +85,9 @@ class Exam:
 
 
 def _parse_cases(document: object, source: str) -> list[Case]:
-    if not isinstance(document, list) or not document:
+    if not isinstance(document, list):
         raise InputError(f"{source}: expected a list of cases, each with id, intent and expect.")
-    if len(document) > MAX_CASES:
-        raise InputError(f"{source} has {len(document):,} cases; the limit is {MAX_CASES:,}.")
+    check_case_count(len(document), source, "cases")
     cases = []
     places: dict[str, int] = {}
     for number, given in enumerate(document, 1):

@@ -1,0 +1,110 @@
+"""The `eval answers` command."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, TypeAlias
+
+from decidedly.cli import terminal
+from decidedly.cli.evaluating import LimitFlag, SessionFlags, models_named, without_server
+from decidedly.cli.flags import (
+    MODEL_HELP,
+    BudgetFlags,
+    ConnectionFlags,
+    Group,
+    named_values,
+    option,
+)
+from decidedly.cli.tables import print_table
+from decidedly.compose.catalogue import COMPOSERS
+from decidedly.evals.answers.asking import Contest, default_judge, run_answers
+from decidedly.evals.answers.entrants import RANDOM, entrants
+from decidedly.evals.answers.questions import TWELVE, read_questions
+from decidedly.evals.answers.scoring import MODELLED_NOTE, GraderCheck, score_answers
+from decidedly.evals.arms import figures_table
+from decidedly.evals.gates import Minimum, usual_gates
+from decidedly.evals.running import seeded_sample
+from decidedly.models.chance import ChanceDecider
+
+
+@dataclass(frozen=True)
+class _ContestFlags:
+    connection: ConnectionFlags
+    budget: BudgetFlags
+    questions: Annotated[
+        Path | None, option("--questions", "FILE", "JSON Lines with answers, or one a line.")
+    ] = None
+    composers: Annotated[
+        list[str] | None,
+        option("--composer", "NAME", f"{', '.join(COMPOSERS)} or {RANDOM}; by default all."),
+    ] = None
+    limit: LimitFlag = None
+    seeds: Annotated[int, option("--seeds", "N", "Answer each question with N seeds.")] = 1
+    varied: Annotated[
+        list[str] | None, option("--vary", "NAME=A,B", "Try each value of a setting: tries=1,3.")
+    ] = None
+    model: Annotated[str | None, option("--model", "MODEL", MODEL_HELP, "Model")] = None
+    judge: Annotated[
+        str | None, option("--judge", "MODEL", "The grader; local:large unless it wrote.", "Model")
+    ] = None
+    writer: Annotated[
+        str | None,
+        option("--writer", "MODEL", "A chat: model, as a free-writing control.", "Model"),
+    ] = None
+
+    def contest(self) -> Contest:
+        names = [name for name in (self.model, self.judge, self.writer) if name]
+        named = dict(zip(names, models_named(names, self.connection), strict=True))
+        taken = any(each.base_url for each in named.values())
+        unnamed = without_server(self.connection) if taken else self.connection
+        model = named[self.model] if self.model else unnamed.or_default("medium")
+        varied = {
+            name.replace("-", "_"): [value.strip() for value in values.split(",")]
+            for name, values in named_values(self.varied, "--vary").items()
+        }
+        return Contest(
+            seeded_sample(read_questions(self.questions or TWELVE), self.limit, seed=0),
+            entrants(self.composers or [], varied),
+            model,
+            named[self.judge] if self.judge else default_judge(model),
+            named[self.writer] if self.writer else None,
+            self.seeds,
+            self.budget,
+        )
+
+
+ContestFlags: TypeAlias = Annotated[_ContestFlags, Group(_ContestFlags)]
+
+
+def answers(
+    *,
+    flags: ContestFlags,
+    min_correct: Annotated[
+        str | None, option("--min-correct", "N", "Exit 1 below this: 30% or 12.", "Gates")
+    ] = None,
+    session: SessionFlags,
+) -> None:
+    """Compare composers: how correct, complete and well graded their answers are, at what cost.
+
+    With no --questions it asks twelve test questions. A budget applies to each answer.
+
+    Example: decidedly eval answers --composer talk --composer random --seeds 2
+    """
+    least = Minimum.parse("--min-correct", min_correct)
+    session.check(flags.questions)
+    baseline = session.baseline_arms("answers")
+    record = session.read_input("answers")
+    if record is None:
+        contest = flags.contest()
+        record = session.record(lambda plan: run_answers(contest, plan))
+
+    results, check = score_answers(record), GraderCheck.of(record)
+    arms = [result.arm() for result in results]
+    if session.as_json:
+        summaries = [result.to_json() for result in results]
+        terminal.print_json({"results": summaries, "grader_check": check.to_json()})
+        terminal.note(check)
+    else:
+        print_table(*figures_table(arms, "composer"))
+        terminal.print_line(f"\n{MODELLED_NOTE}\n{check}")
+    gated = [arm for arm in arms if arm.model != ChanceDecider.name]  # which is meant to fail
+    session.conclude(record, arms, usual_gates(gated or arms, least, baseline))

@@ -1,0 +1,1 @@
+"""Which composer gives the best answers for its cost?"""

@@ -1,0 +1,50 @@
+"""The three formats for a decider. Each ends in one Noul."""
+
+import re
+from collections.abc import Sequence
+
+from decidedly.compose.catalogue import COMPOSERS
+from decidedly.evals.wic.pairs import Pair
+from decidedly.evals.wic.shots import shots_for
+from decidedly.protocol.questions import Noul, Request
+from decidedly.runs.composing import Job
+
+DECIDER_FORMATS = ("decide", "decide-shots", "decide-think")
+
+# WiC's sentences are tokenised: "He did n't go ."
+_SPACE_BEFORE = re.compile(r" (?=[.,;:!?%)]|n't\b|'(?:s|re|ve|ll|d|m)\b)")
+
+
+def _untokenised(sentence: str) -> str:
+    return _SPACE_BEFORE.sub("", " ".join(sentence.split()))
+
+
+def verdict_request(pair: Pair, format_name: str, senses: Sequence[str] = ()) -> Request:
+    state = {}
+    if format_name == "decide-shots":
+        for number, shot in enumerate(shots_for(pair.pos), 1):
+            state[f"Example {number}"] = (
+                f'{shot.sentence1} {shot.sentence2} Here "{shot.word}" means {shot.meaning1}, then '
+                f"{shot.meaning2}: {'the same meaning' if shot.same else 'different meanings'}."
+            )
+    state["Sentence 1"] = _untokenised(pair.sentence1)
+    state["Sentence 2"] = _untokenised(pair.sentence2)
+    for number, sense in enumerate(senses, 1):
+        state[f"Meaning in sentence {number}"] = sense
+    question = f'Does the word "{pair.word}" have the same meaning in both sentences?'
+    return Request(state=state, questions={"same": Noul(instructions=question)})
+
+
+def sense_jobs(pair: Pair, composer: str, seed: int) -> list[Job]:
+    """For each sentence, the job of saying what the word means there."""
+    one_try = {"tries": 1} if "tries" in COMPOSERS[composer].settings.model_fields else {}
+    return [
+        Job.of(
+            composer,
+            f'What does "{pair.word}" mean in this sentence? {_untokenised(sentence)}',
+            one_try,
+            prefix=f"Here {pair.word} means",
+            seed=seed,
+        )
+        for sentence in (pair.sentence1, pair.sentence2)
+    ]
