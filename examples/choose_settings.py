@@ -2,7 +2,7 @@
 
 import sys
 
-from decidedly.api.choosing import choose
+from decidedly import choose
 
 MENU = {
     "fields": {

@@ -36,6 +36,7 @@ def test_when_a_reply_holds_an_answer(reply, accepted, held):
 def test_question_files(shared):
     plain = read_questions(saved("q.txt", "\ufeffWhy?\r\n\r\n  Who?  \r\n"))
     assert [it.question for it in plain.values()] == ["Why?", "Who?"]
+    assert read_questions(saved("q.json", ["Why?", {"question": "Who?"}])) == plain
     assert len(read_questions(TWELVE)) == 12
     assert all(it.answers for it in read_questions(shared("qa/trec-300.jsonl")).values())
 
@@ -113,6 +114,7 @@ def test_the_random_control_repeats_with_its_seed(scripted):
     [
         ("", [], "0 questions"),
         ('{"question": "Why?"}\n{"q": "Who?"}', [], "line 2"),
+        ('// exported today\n{"question": "Why?"}', [], "line 1"),
         ('{"question": " "}', [], "blank"),
         (FRANCE, ["--composer", "sing"], "'sing'"),
         (FRANCE, ["--composer", "talk", "--vary", "blanks=4"], "'blanks'"),

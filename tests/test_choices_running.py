@@ -44,6 +44,7 @@ def test_a_record_scores_on_its_own_and_holds_no_intent_or_key(cli, serve, monke
     assert score(live.json["explicit"]) == (4, 4)
     assert cli("eval", "choices", "--input", "run.json", "--json").json == live.json
     text = Path("run.json").read_text()
+    assert "test-1.0" in text
     assert not any(secret in text for secret in ["sk-secret", *(it["intent"] for it in CASES)])
 
 

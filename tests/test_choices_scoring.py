@@ -159,7 +159,7 @@ def test_junit_lists_misses_and_gates(scored):
     ],
 )
 def test_a_bad_record_gets_one_line(scored, content, words):
-    assert scored(content).refuses("run.json", words)
+    assert scored(content, "--only-recorded").refuses("run.json", words)
 
 
 JSON = st.recursive(

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from loopback import system_one
 from scripts import MENU, SAMPLES, chat_reply, flags_for, literal, saved
 
-from decidedly.api.choosing import choose
+from decidedly import choose
 from decidedly.errors import InputError
 from decidedly.menus.constraints import best_combination
 from decidedly.menus.intents import shortlist
@@ -155,6 +155,7 @@ def test_a_shortlist_grows_to_hold_every_named_value(named, slot):
         ("m.json", {"a": []}, "0 values"),
         ("m.json", {"a": "x"}, "list the values"),
         ("m.json", {"a": [1, "1"]}, "'1' is offered twice"),
+        ("m.json", '{"a": [NaN]}', "nan"),
         ("m.json", {"a": [None]}, "text or a number"),
         ("m.json", {"a": {"values": ["x"], "qestion": "?"}}, "qestion"),
         ("m.json", {"version": 2, "fields": {"a": ["x"]}}, "version"),

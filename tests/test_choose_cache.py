@@ -6,7 +6,7 @@ import time
 import pytest
 from scripts import MENU, SAMPLES, literal, saved
 
-from decidedly.api.choosing import choose
+from decidedly import choose
 from decidedly.menus.intents import is_open
 from decidedly.menus.menu import Menu
 from decidedly.models.spec import Model

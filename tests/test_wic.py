@@ -71,7 +71,7 @@ def test_a_file_that_a_spreadsheet_saved_reads_the_same():
     saved("b.gold.txt", "\ufeffTRUE\r\n\r\nf\r\n")
     messy = saved(
         "b.data.txt",
-        "\ufeffMy pairs\r\nword\tpos\tat\tone\ttwo\r\n"
+        "\ufeffSaved 2024-01-31\r\nword\tpos\tat\tone\ttwo\r\n"
         'say\tv\t01-Jan\t"He said "" no "" ."\tSay it .\t\r\n\t\t\t\t\r\nx\tN\t0-0\ta\tb',
     )
     assert read_pairs(messy) == read_pairs(clean)
@@ -144,6 +144,18 @@ def test_a_grid_of_writers_is_estimated_run_and_compared(cli, serve):
     assert re.match(r"chat:a: 24 requests, an estimated [\d,]+ input tokens", outcome.err)
     assert "completion:b text always says yes" in outcome.err
     assert server.calls[-1].body["stop"] == "\n\n"
+
+
+def test_a_key_is_not_shared_between_services(cli):
+    models = ["--model", "jev", "--model", "hf:m", "--key-env", "MY_KEY"]
+    assert cli("eval", "wic", "--data", pairs_file(), *models).refuses("one service")
+
+
+def test_runs_on_other_pairs_share_no_case(cli, serve):
+    for name in ("a", "b"):
+        data = pairs_file(2, name, name)
+        cli("eval", "wic", "--data", data, *serve(shy).flags, "--output", f"{name}.json")
+    assert cli("compare", "a.json", "b.json").refuses("share no case")
 
 
 def test_requests_run_concurrently(cli, serve):

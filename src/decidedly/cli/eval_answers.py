@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, TypeAlias
 
 from decidedly.cli import terminal
-from decidedly.cli.evaluating import LimitFlag, SessionFlags, models_named, without_server
+from decidedly.cli.evaluating import HarnessFlags, LimitFlag, models_named
 from decidedly.cli.flags import (
     MODEL_HELP,
     BudgetFlags,
@@ -52,11 +52,9 @@ class _ContestFlags:
     ] = None
 
     def contest(self) -> Contest:
-        names = [name for name in (self.model, self.judge, self.writer) if name]
+        names = [self.model, *filter(None, [self.judge, self.writer])]
         named = dict(zip(names, models_named(names, self.connection), strict=True))
-        taken = any(each.base_url for each in named.values())
-        unnamed = without_server(self.connection) if taken else self.connection
-        model = named[self.model] if self.model else unnamed.or_default("medium")
+        model = named[self.model].or_default("medium")
         varied = {
             name.replace("-", "_"): [value.strip() for value in values.split(",")]
             for name, values in named_values(self.varied, "--vary").items()
@@ -81,7 +79,7 @@ def answers(
     min_correct: Annotated[
         str | None, option("--min-correct", "N", "Exit 1 below this: 30% or 12.", "Gates")
     ] = None,
-    session: SessionFlags,
+    harness: HarnessFlags,
 ) -> None:
     """Compare composers: how correct, complete and well graded their answers are, at what cost.
 
@@ -90,16 +88,16 @@ def answers(
     Example: decidedly eval answers --composer talk --composer random --seeds 2
     """
     least = Minimum.parse("--min-correct", min_correct)
-    session.check(flags.questions)
-    baseline = session.baseline_arms("answers")
-    record = session.read_input("answers")
+    harness.check(flags.questions)
+    baseline = harness.baseline_arms("answers")
+    record = harness.read_input("answers")
     if record is None:
         contest = flags.contest()
-        record = session.record(lambda plan: run_answers(contest, plan))
+        record = harness.record(lambda plan: run_answers(contest, plan))
 
     results, check = score_answers(record), GraderCheck.of(record)
     arms = [result.arm() for result in results]
-    if session.as_json:
+    if harness.as_json:
         summaries = [result.to_json() for result in results]
         terminal.print_json({"results": summaries, "grader_check": check.to_json()})
         terminal.note(check)
@@ -107,4 +105,4 @@ def answers(
         print_table(*figures_table(arms, "composer"))
         terminal.print_line(f"\n{MODELLED_NOTE}\n{check}")
     gated = [arm for arm in arms if arm.model != ChanceDecider.name]  # which is meant to fail
-    session.conclude(record, arms, usual_gates(gated or arms, least, baseline))
+    harness.conclude(record, arms, usual_gates(gated or arms, least, baseline))

@@ -3,7 +3,7 @@
 from typing import Annotated, TypeAlias
 
 from decidedly.cli import terminal
-from decidedly.cli.evaluating import CasesFlag, OptionsFlag, SessionFlags
+from decidedly.cli.evaluating import CasesFlag, HarnessFlags, OptionsFlag
 from decidedly.cli.flags import Group, ModelFlags, named_values, option
 from decidedly.cli.tables import print_table
 from decidedly.errors import InputError
@@ -70,7 +70,7 @@ def choices(
     min_contrast: Annotated[
         str | None, option("--min-contrast", "N", "The same, for contrast pairs.", "Gates")
     ] = None,
-    session: SessionFlags,
+    harness: HarnessFlags,
 ) -> None:
     """Check that a model's choices are valid, follow explicit wishes and differ for opposite ones.
 
@@ -81,26 +81,27 @@ def choices(
     """
     least_explicit = Minimum.parse("--min-explicit", min_explicit)
     least_contrast = Minimum.parse("--min-contrast", min_contrast)
-    session.check(cases, options)
-    baseline = session.read_baseline("choices")
-    record = session.read_input("choices")
+    harness.check(cases, options)
+    baseline = harness.read_baseline("choices")
+    record = harness.read_input("choices")
     exam = Exam.for_record(record, cases, options) if record else Exam.read(cases, options)
-    for given in filter(None, [record, baseline]):
+    # With nothing in common, these would score no case, and so pass any gate.
+    for given in filter(None, [baseline, record if only_recorded else None]):
         if not exam.only({row.id for row in given.rows_as(Row)}).cases:
             raise InputError(f"{given.source} has no row for any of these cases.")
     _warn_of_slips(exam)
     if record is None:
         judge = model.or_default("large")
-        record = session.record(lambda plan: run_choices(exam, judge, calls, plan))
+        record = harness.record(lambda plan: run_choices(exam, judge, calls, plan))
 
     card = Scorecard(record, exam, only_recorded=only_recorded or calls.batch is not None)
-    if session.as_json:
+    if harness.as_json:
         terminal.print_json(card.to_json())
     else:
         _print_card(card)
     minimums = [(least_explicit, card.explicit), (least_contrast, card.contrast)]
     gates = [least.check(share) for least, share in minimums if least]
-    session.conclude(record, [card.arm()], [*gates, *(card.against(baseline) if baseline else [])])
+    harness.conclude(record, [card.arm()], [*gates, *(card.against(baseline) if baseline else [])])
 
 
 def _warn_of_slips(exam: Exam) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, TypeAlias
 
 from decidedly.cli import terminal
-from decidedly.cli.evaluating import LimitFlag, SessionFlags, models_named
+from decidedly.cli.evaluating import HarnessFlags, LimitFlag, models_named
 from decidedly.cli.flags import ConnectionFlags, Group, option
 from decidedly.cli.tables import print_table
 from decidedly.compose.catalogue import DEFAULT_COMPOSER
@@ -57,7 +57,8 @@ class _GridFlags:
     ] = None
 
     def grid(self) -> Grid:
-        models = models_named(list(dict.fromkeys(self.names or [])), self.connection)
+        named = models_named(self.names or [None], self.connection)
+        models = [model.or_default("large") for model in dict.fromkeys(named)]
         pool = read_pairs(self.data or wic_file("dev", terminal.note))
         pairs = seeded_sample(pool, self.limit, self.seed)
         training = {}
@@ -65,7 +66,6 @@ class _GridFlags:
             own = self.train == _OWN_TRAINING_SET
             pool = read_pairs(wic_file("train", terminal.note) if own else self.train)
             training = training_sample(pool, pairs, self.train_limit, self.seed)
-        models = models or [self.connection.or_default("large")]
         return Grid(models, self.formats or [], pairs, training, self.composer, self.seed)
 
 
@@ -81,7 +81,7 @@ def wic(
     min_correct: Annotated[
         str | None, option("--min-correct", "N", "Exit 1 below this: 60% or 383.", "Gates")
     ] = None,
-    session: SessionFlags,
+    harness: HarnessFlags,
 ) -> None:
     """Test whether a model can tell if a word means the same in two sentences (Word-in-Context).
 
@@ -90,19 +90,19 @@ def wic(
     Example: decidedly eval wic --limit 100 --train wic
     """
     least = Minimum.parse("--min-correct", min_correct)
-    if as_published and not session.input:
+    if as_published and not harness.input:
         raise InputError("--as-published needs --input with one of the study's recorded files.")
-    session.check(flags.data, flags.train)
-    baseline = session.baseline_arms("wic")
-    record = session.read_input("wic")
+    harness.check(flags.data, flags.train)
+    baseline = harness.baseline_arms("wic")
+    record = harness.read_input("wic")
     if record is None:
         grid = flags.grid()
-        record = session.record(lambda plan: run_wic(grid, plan))
+        record = harness.record(lambda plan: run_wic(grid, plan))
 
     cells = score_wic(record, as_published=as_published)
     arms = [cell.arm() for cell in cells]
     tests = format_tests(arms)
-    if session.as_json:
+    if harness.as_json:
         results = [cell.to_json() for cell in cells]
         terminal.print_json({"results": results, "comparisons": [it.to_json() for it in tests]})
     else:
@@ -110,7 +110,7 @@ def wic(
     for arm in arms:
         if arm.note:
             terminal.warn(arm.note)
-    session.conclude(record, arms, usual_gates(arms, least, baseline))
+    harness.conclude(record, arms, usual_gates(arms, least, baseline))
 
 
 def _print_results(arms: list[Arm], tests: list[Comparison]) -> None:

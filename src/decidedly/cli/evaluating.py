@@ -23,11 +23,10 @@ from decidedly.models.interfaces import Progress
 from decidedly.models.spec import Model
 
 _SECONDS_BETWEEN_LINES = 5
-_SERVED_KINDS = ("systemone:", "chat:", "completion:")
 
 
 @dataclass(frozen=True)
-class Session:
+class Harness:
     """The flags that every suite takes."""
 
     input: Annotated[
@@ -75,16 +74,19 @@ class Session:
                 if self.output and self.output.exists():
                     terminal.warn(f"Interrupted. Add --resume to continue {self.output}.")
                 raise
-        if not all(row.failed for row in record.rows_as(Row)):
+        rows = record.rows_as(Row)
+        if not all(row.failed for row in rows):
+            versions = ", ".join(sorted({row.answered_by for row in rows if row.answered_by}))
+            model = f"{record.model} ({versions})" if versions else record.model
             seconds = time.monotonic() - started
-            terminal.note(f"{record.model} · {len(record.rows):,} rows · {seconds:.1f} s")
+            terminal.note(f"{model} · {len(rows):,} rows · {seconds:.1f} s")
         return record
 
     def conclude(self, record: Record, arms: Sequence[Arm], gates: Sequence[Gate]) -> None:
         """Write the JUnit file, and exit with 1 if a gate was missed or no call succeeded."""
         if self.junit:
             write_text(self.junit, junit(arms, gates))
-        failures = [row.error for row in record.rows_as(Row) if not self.input and row.failed]
+        failures = [] if self.input else [row.error for row in record.rows_as(Row) if row.failed]
         if failures and len(failures) == len(record.rows):
             raise ModelError(f"Every call failed: {failures[0]}")
         if failures:
@@ -95,7 +97,7 @@ class Session:
         raise typer.Exit(0 if all(gate.met for gate in gates) else terminal.EXIT_FAILED)
 
 
-SessionFlags: TypeAlias = Annotated[Session, Group(Session)]
+HarnessFlags: TypeAlias = Annotated[Harness, Group(Harness)]
 CasesFlag: TypeAlias = Annotated[
     Path | None, option("--cases", "FILE", "Cases: a list of {id, group, intent, expect}.")
 ]
@@ -105,20 +107,19 @@ OptionsFlag: TypeAlias = Annotated[
 LimitFlag: TypeAlias = Annotated[int | None, option("--limit", "N", "Take a seeded sample of N.")]
 
 
-def models_named(names: Sequence[str], connection: Model) -> list[Model]:
-    """Several models under one set of flags. If some need a server, it and its key are theirs."""
-    shared = not any(name.startswith(_SERVED_KINDS) for name in names)
-    models = []
-    for name in names:
-        flags = (
-            connection if shared or name.startswith(_SERVED_KINDS) else without_server(connection)
-        )
-        models.append(replace(flags, name=name))
-    return models
-
-
-def without_server(connection: Model) -> Model:
-    return replace(connection, base_url=None, key_env=None)
+def models_named(names: Sequence[str | None], connection: Model) -> list[Model]:
+    """Several models under one set of flags, of which the server and its key go to one service."""
+    kinds = [(name or "").partition(":")[0] for name in names]
+    remote = set(kinds) - {"local", "embed"}
+    served = remote & {"systemone", "chat", "completion"}
+    if not served and len(remote) > 1 and (connection.base_url or connection.key_env):
+        raise InputError("--base-url and --key-env are for one service; run these models apart.")
+    owners = served or remote or set(kinds)
+    serverless = replace(connection, base_url=None, key_env=None)
+    return [
+        replace(connection if kind in owners else serverless, name=name)
+        for name, kind in zip(names, kinds, strict=True)
+    ]
 
 
 def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None]) -> None:

@@ -52,7 +52,7 @@ class Comparison:
 
 def compare(a: Arm, b: Arm) -> Comparison:
     before, after = a.by_case(), b.by_case()
-    shared = [case for case in before if case in after]
+    shared = [case for case in before if case in after and _alike(before[case], after[case])]
     fixed, broke = [], []
     for case in shared:
         old, new = (sorted(side[case], key=lambda it: it.passed) for side in (before, after))
@@ -78,6 +78,11 @@ def compare_all(before: Sequence[Arm], after: Sequence[Arm]) -> list[Comparison]
         if comparisons := [each for pair in pairs if (each := compare(*pair)).shared]:
             return comparisons
     raise InputError("The two records share no case; they must come from the same suite and cases.")
+
+
+def _alike(one: Sequence[Outcome], other: Sequence[Outcome]) -> bool:
+    """Ids that are places in a file recur in other files, so the text must agree too."""
+    return len({samples[0].asked for samples in (one, other)} - {""}) <= 1
 
 
 def _passes(outcomes: Sequence[Outcome]) -> Share:

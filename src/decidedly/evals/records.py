@@ -28,6 +28,7 @@ class Row(BaseModel, frozen=True, allow_inf_nan=False):
 
     id: Name
     model: str = ""  # where a record holds several
+    answered_by: str = ""  # the version that a hosted decider says it is
     variant: str = ""  # a prompt format, or a composer with its settings
     sample: int = 0
     error: Annotated[str | None, BeforeValidator(lambda it: str(it) if it else None)] = None

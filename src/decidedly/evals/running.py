@@ -14,7 +14,7 @@ from decidedly.files import check_writable
 from decidedly.models.endpoints import BOUNDED_KINDS, DEFAULT_MAX_CALLS, UnreachableError
 from decidedly.models.interfaces import Progress
 from decidedly.models.spec import Model
-from decidedly.runs.driver import LimitError
+from decidedly.runs.driver import Driver, LimitError
 
 T = TypeVar("T")
 
@@ -146,6 +146,11 @@ def seeded_sample(cases: Mapping[str, T], limit: int | None, seed: int) -> dict[
         raise InputError(f"--limit must be at least 1, not {limit}.")
     drawn = set(random.Random(seed).sample(list(cases), len(cases))[:limit])
     return {id_: case for id_, case in cases.items() if id_ in drawn}
+
+
+def answered_by(driver: Driver) -> str:
+    """The version behind an alias such as `jev`, if there is one."""
+    return "" if driver.spent.model == driver.decider.name else driver.spent.model
 
 
 def recorded_name(model: Model) -> str:

@@ -34,10 +34,20 @@ class _Loader(yaml.BaseLoader):
         return mapping
 
 
-def json_lines(text: str, path: str | Path) -> dict[int, Any]:
-    """The value on each line that is not blank, by line number."""
-    lines = enumerate(text.split("\n"), 1)
-    return {number: parse_json(line, path, number) for number, line in lines if line.strip()}
+def json_entries(text: str, path: str | Path) -> dict[str, Any]:
+    """The values of JSON Lines, or of one JSON list, by their place in the file."""
+    if text.lstrip().startswith("["):
+        return {f"item {number}": item for number, item in enumerate(parse_json(text, path), 1)}
+    return {f"line {n}": parse_json(line, path, n) for n, line in filled_lines(text).items()}
+
+
+def filled_lines(text: str) -> dict[int, str]:
+    return {number: line for number, line in enumerate(text.split("\n"), 1) if line.strip()}
+
+
+def holds_json(text: str) -> bool:
+    """Any line will do, so that JSON under a stray comment is refused and not read as prose."""
+    return bool(re.search(r'^[ \t]*(\{\s*"|\[\s*["{])', text, re.MULTILINE))
 
 
 def read_document(path: str | Path) -> Any:
@@ -46,7 +56,7 @@ def read_document(path: str | Path) -> Any:
         raise InputError(f"{path} is empty.")
     suffix = Path(path).suffix.lower()
     if suffix == ".jsonl":
-        return list(json_lines(text, path).values())
+        return list(json_entries(text, path).values())
     if suffix not in (".yaml", ".yml"):
         return parse_json(text, path)
     try:

@@ -1,6 +1,7 @@
 """What an application offers: fields, their values, and the constraints between them."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
@@ -44,13 +45,17 @@ Scalar: TypeAlias = str | bool | int | float
 
 
 def name_of(value: Scalar) -> str:
-    """A value as the model sees it."""
-    return value if isinstance(value, str) else json.dumps(value)
+    """A value as the model sees it. 100.0 and 100 are one number."""
+    if isinstance(value, str):
+        return value
+    return json.dumps(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def _scalar(value: object) -> Scalar:
     if not isinstance(value, Scalar) or not name_of(value).strip():
         raise ValueError("a value must be text or a number, and not blank")
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError(f"{value} cannot be a value")
     name_of(value).encode()  # a lone surrogate could not be sent; the error is a ValueError
     return value
 

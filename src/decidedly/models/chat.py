@@ -5,6 +5,7 @@ import json
 from typing import Any
 from urllib.parse import urlsplit
 
+import httpx2
 import openai
 
 from decidedly.errors import ModelError
@@ -60,25 +61,23 @@ class OpenAIWriter:
         return Written(text if isinstance(text, str) else "", usage_in(reply))
 
     async def _send(self, prompt: Prompt) -> str:
-        """The raw body, as the client's own types hide a reply of the wrong shape."""
-        options: dict[str, Any] = {"model": self._model.target}
+        body: dict[str, Any] = {"model": self._model.target}
+        usual = {"max_tokens": prompt.max_tokens, "temperature": 0}
         if self._model.kind == "completion":
-            completion = await self._client.completions.with_raw_response.create(
-                prompt="\n\n".join(filter(None, [prompt.system, prompt.text])),
-                max_tokens=prompt.max_tokens,
-                temperature=0,
-                stop=prompt.stop or openai.omit,
-                **options,
-            )
-            return str(completion.text)
+            body["prompt"] = "\n\n".join(filter(None, [prompt.system, prompt.text]))
+            stop = {"stop": prompt.stop} if prompt.stop else {}
+            return await self._post("/completions", body | usual | stop)
         turns = [("system", prompt.system), ("user", prompt.text)]
-        options["messages"] = [{"role": role, "content": text} for role, text in turns if text]
-        create = self._client.chat.completions.with_raw_response.create
+        body["messages"] = [{"role": role, "content": text} for role, text in turns if text]
         try:
-            chat = await create(max_tokens=prompt.max_tokens, temperature=0, **options)
+            return await self._post("/chat/completions", body | usual)
         except openai.BadRequestError as error:
-            if error.param not in ("max_tokens", "temperature") or not self._bounds.retries:
+            if error.param not in usual or not self._bounds.retries:
                 raise
-            # OpenAI's reasoning models take no temperature, and name the cap differently.
-            chat = await create(max_completion_tokens=prompt.max_tokens, **options)
-        return str(chat.text)
+        # OpenAI's reasoning models take no temperature, and name the cap differently.
+        body["max_completion_tokens"] = prompt.max_tokens
+        return await self._post("/chat/completions", body)
+
+    async def _post(self, path: str, body: dict[str, Any]) -> str:
+        """The raw reply, as the client's own types would hide one of the wrong shape."""
+        return (await self._client.post(path, body=body, cast_to=httpx2.Response)).text

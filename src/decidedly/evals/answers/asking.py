@@ -14,7 +14,7 @@ from decidedly.evals.answers.grader_check import check_answers
 from decidedly.evals.answers.questions import Question
 from decidedly.evals.answers.scoring import AnswerRow
 from decidedly.evals.records import MAX_CASES, Record, fingerprint
-from decidedly.evals.running import Plan, Run, recorded_name
+from decidedly.evals.running import Plan, Run, answered_by, recorded_name
 from decidedly.models.chance import ChanceDecider
 from decidedly.models.deciders import open_decider
 from decidedly.models.interfaces import Decider, Prompt, Writer
@@ -109,10 +109,9 @@ class _Answering:
             usd_per_million_tokens=self.contest.model.usd_per_million_tokens,
         )
         result = await run_job(job, driver)
-        kept = result.model_dump(include={"text", "stop", "seconds", "modelled_seconds"})
-        return await self.graded(
-            row.model_copy(update=kept | {"input_tokens": result.modelled_tokens})
-        )
+        update = result.model_dump(include={"text", "stop", "seconds", "modelled_seconds"})
+        update |= {"input_tokens": result.modelled_tokens, "answered_by": answered_by(driver)}
+        return await self.graded(row.model_copy(update=update))
 
     async def written(self, writer: Writer, row: AnswerRow) -> AnswerRow:
         started = time.monotonic()

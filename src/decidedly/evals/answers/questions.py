@@ -9,7 +9,7 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError
 from decidedly.errors import InputError, first_problem
 from decidedly.evals.records import check_case_count
 from decidedly.files import read_text
-from decidedly.menus.documents import json_lines
+from decidedly.menus.documents import filled_lines, holds_json, json_entries
 from decidedly.menus.menu import Names
 from decidedly.runs.composing import MAX_QUESTION_CHARS, check_text
 
@@ -28,19 +28,19 @@ class Question(BaseModel, frozen=True, str_strip_whitespace=True):
 def read_questions(path: Path) -> dict[str, Question]:
     """The questions by id, which is their place in the file, from 1."""
     text = read_text(path)
-    if text.lstrip().startswith(("{", "[")):
-        by_line = json_lines(text, path)
+    if holds_json(text):
+        entries = json_entries(text, path)
     else:
-        lines = enumerate(text.split("\n"), 1)
-        by_line = {number: {"question": line} for number, line in lines if line.strip()}
-    check_case_count(len(by_line), path, "questions")
+        entries = {f"line {number}": line for number, line in filled_lines(text).items()}
+    check_case_count(len(entries), path, "questions")
     questions = {}
-    for number, (line, given) in enumerate(by_line.items(), 1):
+    for number, (place, entry) in enumerate(entries.items(), 1):
+        given = {"question": entry} if isinstance(entry, str) else entry
         try:
             questions[str(number)] = question = Question.model_validate(given)
         except ValidationError as error:
-            raise InputError(f"{path}, line {line}: {first_problem(error)}.") from error
-        check_text(question.question, f"question at line {line} of {path}", MAX_QUESTION_CHARS)
+            raise InputError(f"{path}, {place}: {first_problem(error)}.") from error
+        check_text(question.question, f"question at {place} of {path}", MAX_QUESTION_CHARS)
     return questions
 
 

@@ -119,7 +119,7 @@ class Result:
             self.model,
             self.label,
             [row.outcome() for row in self.rows],
-            self.correct if self.correct.total else self.complete,
+            self.correct,
             figures,
             input_tokens=it["input_tokens"],
             grade=None if it["grade"] is None else (it["grade"], it["grade_margin"] or 0),

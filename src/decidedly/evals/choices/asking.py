@@ -10,7 +10,7 @@ from decidedly.errors import InputError
 from decidedly.evals.choices.cases import Exam
 from decidedly.evals.choices.scoring import ChoiceRow
 from decidedly.evals.records import MAX_CASES, Record
-from decidedly.evals.running import Plan, Run, recorded_name
+from decidedly.evals.running import Plan, Run, answered_by, recorded_name
 from decidedly.menus.choosing import (
     UnreadableReplyError,
     bare_json,
@@ -127,6 +127,7 @@ async def _by_decider(decider: Decider, menu: Menu, intent: str) -> dict[str, An
         "decision": {name: chosen.value for name, chosen in fields.items()},
         "probabilities": {name: round(it.probability or 0, 4) for name, it in fields.items()},
         "usage": _usage(*(it.response.usage for it in events if isinstance(it, Exchanged))),
+        "answered_by": answered_by(driver),
         "modelled_tokens": driver.spent.modelled_tokens,
     }
 

@@ -10,7 +10,7 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, PercentFormatter
+from matplotlib.ticker import EngFormatter, LogLocator, PercentFormatter
 
 from decidedly.compose.grading import RUBRIC
 from decidedly.evals.arms import Arm
@@ -32,6 +32,7 @@ _STYLE: Any = {
 }
 _WIDTH_INCHES = 9.0
 _LABEL_CHARS = 44
+_SHARE_RANGE = (-0.02, 1.02)  # with room for a marker at either end
 _BINS = 5
 _MARKERS = "osD^v"
 
@@ -40,7 +41,8 @@ def charts(section: Section) -> list[str]:
     drawn = []
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # the browser draws them
-        drawn.append(_scores(section))
+        if any(arm.score.total for arm in section.arms):
+            drawn.append(_scores(section))
         if any(arm.input_tokens for arm in section.arms):
             drawn.append(_quality_against_cost(section))
         if any(arm.forecasts for arm in section.arms):
@@ -52,11 +54,12 @@ def _scores(section: Section) -> str:
     arms = section.arms
     axes = _axes(f"{section.measure.capitalize()}, with 95% intervals", 1 + 0.26 * len(arms))
     for number, arm in enumerate(arms):
-        axes.errorbar(arm.score.rate, number, xerr=_reach(arm.score), **_look(number))
+        if arm.score.total:
+            axes.errorbar(arm.score.rate, number, xerr=_reach(arm.score), **_look(number))
     if section.suite == "wic":
         axes.axvline(0.5, color="grey", linestyle="dashed", linewidth=1)
     axes.set_yticks(range(len(arms)), [_label(arm) for arm in arms])
-    axes.set(xlim=(0, 1), ylim=(len(arms) - 0.5, -0.5))
+    axes.set(xlim=_SHARE_RANGE, ylim=(len(arms) - 0.5, -0.5))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     return _svg(axes)
 
@@ -71,12 +74,13 @@ def _quality_against_cost(section: Section) -> str:
     costs = [arm.input_tokens for arm in section.arms if arm.input_tokens]
     axes.set(xscale="log", xlim=(min(costs) / 4, max(costs) * 4))
     axes.set_xlabel("input tokens a case (modelled for a decider)")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    axes.tick_params(which="minor", labelbottom=False)
+    axes.minorticks_off()
     if graded:
-        axes.set(ylabel="grade", ylim=(0, len(RUBRIC) - 1))
+        axes.set(ylabel="grade", ylim=(-0.1, len(RUBRIC) - 0.9))
     else:
-        axes.set(ylabel=section.measure, ylim=(0, 1))
+        axes.set(ylabel=section.measure, ylim=_SHARE_RANGE)
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     return _svg(axes)
 
@@ -94,7 +98,12 @@ def _calibration(arms: Sequence[Arm]) -> str:
             reach = [[_reach(share)[side][0] for share in shares] for side in (0, 1)]
             look = _look(number, linestyle="solid", label=_label(arm))
             axes.errorbar(stated, [share.rate for share in shares], yerr=reach, **look)
-    axes.set(xlim=(0, 1), ylim=(0, 1), xlabel="stated probability", ylabel="share that was true")
+    axes.set(
+        xlim=_SHARE_RANGE,
+        ylim=_SHARE_RANGE,
+        xlabel="stated probability",
+        ylabel="share that was true",
+    )
     return _svg(axes)
 
 
@@ -115,7 +124,6 @@ def _look(number: int, **changes: str) -> dict[str, Any]:
         "marker": marker,
         "linestyle": "none",
         "elinewidth": 1,
-        "clip_on": False,
         **changes,
     }
 

@@ -8,7 +8,7 @@ from functools import partial
 from decidedly.compose.catalogue import DEFAULT_COMPOSER, settings_for
 from decidedly.errors import InputError
 from decidedly.evals.records import Record, fingerprint
-from decidedly.evals.running import Plan, Run, recorded_name, seeded_sample
+from decidedly.evals.running import Plan, Run, answered_by, recorded_name, seeded_sample
 from decidedly.evals.wic.deciding import DECIDER_FORMATS, sense_jobs, verdict_request
 from decidedly.evals.wic.pairs import Pair
 from decidedly.evals.wic.prompts import WRITER_FORMATS, prompt_for
@@ -126,7 +126,12 @@ async def _by_decider(decider: Decider, grid: Grid, row: WicRow) -> WicRow:
     response = await driver.ask(verdict_request(row.pair, row.variant, senses))
     tokens = sum(each.modelled_tokens for each in (driver.spent, *thoughts))
     return row.model_copy(
-        update={"probability": response.noul("same"), "senses": senses, "input_tokens": tokens}
+        update={
+            "probability": response.noul("same"),
+            "senses": senses,
+            "input_tokens": tokens,
+            "answered_by": answered_by(driver),
+        }
     )
 
 

@@ -9,13 +9,13 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 from decidedly.errors import InputError, first_problem
 from decidedly.evals.records import check_case_count
 from decidedly.files import read_text
-from decidedly.menus.documents import json_lines
+from decidedly.menus.documents import filled_lines, holds_json, json_entries
 from decidedly.runs.composing import check_text
 
 MAX_SENTENCE_CHARS = 2_000
 
 _COLUMNS = "word, N or V, positions such as 2-0, and two sentences"
-_POSITIONS = re.compile(r"\d+-\d+")
+_POSITIONS = re.compile(r"[\t,; ]\d+-\d+[\t,; ]")
 _LABELS = {"t": True, "true": True, "f": False, "false": False}
 
 
@@ -39,28 +39,25 @@ class Pair(BaseModel, frozen=True, str_strip_whitespace=True):
 def read_pairs(path: Path) -> dict[str, Pair]:
     """The pairs by id, which is their place in the file, from 0."""
     text = read_text(path)
-    is_json = text.lstrip().startswith("{")
-    by_line = json_lines(text, path) if is_json else _tab_separated(text, path)
-    check_case_count(len(by_line), path, "pairs")
+    entries = json_entries(text, path) if holds_json(text) else _tab_separated(text, path)
+    check_case_count(len(entries), path, "pairs")
     pairs = {}
-    for number, (line, given) in enumerate(by_line.items()):
+    for number, (place, given) in enumerate(entries.items()):
         try:
             pairs[str(number)] = Pair.model_validate(given)
         except ValidationError as error:
             problem = first_problem(error).rstrip(".")
-            raise InputError(f"{path}, line {line}: {problem}.") from error
+            raise InputError(f"{path}, {place}: {problem}.") from error
     return pairs
 
 
-def _tab_separated(text: str, path: Path) -> dict[int, dict[str, Any]]:
-    rows: dict[int, dict[str, Any]] = {}
-    for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip():
-            continue
+def _tab_separated(text: str, path: Path) -> dict[str, dict[str, Any]]:
+    rows: dict[str, dict[str, Any]] = {}
+    for number, line in filled_lines(text).items():
         cells = [_unquoted(cell.strip()) for cell in line.strip().split("\t")]
         if len(cells) == 5 and cells[1].upper() in ("N", "V"):
             word, pos, _, first, second = cells
-            rows[number] = {
+            rows[f"line {number}"] = {
                 "word": word,
                 "pos": pos.upper(),
                 "sentence1": first,
@@ -87,11 +84,10 @@ def _gold_labels(data: Path, count: int) -> list[bool]:
     if not path.exists():
         raise InputError(f"{data} needs its labels beside it, in {path.name}: a T or F a line.")
     labels = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        if word := line.strip().lower():
-            if word not in _LABELS:
-                raise InputError(f"{path}, line {number}: expected T or F, not {word[:20]!r}.")
-            labels.append(_LABELS[word])
+    for number, line in filled_lines(read_text(path)).items():
+        if (word := line.strip().lower()) not in _LABELS:
+            raise InputError(f"{path}, line {number}: expected T or F, not {word[:20]!r}.")
+        labels.append(_LABELS[word])
     if len(labels) != count:
         raise InputError(f"{path} has {len(labels):,} labels for the {count:,} pairs of {data}.")
     return labels
