@@ -15,17 +15,20 @@ _SYSTEM = (
     "Copy the value of the field from the text, exactly and with nothing around it. "
     f"If the text does not give it, say {_ABSENT}."
 )
+# They show how much to copy: the value alone, without the words that label or follow it.
+_LOAN = "Lend 4 copies of The Silent Orchard to the Eastgate branch on Sunday at 11:15."
+_MOVE = "Move the grand piano from Studio 2 to the Old Chapel, Mill Lane, Derby."
 _SHOTS = (
-    (
-        "Please lend The Silent Orchard to Imke de Wit until next Friday.",
-        "borrower",
-        '"Imke de Wit"',
-    ),
-    ("Please lend The Silent Orchard to Imke de Wit until next Friday.", "library branch", _ABSENT),
-    ("Water the ferns with 250 ml every other day.", "amount", '"250 ml"'),
-    ("The choir rehearses in the old chapel at half past six.", "conductor", _ABSENT),
-    ("Move the piano from the music room to Hall B before the concert.", "new place", '"Hall B"'),
-    ("Paint the shed dark green this weekend.", "price", _ABSENT),
+    (_LOAN, "branch", "Eastgate"),
+    (_LOAN, "author", None),
+    (_LOAN, "quantity", "4"),
+    (_LOAN, "time", "11:15"),
+    ("Water the ferns with 250 ml every other day.", "amount", "250 ml"),
+    (_MOVE, "old place", "Studio 2"),
+    (_MOVE, "county", None),
+    (_MOVE, "street", "Mill Lane"),
+    ("Paint the shed dark green this weekend.", "price", None),
+    ("Paint the shed dark green this weekend.", "colour", "dark green"),
 )
 
 
@@ -35,8 +38,8 @@ def _turn(text: str, field: str) -> Turn:
 
 def _start(scorer: Scorer, text: str, quote: Quote) -> Node:
     turns: list[Turn] = [("system", [_SYSTEM])]
-    for example, field, answer in _SHOTS:
-        turns += [_turn(example, field), ("assistant", [answer])]
+    for example, field, value in _SHOTS:
+        turns += [_turn(example, field), ("assistant", [f'"{value}"' if value else _ABSENT])]
     field = f"{quote.field} ({quote.meaning})" if quote.meaning else quote.field
     return scorer.reply_start([*turns, _turn(text, field)])
 
