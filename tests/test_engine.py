@@ -48,7 +48,7 @@ def numbers(engine, questions=QUESTIONS, state=STATE):
 
 
 def test_int8_stays_close_to_float32(exact, tuned):
-    assert 0 < mean_kl(rows_along(exact, PASSAGE), rows_along(tuned, PASSAGE)) < 0.02
+    assert 0 < mean_kl(rows_along(exact, PASSAGE), rows_along(tuned, PASSAGE)) < 0.01
 
 
 @pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-4), ("int8", 0.05)])

@@ -61,17 +61,16 @@ def test_two_runs_at_once_build_once(folder):
 
 def test_a_built_model_starts_with_no_hub_and_a_missing_one_says_so(tmp_path):
     built_model(SMALL, "int8", quietly)
-    offline = os.environ | {"HF_ENDPOINT": "http://127.0.0.1:9", "HF_HOME": str(tmp_path)}
+    no_hub = os.environ | {"HF_ENDPOINT": "http://127.0.0.1:9", "HF_HOME": str(tmp_path)}
 
-    def fetch(name):
+    def fetch(name, **more):
         command = [sys.executable, "-m", "decidedly", "models", "fetch", name]
-        return subprocess.run(command, env=offline, capture_output=True, text=True)
+        return subprocess.run(command, env=no_hub | more, capture_output=True, text=True)
 
     assert fetch("small").returncode == 0
-    missing = fetch("local:someone/something")
+    missing = fetch("local:someone/something", HF_HUB_OFFLINE="1")  # spares the hub's retries
     assert missing.returncode == 1
-    [line] = missing.stderr.splitlines()
-    assert "Cannot download someone/something" in line
+    assert missing.stderr.splitlines()[-1].startswith("error: Cannot download someone/something")
 
 
 def test_another_architecture_is_named(cli, tmp_path):

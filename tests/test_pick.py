@@ -85,7 +85,7 @@ def offered(text):
         "C++",
     ],
 )
-@pytest.mark.parametrize("frame", ["Use {}.", "({}), please!", 'Is it "{}"?', "{}, I said"])
+@pytest.mark.parametrize("frame", ["Take {}.", "({}), please!", 'Is it "{}"?', "{}, I said"])
 def test_candidates_keep_a_value_whole_and_leave_the_punctuation(value, frame):
     candidates = offered(frame.format(value))
     assert value in candidates

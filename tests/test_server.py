@@ -188,7 +188,7 @@ def test_like_jev_rounds_and_bills_as_jev_does(like_jev):
     assert (
         response.json()["usage"]["input_tokens"]
         == modelled_tokens(Request.model_validate(BODY))
-        == 336
+        == 334
     )
 
 

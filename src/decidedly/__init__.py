@@ -19,6 +19,7 @@ from decidedly.api.picking import Picks, pick, pick_async
 from decidedly.compose.events import Rival, Word
 from decidedly.compose.pick import Picked
 from decidedly.errors import DecidedlyError, InputError, ModelError
+from decidedly.menus.choosing import Chosen, Selection
 from decidedly.models.spec import Model
 from decidedly.runs.driver import Budget
 from decidedly.runs.events import Composition
@@ -27,6 +28,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Budget",
+    "Chosen",
     "Composition",
     "DecidedlyError",
     "InputError",
@@ -35,6 +37,7 @@ __all__ = [
     "Picked",
     "Picks",
     "Rival",
+    "Selection",
     "Word",
     "choose",
     "choose_async",

@@ -23,6 +23,7 @@ MAX_CONTEXT = 8192
 class Shape(BaseModel, frozen=True):
     """The fields of `config.json` that decide the graph."""
 
+    vocab_size: int
     hidden_size: int
     intermediate_size: int
     num_hidden_layers: int

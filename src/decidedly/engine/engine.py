@@ -52,7 +52,7 @@ class Engine:
         self.source = source
         self.context = min(shape.context, network.slots)
         self.calibration = calibration_for(source)
-        tokens = Tokens(folder, shape, network.vocabulary_size)
+        tokens = Tokens(folder, shape)
         self.scorer = Scorer(PrefixTree(network, self.context), tokens)
 
     def answer(self, request: Request, halt: Halt | None = None) -> Response:

@@ -64,7 +64,16 @@ class Network:
             for layer in range(shape.num_hidden_layers)
         }
         self.slots = slots
-        self.vocabulary_size = len(self._embeddings)
+        with np.load(folder / "first_token.npz") as first:
+            self.first_token = int(first["token"])
+            self._first = first["keys_and_values"], first["hidden"]
+
+    def place_first_token(self, slot: int) -> Floats:
+        """Put the first token's exact keys and values in a slot, and give its hidden state."""
+        layers, hidden = self._first
+        for cache, keys_and_values in zip(self._cache.values(), layers, strict=True):
+            cache[slot] = keys_and_values
+        return np.asarray(hidden, np.float32)
 
     def advance(
         self,

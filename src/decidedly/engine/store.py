@@ -20,7 +20,9 @@ from huggingface_hub.errors import (
 from tqdm import tqdm
 
 from decidedly.engine.checkpoint import Weights, read_shape, weight_files
+from decidedly.engine.first_token import write_first_token
 from decidedly.engine.graph import Precision, write_graphs
+from decidedly.engine.tokens import Tokens
 from decidedly.errors import InputError, ModelError
 from decidedly.files import cache_folder, read_json
 
@@ -28,9 +30,8 @@ from decidedly.files import cache_folder, read_json
 Progress: TypeAlias = Callable[[str, float, float | None], None]
 
 # Raise it whenever `graph.py` would write something else.
-_GRAPH_VERSION = 1
-_REQUIRED = ("config.json", "tokenizer.json")
-_OPTIONAL = ("tokenizer_config.json", "chat_template.jinja")
+_GRAPH_VERSION = 2
+_COPIED = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
 
 
 def graphs_of(source: str) -> Path:
@@ -80,20 +81,23 @@ def _build(
     original: Path, target: Path, source: str, precision: Precision, progress: Progress
 ) -> None:
     shape = read_shape(original / "config.json", source)
-    read_json(original / "tokenizer.json")  # found wanting now, not after the build
+    read_json(original / "tokenizer.json")  # so that a fault is reported in the original
     partial = target.with_suffix(".partial")
     shutil.rmtree(partial, ignore_errors=True)  # what a killed build left
     partial.mkdir()
-    for name in _REQUIRED + _OPTIONAL:
+    for name in _COPIED:
         if (original / name).exists():
             shutil.copyfile(original / name, partial / name)
     name = str(original.resolve()) if Path(source).is_dir() else source
     (partial / "source.txt").write_text(name, encoding="utf-8")
-    layers = shape.num_hidden_layers
+    layers, weights = shape.num_hidden_layers, Weights(original)
+    progress(f"Building {source}", 0, layers + 1)
+    opening, _ = Tokens(partial, shape).chat_around([("system", ["."]), ("user", ["."])])
+    write_first_token(partial / "first_token.npz", opening[0], shape, weights)
     write_graphs(
         partial,
         shape,
-        Weights(original),
+        weights,
         precision,
         lambda layer: progress(f"Building {source}", layer, layers + 1),
     )
@@ -104,9 +108,16 @@ def _fetch_checkpoint(repo: str, progress: Progress) -> Path:
     config = fetch(repo, "config.json", progress)
     read_shape(config, repo)  # refuse another architecture before its weights are fetched
     fetch(repo, "tokenizer.json", progress)
-    for name in (*_OPTIONAL, "model.safetensors.index.json"):
+    # Nothing is asked for that is not needed, so a whole download can be built with no network.
+    template = None
+    with suppress(_MissingFileError):
+        template = read_json(fetch(repo, "tokenizer_config.json", progress)).get("chat_template")
+    if template is None:
         with suppress(_MissingFileError):
-            fetch(repo, name, progress)
+            fetch(repo, "chat_template.jinja", progress)
+    if not (config.parent / "model.safetensors").exists():
+        with suppress(_MissingFileError):
+            fetch(repo, "model.safetensors.index.json", progress)
     for path in weight_files(config.parent):
         fetch(repo, path.name, progress)
     return config.parent
@@ -123,12 +134,13 @@ def fetch(repo: str, filename: str, progress: Progress) -> Path:
 
         def update(self, n: float | None = 1) -> None:
             super().update(n)
-            size = f" ({self.total / 1e6:,.0f} MB)" if self.total and self.total > 1e6 else ""
-            progress(f"Downloading {repo}/{filename}{size}", self.n, self.total)
+            if self.total and self.total > 1e7:
+                progress(f"Downloading {filename} ({self.total / 1e6:,.0f} MB)", self.n, self.total)
 
     try:
         with suppress(LocalEntryNotFoundError):
             return Path(hf_hub_download(repo, filename, local_files_only=True))
+        progress(f"Fetching {repo} from Hugging Face", 0, None)
         return Path(hf_hub_download(repo, filename, tqdm_class=Reporter))
     except (HFValidationError, RepositoryNotFoundError) as error:
         raise InputError(

@@ -32,7 +32,7 @@ _MAX_CHARS_PER_TOKEN = 16
 
 
 class Tokens:
-    def __init__(self, folder: Path, shape: Shape, vocabulary_size: int) -> None:
+    def __init__(self, folder: Path, shape: Shape) -> None:
         spec = _without_leading_space(read_json(folder / "tokenizer.json"))
         self._control = Tokenizer.from_str(compact_json(spec))
         self._literal = Tokenizer.from_str(compact_json(spec))
@@ -57,8 +57,8 @@ class Tokens:
             template if isinstance(template, str) else _BASE_MODEL_TEMPLATE, globals=marks
         )
 
-        self.spellings = _spellings(self._control, spec, vocabulary_size)
-        order = sorted(range(vocabulary_size), key=self.spellings.__getitem__)
+        self.spellings = _spellings(self._control, spec, shape.vocab_size)
+        order = sorted(range(shape.vocab_size), key=self.spellings.__getitem__)
         self._order = np.array(order)
         self._sorted = [self.spellings[token] for token in order]
 

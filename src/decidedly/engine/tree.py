@@ -63,6 +63,10 @@ class PrefixTree:
         self._cached: OrderedDict[Node, _Entry] = OrderedDict()
         self._free = list(reversed(range(network.slots)))
         self._rows: LRUCache[Node, Floats] = LRUCache(_KEPT_ROWS)
+        # It is an ancestor in every pass, so it is never the least recently used.
+        slot = self._free.pop()
+        first = self.extend(self.root, [network.first_token])
+        self._cached[first] = _Entry(slot, network.place_first_token(slot))
 
     def extend(self, node: Node, tokens: Sequence[int]) -> Node:
         if (length := node.position + 1 + len(tokens)) > self.context:
