@@ -84,3 +84,26 @@ def test_a_damaged_folder_names_its_file(cli, folder, name, harm):
     path = folder / name
     path.unlink() if harm == "missing" else path.write_bytes(path.read_bytes()[:60])
     assert cli("models", "fetch", f"local:{folder}").refuses(name)
+
+
+def test_a_damaged_graph_says_how_to_start_afresh(cli, folder):
+    (built_model(str(folder), "int8", quietly) / "body.onnx").write_bytes(b"junk")
+    assert cli("say", *QUICK, "--model", f"local:{folder}").refuses("models remove", status=1)
+
+
+def test_the_same_command_and_seed_give_the_same_reply():
+    command = [
+        sys.executable,
+        "-m",
+        "decidedly",
+        "talk",
+        "Can fish swim?",
+        "--model",
+        "local:small",
+        "--seed",
+        "7",
+        "--json",
+    ]
+    runs = [subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": n}) for n in "12"]
+    first, second = (json.loads(run)["words"] for run in runs)
+    assert first == second != []

@@ -40,7 +40,7 @@ def test_a_limit_gives_the_text_so_far_and_status_3(cli, serve, flags, stop):
     result = cli(*TALK, *serve(never_finishes).flags, *flags, "--json")
     assert (result.status, result.json["stop"]) == (3, stop)
     assert result.json["text"][-1].isalpha()
-    assert f"Incomplete: stopped by {stop}" in result.err
+    assert f"Incomplete ({stop})" in result.err
 
 
 def test_a_server_that_dies_midway_loses_no_text(cli, serve):
@@ -85,7 +85,7 @@ def test_unused_look_ahead_is_counted(cli, serve):
 
     result = cli(*TALK, *serve(finishes_at_once).flags, "--json")
     assert result.json["discarded_requests"] == 1
-    assert "thrown away" in result.err
+    assert "1 unused look-ahead" in result.err
 
 
 @pytest.mark.parametrize(

@@ -247,11 +247,11 @@ def _print_result(result: Composition, *, as_json: bool) -> None:
     elif result.text:
         terminal.print_line(result.text)
     if not result.complete:
-        terminal.warn(
-            f"Incomplete: stopped by {result.stop}."
-            + (" This is the best text so far." if result.text else "")
-        )
+        kept = "this is the best text so far" if result.text else "there is no text yet"
+        terminal.warn(f"Incomplete ({result.stop}): {kept}.")
     elif result.weak:
         terminal.warn("Weak answer: the model doubts it.")
-    thrown = f" · {result.discarded_requests} of the requests were look-ahead, thrown away"
-    terminal.note(terminal.spending_line(result) + (thrown if result.discarded_requests else ""))
+    unused = (
+        f" · {result.discarded_requests} unused look-ahead" if result.discarded_requests else ""
+    )
+    terminal.note(terminal.spending_line(result) + unused)

@@ -1,5 +1,6 @@
 """The `decidedly` command: its subcommands, and how a run's end becomes an exit status."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -73,6 +74,10 @@ def _fail(message: object, status: int) -> int:
 
 
 def run() -> NoReturn:
+    # Whatever the locale, odd bytes are for the checks to name, and no character stops the output.
+    for stream, errors in ((sys.stdin, "surrogateescape"), (sys.stdout, "backslashreplace")):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=errors)
     status = main()
     if status == terminal.EXIT_INTERRUPTED:
         # All is printed and closed. A normal exit would wait for a download that has stalled.

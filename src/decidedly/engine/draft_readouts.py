@@ -88,7 +88,7 @@ class DraftReadouts:
         text = self._before(place).rstrip(".!? ")
         passage = yield from self._reply.passage(text)
         logprobs = [*passage.logprobs, (yield from self._reply.closing(passage.node))]
-        substance = min(1.0, len(passage.logprobs) / 5) ** 0.5
+        substance = min(1.0, len(passage.logprobs) / 5) ** 0.25
         quality = substance * _fit(fmean(logprobs) + (min(logprobs) + logprobs[-1]) / 6)
         return softmax([-2 * (level - quality * (levels - 1)) ** 2 for level in range(levels)])
 

@@ -51,7 +51,9 @@ class Tokens:
         template = (
             read_text(template_file) if template_file.exists() else config.get("chat_template")
         )
-        environment = ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True)
+        environment = ImmutableSandboxedEnvironment(
+            trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
+        )
         marks = {name: _token_text(config.get(name)) for name in ("bos_token", "eos_token")}
         self._template = environment.from_string(
             template if isinstance(template, str) else _BASE_MODEL_TEMPLATE, globals=marks

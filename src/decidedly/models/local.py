@@ -2,23 +2,38 @@
 
 import asyncio
 import threading
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 from cachetools import LRUCache
 
 from decidedly.engine.engine import Engine
 from decidedly.engine.network import Halt
+from decidedly.errors import DecidedlyError, ModelError
 from decidedly.models.interfaces import Progress
 from decidedly.models.spec import Model
 from decidedly.protocol.answers import Response
 from decidedly.protocol.limits import Limits
 from decidedly.protocol.questions import Request
 
+T = TypeVar("T")
+
 # One thread does all engine work, first come first served. A pass already uses every core, an
 # engine is not thread-safe, and a fixed order keeps a seeded run repeatable.
 _worker = ThreadPoolExecutor(1, thread_name_prefix="engine")
 # Two stay loaded, for a writer and its judge.
 _engines: LRUCache[str, Engine] = LRUCache(2)
+
+
+async def _on_worker(work: Callable[[], T], failure: str, remedy: str = "") -> T:
+    try:
+        return await asyncio.wrap_future(_worker.submit(work))
+    except DecidedlyError:
+        raise
+    except Exception as error:  # the runtime and the tokenizer raise nothing narrower
+        reason = str(error).partition("\n")[0][:200] or type(error).__name__
+        raise ModelError(f"{failure} ({reason}).{remedy}") from error
 
 
 class LocalDecider:
@@ -45,13 +60,16 @@ class LocalDecider:
             return _engines[model.source]
 
         try:
-            return cls(str(model.name), await asyncio.wrap_future(_worker.submit(load)))
+            remedy = f" To start afresh: decidedly models remove {model.name}"
+            return cls(str(model.name), await _on_worker(load, f"Cannot load {model.name}", remedy))
         finally:
             abandoned.set()
 
     async def decide(self, request: Request) -> Response:
         halt = Halt()
         try:
-            return await asyncio.wrap_future(_worker.submit(self._engine.answer, request, halt))
+            return await _on_worker(
+                lambda: self._engine.answer(request, halt), f"{self.name} failed"
+            )
         finally:
             halt.set()  # if we were cancelled, the pass under way stops too
