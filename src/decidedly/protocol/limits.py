@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from decidedly.protocol.questions import Choice, Content, Noul, Question, Request, compact_json
+from decidedly.protocol.questions import Choice, Content, Question, Request, compact_json
 
 USD_PER_MILLION_TOKENS = 0.042
 MAX_LEVELS = 10
@@ -11,6 +11,7 @@ _REQUEST_TOKENS = 261
 _ITEM_TOKENS = 8
 _FREE_NAME_TOKENS = 3
 _CHARS_PER_TOKEN = 5
+_FREE_NAME_CHARS = _FREE_NAME_TOKENS * _CHARS_PER_TOKEN - len('""')
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,8 @@ class Limits:
     context_tokens: int = 32_000  # the state and any one question
 
 
-def _content_tokens(content: Content | None) -> float:
-    return 0 if content is None else len(compact_json(content)) / _CHARS_PER_TOKEN
+def _content_tokens(content: Content) -> float:
+    return len(compact_json(content)) / _CHARS_PER_TOKEN
 
 
 def state_tokens(state: Content) -> float:
@@ -33,19 +34,18 @@ def state_tokens(state: Content) -> float:
 
 
 def question_tokens(question: Question) -> float:
-    items: list[Content | None]
-    long_names = 0.0
-    if isinstance(question, Choice):
-        items = list(question.criteria.values())
-        long_names = sum(
-            max(0, _content_tokens(name) - _FREE_NAME_TOKENS) for name in question.criteria
-        )
-    elif isinstance(question, Noul):
-        items = list((question.criteria or {}).values())
-    else:
-        items = list(question.criteria)
-    return long_names + sum(
-        _ITEM_TOKENS + _content_tokens(part) for part in (question.instructions, *items)
+    criteria = question.criteria or {}
+    parts = [
+        question.instructions,
+        *(criteria.values() if isinstance(criteria, dict) else criteria),
+    ]
+    # A scouting request has thousands of short, bare names, and those need no encoding.
+    names = question.criteria if isinstance(question, Choice) else {}
+    long_names = (name for name in names if len(name) > _FREE_NAME_CHARS or not name.isalnum())
+    return (
+        _ITEM_TOKENS * len(parts)
+        + sum(_content_tokens(part) for part in parts if part is not None)
+        + sum(max(0, _content_tokens(name) - _FREE_NAME_TOKENS) for name in long_names)
     )
 
 

@@ -53,5 +53,4 @@ class Request(BaseModel, frozen=True):
         return self.model_dump(exclude_none=True)
 
 
-def compact_json(content: object) -> str:
-    return json.dumps(content, ensure_ascii=False, separators=(",", ":"))
+compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
