@@ -1,0 +1,1 @@
+"""The local page: its routes, and in `static/` what the browser runs."""

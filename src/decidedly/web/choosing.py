@@ -1,0 +1,82 @@
+"""A choice as the page shows it: every option's probability, and a passage dressed to match."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path, PurePath
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from decidedly.errors import InputError
+from decidedly.evals.choices.cases import BUNDLED_MENU
+from decidedly.menus.choosing import choice_request, settle
+from decidedly.menus.constraints import check_satisfiable
+from decidedly.menus.menu import Menu, name_of
+from decidedly.menus.palette import ENHANCED_RATIO, contrast_ratio
+from decidedly.runs.driver import Driver
+from decidedly.web.bodies import OptionsFile
+
+# What the reading menu's values look like.
+_INK_AND_GROUND = {
+    "light": ("#16181D", "#FFFFFF"),
+    "dark": ("#F2F2F0", "#0B0C0F"),
+    "sepia": ("#4A3421", "#F3E7CF"),
+    "forest": ("#DDEFD5", "#16301F"),
+    "ocean": ("#DBEEFA", "#0E2C47"),
+}
+_SIZE_PX = {"tiny": 13, "normal": 18, "big": 25, "giant": 34}
+
+
+@cache
+def reading_menu() -> Menu:
+    return Menu.of(BUNDLED_MENU)
+
+
+def uploaded_menu(file: OptionsFile) -> Menu:
+    """Read as the command line would read it. Of the file's name, only its kind is used."""
+    suffix = PurePath(file.name).suffix.lower()
+    with TemporaryDirectory() as folder:
+        copy = Path(folder, "options.yaml" if suffix in (".yaml", ".yml") else "options.json")
+        copy.write_text(file.text, encoding="utf-8")
+        try:
+            menu = Menu.of(copy)
+        except InputError as error:
+            raise InputError(str(error).replace(str(copy), file.name)) from error
+    check_satisfiable(menu)
+    return menu
+
+
+def outline(menu: Menu) -> list[dict[str, Any]]:
+    """The fields before anything is chosen. Lists, as a browser would reorder numeric keys."""
+    return [
+        {"name": field, "options": [{"text": name} for name in setting.options]}
+        for field, setting in menu.fields.items()
+    ]
+
+
+async def choose(intent: str, menu: Menu, driver: Driver) -> dict[str, Any]:
+    response = await driver.ask(choice_request(intent, menu))
+    decision = {field: name_of(each.value) for field, each in settle(response, menu).items()}
+    fields = [
+        {
+            "name": field,
+            "chosen": chosen,
+            "options": [{"text": t, "probability": p} for t, p in response.choice(field).ranked()],
+        }
+        for field, chosen in decision.items()
+    ]
+    look = _look(decision) if menu is reading_menu() else None
+    return {"fields": fields, "look": look, "spent": driver.spent.model_dump()}
+
+
+def _look(decision: Mapping[str, str]) -> dict[str, Any]:
+    ink, ground = _INK_AND_GROUND[decision["theme"]]
+    ratio = contrast_ratio(ink, ground)
+    return {
+        "ink": ink,
+        "ground": ground,
+        "contrast": ratio,
+        "enhanced": ratio >= ENHANCED_RATIO,
+        "typeface": decision["typeface"],
+        "size_px": _SIZE_PX[decision["textSize"]],
+        "words_per_minute": int(decision["wordsPerMinute"]),
+    }

@@ -1,0 +1,79 @@
+"""What the page may ask for: a closed list of models, and the composers with their settings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from decidedly.compose.brief import Settings
+from decidedly.compose.catalogue import COMPOSERS, DEFAULT_COMPOSER
+from decidedly.errors import InputError
+from decidedly.models.keys import JEV_KEY, find_key
+from decidedly.models.shelf import DOWNLOAD_MB, shelved
+from decidedly.models.spec import BUILT_IN, Model
+
+_DECIDERS = ("local", "jev", "systemone", "embed")
+
+
+@dataclass(frozen=True)
+class Offer:
+    """The page knows models by name alone; their addresses and keys stay here."""
+
+    models: dict[str, Model]
+    to_compose: str
+    to_judge: str
+
+    @classmethod
+    def of(cls, names: Sequence[str], connection: Model) -> "Offer":
+        """The named models, the first of them preferred, and then the built-in ones."""
+        given = [replace(connection, name=name) for name in names]
+        for model in given:
+            if model.kind not in _DECIDERS:
+                raise InputError(
+                    f"{model.name} gives no probabilities to show; use local:, jev or systemone:."
+                )
+        preferred = given[0] if given else connection
+        composing, judging = preferred.or_default("medium"), preferred.or_default("large")
+        built_in = [f"local:{size}" for size in BUILT_IN] + (["jev"] if find_key(JEV_KEY) else [])
+        price = connection.usd_per_million_tokens
+        models = {name: Model(name, usd_per_million_tokens=price) for name in built_in}
+        models |= {str(model.name): model for model in (*given, composing, judging)}
+        return cls(models, str(composing.name), str(judging.name))
+
+    def model(self, name: str) -> Model:
+        if name not in self.models:
+            raise InputError(
+                f"{name!r} is not on offer; there are {', '.join(self.models)}. "
+                "Add another with `decidedly ui --model`."
+            )
+        return self.models[name]
+
+    def described(self) -> dict[str, Any]:
+        to_fetch = {
+            each.name: DOWNLOAD_MB.get(each.name.removeprefix("local:"))
+            for each in shelved()
+            if not (each.built_bytes or each.download_bytes)
+        }
+        return {
+            "models": [{"name": name, "download_mb": to_fetch.get(name)} for name in self.models],
+            "to_compose": self.to_compose,
+            "to_judge": self.to_judge,
+            "composers": {name: _controls(each.settings) for name, each in COMPOSERS.items()},
+            "composer": DEFAULT_COMPOSER,
+        }
+
+
+def _controls(settings: type[Settings]) -> list[dict[str, Any]]:
+    """Each setting as a form needs it, so that a new one appears in the page by itself."""
+    controls = []
+    for name, schema in settings.model_json_schema()["properties"].items():
+        shape = schema.get("anyOf", [schema])[0]  # the other, if any, is null
+        controls.append(
+            {
+                "name": name,
+                "description": schema["description"],
+                "default": schema["default"],
+                "type": shape["type"],
+                "choices": [True, False] if shape["type"] == "boolean" else shape.get("enum"),
+            }
+        )
+    return controls

@@ -1,0 +1,90 @@
+// A reply as its tries, each drawn in its composer's own way. The winner comes first.
+
+import { percent, spaced, spendingLine, visible } from "../format.js";
+import { Bars, tint } from "../parts.js";
+import { html } from "../preact.js";
+import { sharedLength } from "./standing.js";
+import { Words } from "./words.js";
+
+const UNDOING = { diffuse: "Blanked again", spell: "Backtracked from" };
+const ENDINGS = {
+  interrupted: "Stopped",
+  error: "Stopped by an error",
+  cut: "The trace is cut short here",
+  no_moves: "The composer found no way to go on",
+  stalled: "The reply went round in a loop",
+};
+
+export function Tries({ composer, tries, result, live, turnedAt, onRival }) {
+  const won = (draft) => draft.attempt === result?.attempt;
+  const rows = tries
+    .toSorted((a, b) => won(b) - won(a))
+    .map((draft) => {
+      const moving = live && !result && !draft.stop;
+      const place = won(draft) || tries.length === 1 ? "leading" : result ? "beaten" : "";
+      return html`
+        <li key=${draft.attempt} class="try ${place}">
+          <${Caption} draft=${draft} alone=${tries.length === 1} won=${won(draft)} moving=${moving} />
+          <${Words} draft=${draft} moving=${moving} turnedAt=${turnedAt} onRival=${onRival} />
+          ${moving && composer === "spell" && html`<${Beam} draft=${draft} />`}
+          ${moving && composer !== "spell" && html`<${Weighed} label="Weighed" options=${draft.frontier} />`}
+          <${Withdrawn} label=${UNDOING[composer] ?? "Took back"} texts=${draft.withdrawn} />
+        </li>
+      `;
+    });
+  return html`<ol class="tries" data-composer=${composer}>${rows}</ol>`;
+}
+
+function Caption({ draft, alone, won, moving }) {
+  return html`
+    <p class="caption">
+      <span class="eyebrow">${alone ? "Reply" : `Try ${draft.attempt + 1}`}</span>
+      ${won && !alone && html`<span class="badge">best</span>`}
+      ${draft.grade !== null && html`<span>graded ${draft.grade.toFixed(1)} of 4</span>`}
+      ${moving && html`<span class="move">${draft.move}</span>`}
+    </p>
+  `;
+}
+
+export function Weighed({ label, options }) {
+  const chips = options.slice(0, 8).map(
+    ({ text, probability }) => html`
+      <span class="chip tinted" style=${tint(probability)}>
+        ${text} <span class="figure">${percent(probability)}</span>
+      </span>
+    `,
+  );
+  return html`<p class="weighed">${chips.length > 0 && html`<span>${label}</span>`}${chips}</p>`;
+}
+
+/** spell's open prefixes. Each shows faintly what it shares with the others. */
+function Beam({ draft: { frontier } }) {
+  const shared = Math.min(...frontier.map(({ text }) => sharedLength(text, frontier[0].text)));
+  const options = frontier.map(({ text, probability }) => ({
+    probability,
+    text: html`<span class="shared">${tail(text.slice(0, shared))}</span>${visible(text.slice(shared))}`,
+  }));
+  return html`<div class="beam"><${Bars} label="The beam" options=${options} /></div>`;
+}
+
+const tail = (text) => (text.length > 24 ? `…${text.slice(-24)}` : text);
+
+function Withdrawn({ label, texts }) {
+  if (!texts.length) return null;
+  const struck = texts.map((text) => html`<del>${visible(text)}</del>`);
+  return html`<p class="withdrawn"><span>${label}</span>${struck}</p>`;
+}
+
+/** How a run ended, if not well, and what it took. */
+export function Ending({ result }) {
+  return html`
+    ${flag(result) && html`<p class="flag">${flag(result)}</p>`}
+    <span class="aside">${result.composer} · ${spendingLine(result)}</span>
+  `;
+}
+
+function flag({ stop, weak, text }) {
+  if (stop === "complete") return weak && "A weak answer: the model doubts it.";
+  const reason = ENDINGS[stop] ?? `Stopped by the limit “${spaced(stop)}”`;
+  return `${reason}. ${text ? "This is the text so far." : "There was no text yet."}`;
+}
