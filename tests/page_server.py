@@ -1,34 +1,50 @@
 """`decidedly ui` in a process of its own, and a scripted model for it to ask."""
 
+import os
 import re
-import signal
 import subprocess
 import sys
 from contextlib import contextmanager
 
-from loopback import system_one
+from loopback import Loopback, system_one
 
-REPLY = ["the", "sky", "is", "blue"]
+KEY = "secret-of-the-page-tests"
 VOCABULARY = "the sky is blue green sea"
+REPLY = ["the", "sky", "is", "blue"]
+FAVOURITES = {"sepia", "monospace", "giant", "600", "New York", "<b>large</b>"}
 
 
 @contextmanager
-def running_ui(*flags, env=None):
+def running_ui(*flags):
     """Yields the process, with the page's address as `url`."""
     command = [sys.executable, "-m", "decidedly", "ui", "--port", "0", *flags]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=env) as process:
+    keys = {"TYPESAFE_API_KEY": KEY, "TYPESAFE_BASE_URL": "http://127.0.0.1:9"}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=os.environ | keys) as ui:
         try:
-            greeting = process.stderr.readline()
+            greeting = ui.stderr.readline()
             assert "http://" in greeting, greeting
-            process.url = re.search(r"http://\S+", greeting)[0]
-            yield process
+            ui.url = re.search(r"http://\S+", greeting)[0]
+            yield ui
         finally:
-            process.send_signal(signal.SIGTERM)
+            ui.terminate()
+
+
+@contextmanager
+def scripted_ui():
+    """The same, on a scripted model, which is its `model`."""
+    with (
+        Loopback(scripted) as model,
+        running_ui(*model.flags, "--key-env", "TYPESAFE_API_KEY") as ui,
+    ):
+        ui.model = model
+        yield ui
 
 
 def scripted(call):
-    """Says REPLY, with "green" as every word's best rival. Elsewhere it favours FAVOURITES."""
+    """Says REPLY, with "green" as each word's best rival, and elsewhere likes FAVOURITES."""
     state = call.body["state"]
+    if "refuse me" in str(state):
+        return 400, {"detail": f"No, and your key is {KEY}"}
     said = len(state.get("draft", "").split()) if isinstance(state, dict) else 0
 
     def weight(question, option):
@@ -42,6 +58,3 @@ def scripted(call):
         return float(isinstance(about, dict) and about.get("role") == "end")
 
     return system_one(call.body, noul=lambda question: 0.9, weight=weight)
-
-
-FAVOURITES = {"sepia", "monospace", "giant", "600", "New York", "<b>large</b>"}

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import socket
 import sys
 import threading
 import webbrowser
@@ -11,9 +12,12 @@ import typer
 
 from decidedly.cli import listening, terminal
 from decidedly.cli.flags import BudgetFlags, ConnectionFlags, command, option
+from decidedly.models.spec import Model
+from decidedly.runs.driver import Budget
 
 commands = typer.Typer()
 
+_GRACE_S = 3
 _MODELS_HELP = "A model to offer beside the built-in ones, and to start with. Repeat it for more."
 
 
@@ -31,16 +35,30 @@ def ui(
 
     Example: decidedly ui --model local:small
     """
+    with listening.claim_port("127.0.0.1", port) as listener:
+        asyncio.run(_serve(models or [], connection, budget, listener))
+
+
+async def _serve(
+    names: list[str], connection: Model, budget: Budget, listener: socket.socket
+) -> None:
     from decidedly.web.app import create_app
     from decidedly.web.offer import Offer
+    from decidedly.web.streams import Runs
 
-    app = create_app(Offer.of(models or [], connection), budget)
-    with listening.claim_port("127.0.0.1", port) as listener:
-        address = listening.address_of(listener)
-        terminal.note(f"The page is at {address} (Ctrl-C stops it).", "")
-        if _at_a_desktop():
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        asyncio.run(listening.serve_until_stopped(app, listener, grace_s=1))
+    runs = Runs()
+    app = create_app(Offer.of(names, connection), budget, runs)
+    address = listening.address_of(listener)
+    terminal.note(f"The page is at {address} (Ctrl-C stops it).", "")
+    if _at_a_desktop():
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+    serving = asyncio.create_task(listening.serve_until_stopped(app, listener, _GRACE_S))
+    # The server gives up its port first, then waits for open replies. A paused one never ends.
+    while listener.fileno() >= 0 and not serving.done():
+        await asyncio.wait([serving], timeout=0.1)
+    runs.stop_all()
+    await serving
 
 
 def _at_a_desktop() -> bool:

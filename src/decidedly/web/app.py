@@ -30,13 +30,13 @@ from decidedly.web.streams import JSON_LINES, Order, Run, Runs
 STATIC = Path(__file__).with_name("static")
 
 
-def create_app(offer: Offer, budget: Budget) -> FastAPI:
+def create_app(offer: Offer, budget: Budget, runs: Runs) -> FastAPI:
     """`budget` applies to each run."""
     # Windows may have .js registered as plain text, and browsers refuse such a module.
     mimetypes.add_type("text/javascript", ".js")
     app = FastAPI(openapi_url=None)
     app.add_middleware(Guard)
-    app.include_router(_model_routes(offer, budget), prefix="/api")
+    app.include_router(_model_routes(offer, budget, runs), prefix="/api")
     app.include_router(_file_routes(), prefix="/api")
     app.mount("/", StaticFiles(directory=STATIC, html=True))
     for kind in (InputError, HTTPException, RequestValidationError, ClientDisconnect):
@@ -44,9 +44,9 @@ def create_app(offer: Offer, budget: Budget) -> FastAPI:
     return app
 
 
-def _model_routes(offer: Offer, budget: Budget) -> APIRouter:
+def _model_routes(offer: Offer, budget: Budget, runs: Runs) -> APIRouter:
     """Each checks its input first, so that a mistake gets a 4xx and not a stream that fails."""
-    routes, runs = APIRouter(), Runs()
+    routes = APIRouter()
 
     @routes.get("/offer")
     def describe() -> dict[str, Any]:

@@ -64,11 +64,11 @@ async def choose(intent: str, menu: Menu, driver: Driver) -> dict[str, Any]:
         }
         for field, chosen in decision.items()
     ]
-    look = _look(decision) if menu is reading_menu() else None
+    look = look_of(decision) if menu is reading_menu() else None
     return {"fields": fields, "look": look, "spent": driver.spent.model_dump()}
 
 
-def _look(decision: Mapping[str, str]) -> dict[str, Any]:
+def look_of(decision: Mapping[str, str]) -> dict[str, Any]:
     ink, ground = _INK_AND_GROUND[decision["theme"]]
     ratio = contrast_ratio(ink, ground)
     return {

@@ -99,3 +99,7 @@ class Runs:
         if run_id not in self._runs:
             raise HTTPException(404, "That run has ended.")
         self._runs[run_id].obey(order)
+
+    def stop_all(self) -> None:
+        for run in self._runs.values():
+            run.obey("stop")

@@ -1,0 +1,235 @@
+"""`decidedly ui` from outside: the command, and its server over HTTP."""
+
+import json
+import re
+import signal
+import socket
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx2
+import pytest
+from page_server import KEY, VOCABULARY, scripted_ui
+
+import decidedly
+from decidedly.web.app import STATIC
+from decidedly.web.choosing import look_of, reading_menu
+
+ASKED = {
+    "question": "What colour is the sky?",
+    "composer": "say",
+    "model": "systemone:test",
+    "settings": {"vocab": [VOCABULARY]},
+}
+
+
+@pytest.fixture(scope="module")
+def ui():
+    with scripted_ui() as running:
+        yield running
+
+
+@pytest.fixture
+def http(ui):
+    ui.model.calls.clear()
+    with httpx2.Client(base_url=ui.url, trust_env=False, timeout=30) as client:
+        yield client
+
+
+def messages_in(response):
+    assert response.status_code == 200, response.text
+    return [json.loads(line) for line in response.text.split("\n") if line]
+
+
+def compose(http, **changes):
+    return http.post("/api/compose", json=ASKED | changes)
+
+
+@contextmanager
+def paused_run(http):
+    """Yields the address for a run's orders, and a way to read up to a type of message."""
+    with http.stream("POST", "/api/compose", json=ASKED | {"paused": True}) as response:
+        messages = map(json.loads, response.iter_lines())
+
+        def until(kind):
+            return next(message for message in messages if message["type"] == kind)
+
+        until("held")
+        yield f"/api/runs/{response.headers['x-run']}", until
+
+
+def test_a_run_streams_a_trace_that_replays(http):
+    Path("run.jsonl").write_text(compose(http).text)
+    assert decidedly.replay("run.jsonl").text == "The sky is blue."
+
+
+def test_a_rival_turns_the_reply_and_the_kept_words_keep_their_rivals(http):
+    words = messages_in(compose(http))[-1]["result"]["words"]
+    started, *_, finished = messages_in(compose(http, turning={"words": words[:2], "rival": 0}))
+    first, swapped, *_ = finished["result"]["words"]
+    assert (started["prefix"], finished["result"]["text"]) == ("The green", "The green is blue.")
+    assert first == words[0]
+    assert swapped["probability"] == words[1]["rivals"][0]["probability"]
+    assert swapped["rivals"][0] == {"text": "sky", "probability": words[1]["probability"]}
+
+
+@pytest.mark.parametrize(("composer", "prefix"), [("say", "Green"), ("spell", "green")])
+def test_a_first_rival_gets_a_capital_unless_it_was_spelt(http, composer, prefix):
+    word = {"text": "The", "lead": "", "rivals": [{"text": "green", "probability": 0.3}]}
+    settings = {"max_steps": 1} if composer == "spell" else ASKED["settings"]
+    turning = {"words": [word], "rival": 0}
+    events = messages_in(compose(http, composer=composer, settings=settings, turning=turning))
+    assert events[-1]["result"]["text"].startswith(prefix)
+
+
+def test_each_step_sends_one_round_and_stop_keeps_the_text(ui, http):
+    with paused_run(http) as (run, until):
+        for sent in range(2):
+            assert len(ui.model.calls) == sent
+            http.post(f"{run}/step")
+            until("held")
+        http.post(f"{run}/stop")
+        result = until("finished")["result"]
+    assert (result["text"], result["stop"], len(ui.model.calls)) == ("The sky", "interrupted", 2)
+
+
+def test_hanging_up_cancels_the_run(ui, http):
+    with paused_run(http) as (run, _):
+        assert http.post(f"{run}/pause").status_code == 204
+    for _ in range(1000):
+        if (response := http.post(f"{run}/pause")).status_code != 204:
+            break
+        time.sleep(0.01)
+    assert response.json() == {"error": "That run has ended."}
+    assert not ui.model.calls
+
+
+def test_the_key_reaches_the_model_and_never_the_page(ui, http):
+    seen = [http.get("/api/offer"), compose(http), compose(http, question="refuse me")]
+    assert ui.model.calls[0].headers["Authorization"] == f"Bearer {KEY}"
+    assert "answered 400" in messages_in(seen[-1])[-1]["error"]
+    assert not any(KEY in response.text for response in seen)
+
+
+def test_the_models_are_those_given_and_the_built_in_ones(http):
+    offer = http.get("/api/offer").json()
+    names = [model["name"] for model in offer["models"]]
+    assert names == ["local:small", "local:medium", "local:large", "jev", "systemone:test"]
+    assert offer["to_compose"] == offer["to_judge"] == "systemone:test"
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "example.test"},
+        {"Host": "localhost.example.test"},
+        {"Origin": "http://example.test"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+    ],
+)
+def test_foreign_hosts_and_origins_are_refused(ui, http, headers):
+    [name] = headers
+    for response in (
+        http.get("/", headers=headers),
+        http.post("/api/compose", json=ASKED, headers=headers),
+    ):
+        assert response.status_code == 403
+        assert name in response.json()["error"]
+    assert not ui.model.calls
+
+
+def test_the_page_cannot_name_a_path(ui, http, tmp_path):
+    words = tmp_path / "words.txt"
+    words.write_text(VOCABULARY)
+    assert compose(http, settings={"vocab": str(words)}).status_code == 400
+    assert "not on offer" in compose(http, model=f"local:{tmp_path}").json()["error"]
+    asked = {"intent": "big", "model": "systemone:test", "options": str(words)}
+    assert http.post("/api/choose", json=asked).status_code == 400
+    assert not ui.model.calls
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "reason"),
+    [
+        ("compose", ASKED | {"question": " "}, "blank"),
+        ("compose", ASKED | {"question": "a" * 20_001}, "20,000"),
+        ("compose", ASKED | {"question": "\ud800"}, "Invalid JSON"),
+        ("compose", ASKED | {"composer": "sing"}, "'sing'"),
+        ("compose", ASKED | {"settings": {"tries": "many"}}, "tries"),
+        ("compose", ASKED | {"settings": {"language": "xx"}}, "'xx'"),
+        ("compose", ASKED | {"base_url": "http://127.0.0.1:9"}, "base_url"),
+        ("compose", ASKED | {"turning": {"words": [{"text": "a"}], "rival": 0}}, "no rival"),
+        ("compose", b'{"question": "cut', "Invalid JSON"),
+        ("choose", {"model": "systemone:test", "intent": ""}, "blank"),
+        ("pick", {"model": "systemone:test", "text": "a", "fields": {}}, "fields"),
+        ("options?name=menu.yaml", b"size: [s\nspeed: 1", "menu.yaml, line 2"),
+        ("options?name=menu.json", b"", "menu.json is empty"),
+        ("options?name=menu.json", b"\xff\xfe{", "not UTF-8"),
+        ("options", b"{}", "name"),
+        ("trace?name=run.jsonl", b"<html>", "run.jsonl is not a decidedly trace"),
+        ("runs/none/dance", b"", "order"),
+    ],
+)
+def test_bad_input_gets_a_400_with_its_reason(ui, http, route, body, reason):
+    content = body if isinstance(body, bytes) else json.dumps(body)
+    response = http.post(f"/api/{route}", content=content)
+    assert response.status_code == 400
+    assert reason in response.json()["error"]
+    assert not ui.model.calls
+
+
+def test_a_file_past_its_limit_is_refused(http):
+    response = http.post("/api/options?name=big.json", content=b" " * (2 * 2**20 + 1))
+    assert response.status_code == 413
+    assert response.json()["error"] == "big.json is larger than the limit of 2 MiB."
+
+
+def test_a_trace_opens_as_windows_saves_it_and_when_cut_short(http):
+    trace = compose(http).text
+    windows = b"\xef\xbb\xbf" + trace.replace("\n", "\r\n").encode()
+    assert http.post("/api/trace?name=t", content=windows).text == trace
+    cut = trace[: trace.index('"move":"add is"')]
+    result = messages_in(http.post("/api/trace?name=t", content=cut))[-1]["result"]
+    assert (result["text"], result["stop"]) == ("The sky", "cut")
+
+
+def test_every_value_of_the_reading_menu_has_a_look():
+    offered = {field: list(it.options) for field, it in reading_menu().fields.items()}
+    usual = {field: names[0] for field, names in offered.items()}
+    styles = (STATIC / "css/decide.css").read_text()
+    for field, names in offered.items():
+        for name in names:
+            look = look_of(usual | {field: name})
+            assert look["enhanced"]
+            assert look["typeface"] == "serif" or f'"{look["typeface"]}"' in styles
+
+
+def test_the_page_may_load_nothing_from_elsewhere(http):
+    page = http.get("/")
+    assert page.headers["content-security-policy"].startswith("default-src 'self';")
+    assets = re.findall(r'(?:src|href)="([^"]+)"', page.text)
+    assert assets
+    assert all(http.get(f"/{asset}").status_code == 200 for asset in assets)
+
+
+def test_a_port_in_use_is_named(cli):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert cli("ui", "--port", port).refuses(port, "in use", status=1)
+
+
+def test_a_model_that_only_writes_is_refused(cli):
+    assert cli("ui", "--model", "hf:some/model").refuses("hf:some/model", "probabilities")
+
+
+def test_ctrl_c_ends_a_run_with_its_text_and_leaves_quietly():
+    with (
+        scripted_ui() as ui,
+        httpx2.Client(base_url=ui.url, trust_env=False, timeout=30) as http,
+        paused_run(http) as (_, until),
+    ):
+        ui.send_signal(signal.SIGINT)
+        assert until("finished")["result"]["stop"] == "interrupted"
+        assert (ui.wait(), ui.stderr.read()) == (130, "")
