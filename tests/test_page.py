@@ -88,6 +88,7 @@ def test_a_rival_is_chosen_by_keyboard_and_the_first_reply_is_kept(page):
     for key in ("ArrowRight", "Enter", "Tab", "Enter"):
         page.keyboard.press(key)
     expect(reply(page)).to_have_text("The green is blue.")
+    expect(page.get_by_role("article")).to_be_focused()
     button(page, "Earlier reply").click()
     expect(reply(page)).to_have_text("The sky is blue.")
 
@@ -143,6 +144,15 @@ def test_a_conversation_is_remembered_exported_and_deleted(page, ui):
     button(page, "Delete").click()
     expect(page.locator(".turn")).to_have_count(0)
     assert stored(page, "conversations") == stored(page, "traces") == 0
+
+
+def test_two_tabs_add_to_one_conversation(page, ui):
+    ask_about_the_sky(page, "First?")
+    other = page.context.new_page()
+    other.goto(ui.url)
+    other.get_by_role("combobox", name="Conversation").select_option(label="First?")
+    ask_about_the_sky(other, "Second?")
+    expect(page.locator(".question")).to_have_text(["First?", "Second?"])
 
 
 def shape(conversation):

@@ -24,15 +24,18 @@ export function useConversations() {
     sessionStorage.conversation = conversation.id;
   }
 
-  function setTurns(change) {
-    const changed = { ...latest.current, turns: change(latest.current.turns) };
-    open(changed);
+  function take(changed) {
+    if (changed.id === latest.current.id) open(changed);
     setSaved((all) =>
       all.some(({ id }) => id === changed.id)
         ? all.map((each) => (each.id === changed.id ? changed : each))
         : [changed, ...all],
     );
-    store.saveConversation(changed).catch(cannotStore);
+  }
+
+  function setTurns(change) {
+    take({ ...latest.current, turns: change(latest.current.turns) });
+    store.saveConversation(latest.current).catch(cannotStore);
   }
 
   async function remove() {
@@ -43,9 +46,10 @@ export function useConversations() {
 
   async function load() {
     const { known, unknown } = await store.loadConversations();
-    // Each tab returns to its own conversation, so that two never write over each other.
+    // A reload returns to this tab's conversation, and a new tab starts a new one.
     open(known.find(({ id }) => id === sessionStorage.conversation));
     setSaved(known);
+    store.whenSavedElsewhere(take);
     if (unknown) setProblem(`Upgrade decidedly to see ${counted(unknown, "newer conversation")}.`);
   }
 

@@ -3,6 +3,7 @@
 const FORMAT = "decidedly-conversation";
 const VERSION = 1;
 
+const otherTabs = new BroadcastChannel("conversations");
 let opening;
 
 function settled(request) {
@@ -51,7 +52,13 @@ export async function loadConversations() {
 }
 
 export function saveConversation(conversation) {
+  otherTabs.postMessage(conversation);
   return write("conversations", (store) => store.put(conversation));
+}
+
+/** Without this, a tab would save its stale copy over what another had added. */
+export function whenSavedElsewhere(listener) {
+  otherTabs.onmessage = ({ data }) => listener(data);
 }
 
 export async function deleteConversation({ id, turns }) {

@@ -1,7 +1,7 @@
 // A question and the reply to it. Steering or retrying adds a reply, and the older ones stay.
 
 import { Problem, Progress } from "../parts.js";
-import { html } from "../preact.js";
+import { html, useEffect, useRef } from "../preact.js";
 import { Ending, Tries, Weighed } from "../run/tries.js";
 import { textOf } from "./conversations.js";
 
@@ -10,8 +10,13 @@ export function Turn({ turn, run, moment, controls, busy, onShow, onRetry, onRiv
   const reply = turn.replies[turn.shown];
   const { tries, result } = moment || reply;
   const cutOff = !run && !reply.result && !reply.error;
+  const article = useRef();
+  useEffect(() => {
+    // The rival or example that started this reply is gone, and the keyboard would lose its place.
+    if (run && document.activeElement === document.body) article.current.focus();
+  }, [reply.id, Boolean(run)]);
   return html`
-    <article class="turn" aria-busy=${Boolean(run)}>
+    <article class="turn" tabindex="-1" aria-busy=${Boolean(run)} ref=${article}>
       <h2 class="question">${turn.question}</h2>
       <${Tries}
         key=${reply.id}

@@ -42,6 +42,7 @@ function Caption({ draft, alone, won, moving }) {
       ${won && !alone && html`<span class="badge">best</span>`}
       ${draft.grade !== null && html`<span>graded ${draft.grade.toFixed(1)} of 4</span>`}
       ${moving && html`<span class="move">${draft.move}</span>`}
+      ${won && draft.words.length > 0 && html`<span class="hint">Click a word for its rivals</span>`}
     </p>
   `;
 }

@@ -63,7 +63,9 @@ function closingMark({ text, words, stop }) {
 
 function Rivals({ word, onChoose }) {
   const panel = useRef();
-  useEffect(() => panel.current.scrollIntoView({ block: "nearest" }), []);
+  useEffect(() => {
+    panel.current.scrollIntoView({ block: "nearest" });
+  }, []);
   const rows = word.rivals.map((rival, index) => {
     const bar = html`<${Bar} ...${rival} />`;
     return html`
