@@ -255,7 +255,7 @@ def test_the_passage_takes_on_the_choice(page):
     expect(page.get_by_role("region", name="theme")).to_contain_text("sepia93%")
     expect(page.get_by_text("Contrast")).to_have_text("Contrast 9.5:1")
     button(page, "Read at 600 words a minute").click()
-    expect(passage.locator(".read")).to_have_count(1)
+    expect(passage.locator("u")).to_have_count(1)
 
 
 def test_an_options_file_loads_as_windows_saves_it_and_its_markup_is_text(page):

@@ -37,9 +37,10 @@ export function Bar({ text, probability, chosen }) {
 export function Bars({ options, label, chosen, most = 8 }) {
   const shown = options.filter(({ text }, index) => index < most || text === chosen);
   const hidden = options.length - shown.length;
+  const row = (option) => html`<li><${Bar} ...${option} chosen=${option.text === chosen} /></li>`;
   return html`
     <ol class="bars" aria-label=${label}>
-      ${shown.map((option) => html`<li><${Bar} ...${option} chosen=${option.text === chosen} /></li>`)}
+      ${shown.map(row)}
       ${hidden > 0 && html`<li class="aside">and ${count(hidden)} more</li>`}
     </ol>
   `;
@@ -50,11 +51,20 @@ export function ModelSelect({ models, value, onChange }) {
     <select aria-label="Model" value=${value} onChange=${(event) => onChange(event.target.value)}>
       ${models.map(
         ({ name, download_mb }) => html`
-          <option value=${name}>${name}${download_mb && ` (${count(download_mb)} MB download)`}</option>
+          <option value=${name}>
+            ${name}${download_mb && ` (${count(download_mb)} MB download)`}
+          </option>
         `,
       )}
     </select>
   `;
+}
+
+/** A form's submit button, which becomes Stop while there is something to stop. */
+export function SubmitOrStop({ verb, busy, onStop }) {
+  return busy
+    ? html`<button key="stop" type="button" class="primary stop" onClick=${onStop}>Stop</button>`
+    : html`<button key="submit" class="primary">${verb}</button>`;
 }
 
 export function FileButton({ label, onFile, primary }) {

@@ -1,7 +1,7 @@
 // The box to ask in, with the choice of composer, model and settings: together, the recipe.
 
 import { spaced } from "../format.js";
-import { ModelSelect } from "../parts.js";
+import { ModelSelect, SubmitOrStop } from "../parts.js";
 import { html, useId, useState } from "../preact.js";
 
 const MANNERS = {
@@ -66,15 +66,20 @@ export function AskBox({ offer, form, busy, onAsk, onStop }) {
               html`<option value=${name}>${name}${MANNERS[name] && `: ${MANNERS[name]}`}</option>`,
           )}
         </select>
-        <${ModelSelect} models=${offer.models} value=${form.recipe.model} onChange=${form.setModel} />
-        <button type="button" class="quiet" aria-expanded=${adjusting} onClick=${() => setAdjusting(!adjusting)}>
+        <${ModelSelect}
+          models=${offer.models}
+          value=${form.recipe.model}
+          onChange=${form.setModel}
+        />
+        <button
+          type="button"
+          class="quiet"
+          aria-expanded=${adjusting}
+          onClick=${() => setAdjusting(!adjusting)}
+        >
           Settings${form.changed > 0 && ` (${form.changed})`}
         </button>
-        ${
-          busy
-            ? html`<button key="stop" type="button" class="primary stop" onClick=${onStop}>Stop</button>`
-            : html`<button key="ask" class="primary">Ask</button>`
-        }
+        <${SubmitOrStop} verb="Ask" busy=${busy} onStop=${onStop} />
       </div>
     </form>
   `;

@@ -40,6 +40,7 @@ export function Chat({ offer }) {
   }
 
   const ask = (question) => compose(turns.length, question, form.recipe);
+  const stop = () => order("stop");
   const controls = html`<${RunControls} paused=${paused} held=${run?.held} order=${order} />`;
 
   function drawTurn(turn, index) {
@@ -53,7 +54,7 @@ export function Chat({ offer }) {
         moment=${reply === inspected.reply && (live || inspected.rewound) && inspected.standing}
         controls=${!inspecting && controls}
         busy=${busy}
-        onShow=${(shown) => conversations.setTurns((all) => all.with(index, { ...all[index], shown }))}
+        onShow=${(shown) => conversations.setTurns((all) => all.with(index, { ...turn, shown }))}
         onRetry=${() => compose(index, turn.question, form.recipe)}
         onRival=${(words, rival) => compose(index, turn.question, reply.recipe, { words, rival })}
         onInspect=${() => {
@@ -67,7 +68,11 @@ export function Chat({ offer }) {
   return html`
     <section class="stage" aria-label="Conversation">
       <${ConversationBar} conversations=${conversations} busy=${busy}>
-        <button type="button" aria-pressed=${inspecting} onClick=${() => setInspecting(!inspecting)}>
+        <button
+          type="button"
+          aria-pressed=${inspecting}
+          onClick=${() => setInspecting(!inspecting)}
+        >
           Inspector
         </button>
       <//>
@@ -78,7 +83,7 @@ export function Chat({ offer }) {
       </div>
       <div class="column">
         <${Problem} text=${problem || conversations.problem} />
-        <${AskBox} offer=${offer} form=${form} busy=${busy} onAsk=${ask} onStop=${() => order("stop")} />
+        <${AskBox} offer=${offer} form=${form} busy=${busy} onAsk=${ask} onStop=${stop} />
       </div>
     </section>
     ${inspecting && html`<${Inspector} ...${inspected}>${controls}<//>`}
@@ -108,7 +113,7 @@ function useInspected(turns, run) {
   return { reply, events, steps, standing, rewound: steps < events.length, onStep, select };
 }
 
-/** Keeps a scroller at its end as it grows, unless the reader has left it. A new `topic` returns. */
+/** Keeps a scroller at its end as it grows, until the reader leaves it. A new `topic` returns. */
 function useFollowedEnd(topic) {
   const ref = useRef();
   const following = useRef(true);

@@ -96,11 +96,15 @@ export function ConversationBar({ conversations, busy, children }) {
         onChange=${({ target }) => open(saved.find(({ id }) => id === target.value))}
       >
         ${empty && html`<option value=${current.id}>New conversation</option>`}
-        ${saved.map((each) => html`<option key=${each.id} value=${each.id}>${title(each)}</option>`)}
+        ${saved.map((each) => html`<option value=${each.id}>${title(each)}</option>`)}
       </select>
-      <button type="button" class="quiet" disabled=${busy || empty} onClick=${() => open()}>New</button>
+      <button type="button" class="quiet" disabled=${busy || empty} onClick=${() => open()}>
+        New
+      </button>
       <button type="button" class="quiet" disabled=${empty} onClick=${exportIt}>Export</button>
-      <button type="button" class="quiet" disabled=${busy || empty} onClick=${deleteIt}>Delete</button>
+      <button type="button" class="quiet" disabled=${busy || empty} onClick=${deleteIt}>
+        Delete
+      </button>
       ${children}
     </div>
   `;

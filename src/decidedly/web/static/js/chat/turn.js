@@ -2,13 +2,13 @@
 
 import { Problem, Progress } from "../parts.js";
 import { html, useEffect, useRef } from "../preact.js";
-import { Ending, Tries, Weighed } from "../run/tries.js";
+import { Ending, Tries } from "../run/tries.js";
 import { textOf } from "./conversations.js";
 
 /** `run` is set while the reply is being composed, and `moment` while it is not at its end. */
 export function Turn({ turn, run, moment, controls, busy, onShow, onRetry, onRival, onInspect }) {
   const reply = turn.replies[turn.shown];
-  const { tries, result } = moment || reply;
+  const { tries, result, scouted } = moment || reply;
   const cutOff = !run && !reply.result && !reply.error;
   const article = useRef();
   useEffect(() => {
@@ -23,11 +23,11 @@ export function Turn({ turn, run, moment, controls, busy, onShow, onRetry, onRiv
         composer=${reply.recipe.composer}
         tries=${tries}
         result=${result}
+        scouted=${scouted}
         live=${Boolean(run || moment)}
         turnedAt=${reply.turned_at}
         onRival=${!busy && onRival}
       />
-      ${!tries.length && moment?.scouted && html`<${Weighed} label="Scouted" options=${moment.scouted.words} />`}
       ${run && html`<${Activity} run=${run} drafting=${tries.length > 0} controls=${controls} />`}
       <${Problem} text=${reply.error} />
       <footer hidden=${Boolean(run)}>

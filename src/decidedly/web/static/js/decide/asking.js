@@ -1,6 +1,6 @@
 // What choose and pick share: one question to a judging model, with progress, Stop and errors.
 
-import { ModelSelect, Problem, Progress } from "../parts.js";
+import { ModelSelect, Problem, Progress, SubmitOrStop } from "../parts.js";
 import { html, useRef, useState } from "../preact.js";
 import { startRun } from "../server.js";
 
@@ -39,11 +39,7 @@ export function AskingBar({ offer, asking, verb, children }) {
     <div class="toolbar">
       <${ModelSelect} models=${offer.models} value=${asking.model} onChange=${asking.setModel} />
       ${children}
-      ${
-        asking.progress
-          ? html`<button key="stop" type="button" class="primary stop" onClick=${asking.stop}>Stop</button>`
-          : html`<button key="ask" class="primary">${verb}</button>`
-      }
+      <${SubmitOrStop} verb=${verb} busy=${asking.progress} onStop=${asking.stop} />
     </div>
     ${asking.progress && html`<${Progress} ...${asking.progress} />`}
     <${Problem} text=${asking.problem} />

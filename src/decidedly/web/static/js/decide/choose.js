@@ -36,13 +36,15 @@ export function Choose({ offer }) {
     ask(intent);
   }
 
+  const source = upload?.file.name ?? "a reading app";
+  const back = html`<button type="button" onClick=${() => switchMenu(null)}>Reading menu</button>`;
   const fields = answer?.fields ?? upload?.fields ?? offer.reading_menu;
   return html`
     <div class="scroller">
       <div class="sheet">
         <header>
           <h2>Say what you want. <em>The model sets the menu.</em></h2>
-          <p>It can only choose values that are on offer: here, those of ${upload?.file.name ?? "a reading app"}.</p>
+          <p>It can only choose values that are on offer: here, those of ${source}.</p>
         </header>
         <form class="askbox card" onSubmit=${submit}>
           <input
@@ -53,7 +55,7 @@ export function Choose({ offer }) {
           />
           <${AskingBar} offer=${offer} asking=${asking} verb="Choose">
             ${!busy && html`<${FileButton} label="Load options" onFile=${load} />`}
-            ${!busy && upload && html`<button type="button" onClick=${() => switchMenu(null)}>Reading menu</button>`}
+            ${!busy && upload && back}
           <//>
         </form>
         ${!upload && html`<${Examples} texts=${INTENTS} onPick=${ask} />`}
@@ -76,7 +78,7 @@ function Field({ name, options, chosen }) {
       ${
         chosen === undefined
           ? html`<p class="aside">${listed(options.map((option) => option.text))}</p>`
-          : html`<${Bars} label="Probabilities" options=${options} chosen=${chosen} most=${MOST_OPTIONS} />`
+          : html`<${Bars} label=${name} options=${options} chosen=${chosen} most=${MOST_OPTIONS} />`
       }
       ${overruled && html`<p class="aside">A rule of the menu outweighs the favourite.</p>`}
     </section>

@@ -33,16 +33,16 @@ export function Passage({ look }) {
           look
             ? html`
               <span>Contrast <b>${look.contrast.toFixed(1)}:1</b></span>
-              <span class=${look.enhanced ? "badge" : "flag"}>${look.enhanced ? "AAA" : "below AAA"}</span>
+              ${look.enhanced && html`<span class="badge">WCAG AAA</span>`}
               <button type="button" class="quiet last" onClick=${toggle}>
-                ${place === null ? "Read" : "Stop reading"} at ${look.words_per_minute} words a minute
+                ${place === null ? "Read" : "Reading"} at ${look.words_per_minute} words a minute
               </button>
             `
             : html`<span class="aside">This passage takes on what the model chooses.</span>`
         }
       </figcaption>
       <p style=${style} data-typeface=${look?.typeface}>
-        ${WORDS.map((word, index) => html`<span class=${index === place ? "read" : ""}>${word}</span>${" "}`)}
+        ${WORDS.map((word, index) => [index === place ? html`<u>${word}</u>` : word, " "])}
       </p>
     </figure>
   `;

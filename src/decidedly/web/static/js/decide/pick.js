@@ -38,7 +38,9 @@ export function Pick({ offer }) {
               onInput=${(event) => setFields(event.target.value)}
             />
           </label>
-          <p class="aside" id="fields-help">Names between commas, or one name=description to a line.</p>
+          <p class="aside" id="fields-help">
+            Names between commas, or one name=description to a line.
+          </p>
           <${AskingBar} offer=${offer} asking=${asking} verb="Pick" />
         </form>
         ${asking.answer && html`<${Picks} answer=${asking.answer} />`}

@@ -11,11 +11,17 @@ export function Exchange({ exchange: { round, request, response, input_tokens, s
   return html`
     <section>
       <h3 class="eyebrow">Latest request</h3>
-      <p class="aside">Round ${round} · ${counted(input_tokens, "token")} · ${duration(seconds)}</p>
+      <p class="aside">
+        Round ${round} · ${counted(input_tokens, "token")} · ${duration(seconds)}
+      </p>
       ${
         groups.length > 1 &&
         html`
-          <select aria-label="Answers to show" value=${group.name} onChange=${(event) => want(event.target.value)}>
+          <select
+            aria-label="Answers to show"
+            value=${group.name}
+            onChange=${(event) => want(event.target.value)}
+          >
             ${groups.map(({ name }) => html`<option value=${name}>${name}</option>`)}
           </select>
         `

@@ -21,7 +21,7 @@ export function Inspector({ events, steps, standing, onStep, children }) {
           Download trace
         </button>
       </div>
-      ${events.length > 0 && html`<${StepPicker} events=${events} steps=${steps} onStep=${onStep} />`}
+      ${steps > 0 && html`<${StepPicker} events=${events} steps=${steps} onStep=${onStep} />`}
       <${Totals} spent=${standing.spent} latencies=${standing.latencies} />
       ${
         !events.length &&
@@ -41,7 +41,9 @@ export function RunControls({ paused, held, order }) {
     <button type="button" onClick=${() => order(paused ? "resume" : "pause")}>
       ${paused ? "Resume" : "Pause"}
     </button>
-    <button type="button" aria-disabled=${!held} onClick=${() => held && order("step")}>Step</button>
+    <button type="button" aria-disabled=${!held} onClick=${() => held && order("step")}>
+      Step
+    </button>
   `;
 }
 
@@ -91,8 +93,10 @@ function describe(event) {
   switch (event.type) {
     case "started":
       return `Started ${event.composer} on ${event.model}`;
-    case "exchanged":
-      return `Round ${event.round}: ${counted(Object.keys(event.request.questions).length, "question")} answered`;
+    case "exchanged": {
+      const questions = counted(Object.keys(event.request.questions).length, "question");
+      return `Round ${event.round}: ${questions} answered`;
+    }
     case "scouted":
       return `${who}: scouted ${event.words
         .slice(0, 12)
@@ -114,7 +118,9 @@ function Frontier({ weighed }) {
   return html`
     <section>
       <h3 class="eyebrow">Frontier</h3>
-      <p class="aside">The best that try ${weighed.attempt + 1} weighed, before “${weighed.move}”.</p>
+      <p class="aside">
+        The best that try ${weighed.attempt + 1} weighed, before “${weighed.move}”.
+      </p>
       <${Bars} label="Frontier" options=${weighed.frontier} />
     </section>
   `;

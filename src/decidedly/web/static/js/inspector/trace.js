@@ -3,7 +3,7 @@
 import { FileButton, Problem, Progress } from "../parts.js";
 import { html, useState } from "../preact.js";
 import { standingAt } from "../run/standing.js";
-import { Ending, Tries, Weighed } from "../run/tries.js";
+import { Ending, Tries } from "../run/tries.js";
 import { openTrace } from "../server.js";
 import { Inspector } from "./inspector.js";
 
@@ -48,7 +48,6 @@ export function Trace() {
   const [{ composer, messages }] = events;
   const steps = step ?? events.length;
   const standing = standingAt(events, steps);
-  const { tries, result, scouted } = standing;
   return html`
     <section class="stage" aria-label="Recorded run">
       <div class="toolbar conversations"><span class="file">${name}</span>${opener}</div>
@@ -57,9 +56,8 @@ export function Trace() {
           ${news}
           <article class="turn">
             <h2 class="question">${messages.at(-1)?.content}</h2>
-            <${Tries} composer=${composer} tries=${tries} result=${result} live />
-            ${!tries.length && scouted && html`<${Weighed} label="Scouted" options=${scouted.words} />`}
-            ${result && html`<footer><${Ending} result=${result} /></footer>`}
+            <${Tries} composer=${composer} ...${standing} live />
+            ${standing.result && html`<footer><${Ending} result=${standing.result} /></footer>`}
           </article>
         </div>
       </div>

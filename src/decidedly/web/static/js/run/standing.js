@@ -1,6 +1,6 @@
 // Where a run stands after some of its events. Live runs and opened traces are both drawn from it.
 
-/** The first `steps` events, folded. `tries` and `result` are all that a reply needs to be drawn. */
+/** The first `steps` events, folded. A reply is stored as its `tries` and `result`. */
 export function standingAt(events, steps = events.length) {
   const tries = new Map();
   const standing = { latencies: [] };

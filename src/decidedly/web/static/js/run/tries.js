@@ -15,23 +15,30 @@ const ENDINGS = {
   stalled: "The reply went round in a loop",
 };
 
-export function Tries({ composer, tries, result, live, turnedAt, onRival }) {
+export function Tries({ composer, tries, result, scouted, live, turnedAt, onRival }) {
+  if (!tries.length)
+    return scouted && html`<${Weighed} label="Scouted" options=${scouted.words} />`;
   const won = (draft) => draft.attempt === result?.attempt;
-  const rows = tries
-    .toSorted((a, b) => won(b) - won(a))
-    .map((draft) => {
-      const moving = live && !result && !draft.stop;
-      const place = won(draft) || tries.length === 1 ? "leading" : result ? "beaten" : "";
-      return html`
-        <li key=${draft.attempt} class="try ${place}">
-          <${Caption} draft=${draft} alone=${tries.length === 1} won=${won(draft)} moving=${moving} />
-          <${Words} draft=${draft} moving=${moving} turnedAt=${turnedAt} onRival=${onRival} />
-          ${moving && composer === "spell" && html`<${Beam} draft=${draft} />`}
-          ${moving && composer !== "spell" && html`<${Weighed} label="Weighed" options=${draft.frontier} />`}
-          <${Withdrawn} label=${UNDOING[composer] ?? "Took back"} texts=${draft.withdrawn} />
-        </li>
-      `;
-    });
+  const alone = tries.length === 1;
+
+  function row(draft) {
+    const moving = live && !result && !draft.stop;
+    const place = won(draft) || alone ? "leading" : result ? "beaten" : "";
+    const weighing =
+      composer === "spell"
+        ? html`<${Beam} frontier=${draft.frontier} />`
+        : html`<${Weighed} label="Weighed" options=${draft.frontier} />`;
+    return html`
+      <li key=${draft.attempt} class="try ${place}">
+        <${Caption} draft=${draft} alone=${alone} won=${won(draft)} moving=${moving} />
+        <${Words} draft=${draft} moving=${moving} turnedAt=${turnedAt} onRival=${onRival} />
+        ${moving && weighing}
+        <${Withdrawn} label=${UNDOING[composer] ?? "Took back"} texts=${draft.withdrawn} />
+      </li>
+    `;
+  }
+
+  const rows = tries.toSorted((a, b) => won(b) - won(a)).map(row);
   return html`<ol class="tries" data-composer=${composer}>${rows}</ol>`;
 }
 
@@ -42,12 +49,12 @@ function Caption({ draft, alone, won, moving }) {
       ${won && !alone && html`<span class="badge">best</span>`}
       ${draft.grade !== null && html`<span>graded ${draft.grade.toFixed(1)} of 4</span>`}
       ${moving && html`<span class="move">${draft.move}</span>`}
-      ${won && draft.words.length > 0 && html`<span class="hint">Click a word for its rivals</span>`}
+      ${won && draft.text && html`<span class="hint">Click a word for its rivals</span>`}
     </p>
   `;
 }
 
-export function Weighed({ label, options }) {
+function Weighed({ label, options }) {
   const chips = options.slice(0, 8).map(
     ({ text, probability }) => html`
       <span class="chip tinted" style=${tint(probability)}>
@@ -59,11 +66,14 @@ export function Weighed({ label, options }) {
 }
 
 /** spell's open prefixes. Each shows faintly what it shares with the others. */
-function Beam({ draft: { frontier } }) {
+function Beam({ frontier }) {
   const shared = Math.min(...frontier.map(({ text }) => sharedLength(text, frontier[0].text)));
   const options = frontier.map(({ text, probability }) => ({
     probability,
-    text: html`<span class="shared">${tail(text.slice(0, shared))}</span>${visible(text.slice(shared))}`,
+    text: [
+      html`<span class="shared">${tail(text.slice(0, shared))}</span>`,
+      visible(text.slice(shared)),
+    ],
   }));
   return html`<div class="beam"><${Bars} label="The beam" options=${options} /></div>`;
 }

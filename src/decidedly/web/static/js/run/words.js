@@ -37,6 +37,7 @@ export function Words({ draft, moving, turnedAt, onRival }) {
       >${word.text.replace(/[\n\t]/, visible)}</button></span>
     `,
   );
+  const opened = words[selected];
   const turn = onRival && ((rival) => onRival(words.slice(0, selected + 1), rival));
   return html`
     <div onKeyDown=${onKeyDown}>
@@ -45,7 +46,7 @@ export function Words({ draft, moving, turnedAt, onRival }) {
         ${moving && draft.move.startsWith("take back") && html` <del>${draft.undone}</del>`}
         ${moving && html`<span class="caret" />`}
       </p>
-      ${words[selected] && html`<${Rivals} key=${selected} word=${words[selected]} onChoose=${turn} />`}
+      ${opened && html`<${Rivals} key=${selected} word=${opened} onChoose=${turn} />`}
     </div>
   `;
 }
@@ -68,9 +69,8 @@ function Rivals({ word, onChoose }) {
   }, []);
   const rows = word.rivals.map((rival, index) => {
     const bar = html`<${Bar} ...${rival} />`;
-    return html`
-      <li>${onChoose ? html`<button type="button" onClick=${() => onChoose(index)}>${bar}</button>` : bar}</li>
-    `;
+    if (!onChoose) return html`<li>${bar}</li>`;
+    return html`<li><button type="button" onClick=${() => onChoose(index)}>${bar}</button></li>`;
   });
   return html`
     <div class="rivals" role="group" aria-label="Rivals of ${spoken(word)}" ref=${panel}>
