@@ -8,7 +8,7 @@ import pytest
 from page_server import VOCABULARY
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE_MS = 15_000
+PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
 
 

@@ -16,7 +16,7 @@ from page_browser import (
     stored,
     upload,
 )
-from page_server import VOCABULARY, scripted_ui
+from page_server import VOCABULARY, running_ui, scripted_ui
 from playwright.sync_api import expect
 
 import decidedly
@@ -80,6 +80,16 @@ def test_the_small_model_chooses_and_picks(page):
     button(page, "Pick").click()
     expect(page.locator(".marked")).to_contain_text("Book a flight from Lisbon")
     expect(page.get_by_role("status").last).to_contain_text("local:small")
+
+
+def test_a_first_load_shows_progress_and_can_be_stopped(browser, monkeypatch, tmp_path):
+    monkeypatch.setenv("DECIDEDLY_CACHE", str(tmp_path))
+    with running_ui("--model", "local:small") as ui, browser.new_page() as page:
+        page.goto(ui.url)
+        button(page, "Why do cats purr?").click()
+        expect(page.get_by_role("progressbar", name="Building")).to_be_visible()
+        button(page, "Stop").click()
+        expect(page.get_by_text("Stopped before it was finished.")).to_be_visible()
 
 
 def test_a_rival_is_chosen_by_keyboard_and_the_first_reply_is_kept(page):

@@ -54,6 +54,7 @@ export function Chat({ offer }) {
         moment=${reply === inspected.reply && (live || inspected.rewound) && inspected.standing}
         controls=${!inspecting && controls}
         busy=${busy}
+        inspected=${inspecting && reply === inspected.reply}
         onShow=${(shown) => conversations.setTurns((all) => all.with(index, { ...turn, shown }))}
         onRetry=${() => compose(index, turn.question, form.recipe)}
         onRival=${(words, rival) => compose(index, turn.question, reply.recipe, { words, rival })}

@@ -6,7 +6,8 @@ import { Ending, Tries } from "../run/tries.js";
 import { textOf } from "./conversations.js";
 
 /** `run` is set while the reply is being composed, and `moment` while it is not at its end. */
-export function Turn({ turn, run, moment, controls, busy, onShow, onRetry, onRival, onInspect }) {
+export function Turn({ turn, run, moment, controls, busy, inspected, ...handlers }) {
+  const { onShow, onRetry, onRival, onInspect } = handlers;
   const reply = turn.replies[turn.shown];
   const { tries, result, scouted } = moment || reply;
   const cutOff = !run && !reply.result && !reply.error;
@@ -36,7 +37,9 @@ export function Turn({ turn, run, moment, controls, busy, onShow, onRetry, onRiv
         <span class="actions">
           <${Versions} turn=${turn} busy=${busy} onShow=${onShow} />
           <button type="button" class="quiet" disabled=${busy} onClick=${onRetry}>Ask again</button>
-          <button type="button" class="quiet" onClick=${onInspect}>Inspect</button>
+          <button type="button" class="quiet" aria-pressed=${inspected} onClick=${onInspect}>
+            Inspect
+          </button>
         </span>
       </footer>
     </article>

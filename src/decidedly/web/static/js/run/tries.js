@@ -58,27 +58,24 @@ function Weighed({ label, options }) {
   const chips = options.slice(0, 8).map(
     ({ text, probability }) => html`
       <span class="chip tinted" style=${tint(probability)}>
-        ${text} <span class="figure">${percent(probability)}</span>
+        ${text} · <span class="figure">${percent(probability)}</span>
       </span>
     `,
   );
   return html`<p class="weighed">${chips.length > 0 && html`<span>${label}</span>`}${chips}</p>`;
 }
 
-/** spell's open prefixes. Each shows faintly what it shares with the others. */
+/** spell's open prefixes. What each shares with the first is faint, so that the forks stand out. */
 function Beam({ frontier }) {
-  const shared = Math.min(...frontier.map(({ text }) => sharedLength(text, frontier[0].text)));
-  const options = frontier.map(({ text, probability }) => ({
-    probability,
-    text: [
-      html`<span class="shared">${tail(text.slice(0, shared))}</span>`,
-      visible(text.slice(shared)),
-    ],
-  }));
+  const options = frontier.map(({ text, probability }) => {
+    const fork = Math.min(sharedLength(text, frontier[0].text), text.length - 1);
+    const shared = html`<span class="shared">${tail(text.slice(0, fork))}</span>`;
+    return { text: [shared, visible(text.slice(fork))], probability };
+  });
   return html`<div class="beam"><${Bars} label="The beam" options=${options} /></div>`;
 }
 
-const tail = (text) => (text.length > 24 ? `…${text.slice(-24)}` : text);
+const tail = (text) => (text.length > 36 ? `…${text.slice(-36)}` : text);
 
 function Withdrawn({ label, texts }) {
   if (!texts.length) return null;
