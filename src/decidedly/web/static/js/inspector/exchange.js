@@ -1,10 +1,10 @@
 // One request and its response: as probability bars, and raw.
 
-import { counted, duration } from "../format.js";
+import { count, duration, tokensLabel } from "../format.js";
 import { Bars } from "../parts.js";
 import { html, useState } from "../preact.js";
 
-export function Exchange({ exchange: { round, request, response, input_tokens, seconds } }) {
+export function Exchange({ exchange: { round, request, response, input_tokens, seconds, spent } }) {
   const [wanted, want] = useState(null);
   const groups = answerGroups(request.questions, response.answers);
   const group = groups.find(({ name }) => name === wanted) ?? groups[0];
@@ -12,7 +12,7 @@ export function Exchange({ exchange: { round, request, response, input_tokens, s
     <section>
       <h3 class="eyebrow">Latest request</h3>
       <p class="aside">
-        Round ${round} · ${counted(input_tokens, "token")} · ${duration(seconds)}
+        Round ${round} · ${count(input_tokens)} ${tokensLabel(spent)} · ${duration(seconds)}
       </p>
       ${
         groups.length > 1 &&
