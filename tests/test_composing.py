@@ -4,13 +4,16 @@ import asyncio
 import io
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from loopback import system_one
 
 import decidedly
+from decidedly.api.composing import compose_job
 from decidedly.compose.vocabulary import frequent_words
+from decidedly.runs.composing import Job
 
 FRANCE = "What is the capital of France?"
 SMALL = ["--model", "local:small", "--like-jev"]
@@ -152,3 +155,12 @@ def test_bad_input_is_refused_before_any_model_loads(cli, monkeypatch, arguments
     Path("binary.txt").write_bytes(b"\xff\xfe\x00")
     monkeypatch.delattr("decidedly.models.local.LocalDecider.load")
     assert cli(*arguments).refuses(cause)
+
+
+@pytest.mark.parametrize(("steered", "name"), [(True, "London"), (False, "london")])
+def test_a_chosen_rival_gets_its_capital_but_a_typed_prefix_is_left_alone(steered, name):
+    job = replace(
+        Job.of("say", "What is the capital of England?", prefix="It is london"), steered=steered
+    )
+    reply = asyncio.run(compose_job(job, decidedly.Model("local:small")))
+    assert reply.text.startswith(f"It is {name}")

@@ -32,6 +32,7 @@ class Brief:
     prefix: str  # the reply goes on from this text
     seed: int
     emit: Callable[[ComposerEvent], None]
+    steered: bool = False  # the prefix ends in a chosen rival, which may still need its capital
 
     @property
     def question(self) -> str:

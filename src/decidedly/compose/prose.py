@@ -45,13 +45,10 @@ def polish(
 ) -> Asking[tuple[Word, ...]]:
     """Ask how each word is written. Code cannot know that Paris is a name, or where commas go."""
     fixed = len(given(brief.prefix))
-    forms = {
-        index: _written_forms(
-            word.text, leads if index and words[index - 1].text[-1].isalnum() else " "
-        )
-        for index, word in enumerate(words)
-        if index >= fixed
-    }
+    forms = {}
+    for index in range(max(0, fixed - brief.steered), len(words)):
+        marked = index >= max(1, fixed) and words[index - 1].text[-1].isalnum()
+        forms[index] = _written_forms(words[index].text, leads if marked else [" "])
     questions = {
         str(index): Choice(
             instructions=Place(

@@ -31,6 +31,7 @@ class Job:
     settings: Settings
     prefix: str = ""
     seed: int = 0
+    steered: bool = False
 
     @classmethod
     def of(
@@ -95,7 +96,7 @@ async def run_job(job: Job, driver: Driver) -> Composition:
     )
     try:
         while True:
-            brief = Brief(messages, job.prefix, job.seed, emit)
+            brief = Brief(messages, job.prefix, job.seed, emit, job.steered)
             try:
                 return finish(
                     await driver.run(COMPOSERS[job.composer].compose(brief, job.settings))

@@ -2,6 +2,7 @@
 
 import asyncio
 import mimetypes
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -68,7 +69,7 @@ def _model_routes(offer: Offer, budget: Budget, runs: Runs) -> APIRouter:
 
         async def work(run: Run) -> None:
             await compose_job(
-                job,
+                replace(job, steered=body.turning is not None),
                 model,
                 budget,
                 on_event=lambda event: run.write(trace_line(opening.restored(event))),

@@ -60,6 +60,9 @@ class Opening:
     def _opening(self, words: tuple[Word, ...]) -> tuple[Word, ...]:
         # By text and not by count, as a prefix is split afresh: "well-known" becomes one word.
         starts = list(accumulate((word.lead + word.text for word in words), initial=""))
-        if self.text not in starts:
+        count = next((n for n, start in enumerate(starts) if start.lower() == self.text.lower()), 0)
+        if not count:
             return words
-        return (*self.words, *words[starts.index(self.text) :])
+        *kept, rival = self.words
+        written = rival.model_copy(update={"text": starts[count][-len(rival.text) :]})
+        return (*kept, written, *words[count:])
