@@ -80,6 +80,7 @@ def test_ogdens_list_is_a_closed_vocabulary(cli, shared, composer):
     [
         b"I\ngrey/gray\ncat\n",
         b"\xef\xbb\xbfI\r\n\r\n  grey / gray \r\ncat\r\nCAT\r\ni\r\n",
+        b'["I", "grey", "gray", "cat"]',
         b'"I","grey";gray\tcat,\r,,',
     ],
 )
@@ -142,6 +143,16 @@ def test_chat_keeps_the_conversation_and_drops_the_oldest_turns(cli, serve, monk
         (["talk", "Hi", "--set", "shortlst=3"], "shortlist"),
         (["talk", "Hi", "--max-cost", "nan"], "--max-cost"),
         (["talk", "Hi", "--trace", "no/such/folder.jsonl"], "no/such/folder.jsonl"),
+        (["talk", "Hi", "--key-env", "OTHER"], "whose key"),
+        (["talk", "Hi", "--model", "jev", "--key-env", "sk-1"], "not a key"),
+        (["talk", "Hi", "--base-url", "http://127.0.0.1:9/?key=1"], "no query"),
+        (["talk", "Hi", "--model", "embed"], "only Choices"),
+        (["talk", "Hi", "--vocab", "cat.txt", "--prefix", "zebra"], "zebra"),
+        (["talk", "Hi", "--vocab", "cat.txt", "--trace", "cat.txt"], "named twice"),
+        (["say", "Hi", "--context", "cat.txt", "--trace", "cat.txt"], "named twice"),
+        (["say", "Hi", "--context", "empty.txt"], "empty.txt"),
+        (["say", "Hi", "--include", "post-COVID-19", "--ban", "covid-19"], "--ban"),
+        (["say", "Hi", "--include", "O\u2019Brien's", "--ban", "O'Brien"], "--ban"),
         (["spell", "Hi", "--mode", "fast"], "greedy"),
         (["chat", "--composer", "sing"], "sing"),
         (["say", "Hi", "--language", "xx"], "'xx'"),
@@ -152,6 +163,7 @@ def test_chat_keeps_the_conversation_and_drops_the_oldest_turns(cli, serve, monk
 )
 def test_bad_input_is_refused_before_any_model_loads(cli, monkeypatch, arguments, cause):
     Path("empty.txt").write_text("\n \n")
+    Path("cat.txt").write_text("cat")
     Path("binary.txt").write_bytes(b"\xff\xfe\x00")
     monkeypatch.delattr("decidedly.models.local.LocalDecider.load")
     assert cli(*arguments).refuses(cause)

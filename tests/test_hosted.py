@@ -7,6 +7,9 @@ from pathlib import Path
 import pytest
 from loopback import system_one
 
+from decidedly import InputError, Model
+from decidedly.models.systemone import SystemOneDecider
+
 KEY = "sk-secret-123"
 
 
@@ -164,3 +167,10 @@ def test_a_server_that_hangs_is_not_given_the_work_again(talk, serve):
 def test_a_closed_port_is_named(talk):
     flags = ["--model", "systemone:x", "--base-url", "http://127.0.0.1:9"]
     assert talk(*flags).refuses("Cannot reach http://127.0.0.1:9", status=1)
+
+
+def test_an_address_in_dot_env_is_refused_and_not_ignored(monkeypatch):
+    monkeypatch.delenv("TYPESAFE_BASE_URL")
+    Path(".env").write_text(f"TYPESAFE_API_KEY={KEY}\nTYPESAFE_BASE_URL=http://127.0.0.1:9\n")
+    with pytest.raises(InputError, match="TYPESAFE_BASE_URL"):
+        SystemOneDecider(Model("jev"))  # only made, so that nothing could be sent

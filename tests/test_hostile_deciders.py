@@ -44,7 +44,7 @@ def test_a_composer_ends_with_no_budget_and_says_only_what_it_offered(composer, 
     else:
         assert set(words_of(result.text)) <= {word.lower() for word in VOCAB}
     assert result.text.strip() or not result.complete
-    assert name != "never complete" or not result.complete or composer == "diffuse"
+    assert name != "never complete" or not result.complete
 
 
 @given(
@@ -118,6 +118,25 @@ def test_says_guarantees_hold_or_are_refused_beforehand(
     assert not vocab or set(said) <= set(words_of(" ".join(vocab)))
     remaining = iter(said)
     assert all(word.lower() in remaining for word in include)
+
+
+def test_included_words_stay_as_they_were_typed():
+    typed = ["C++", "$5", "-3", "50%", "U.S.", "owl@example.org"]
+    job = Job.of("say", "What?", {"include": typed, "max_words": 6, "vocabulary_size": 9})
+    assert compose(job, hostile("zeros")).text.replace(",", "").lower().split() == [
+        w.lower() for w in typed
+    ]
+
+
+@pytest.mark.parametrize("composer", ["say", "diffuse"])
+def test_no_chance_of_an_ending_is_not_an_ending(composer):
+    assert not compose(job_for(composer), hostile("zeros")).complete
+
+
+def test_a_script_with_thousands_of_first_characters_loses_no_word():
+    words = [chr(0x4E00 + n) + "x" for n in range(1000)]
+    page = open_page(Section("", words), 100, 130)
+    assert len(page.words) + sum(len(section.words) for section in page.sections) == 1000
 
 
 def test_every_word_of_the_dictionary_is_on_exactly_one_page():

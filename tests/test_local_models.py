@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from checkpoints import SMALL, quietly, tiny_checkpoint
@@ -28,8 +29,9 @@ def test_a_folder_is_built_once_with_progress_then_listed_and_removed(cli, folde
     assert "Building" in first.err
     assert "Building" not in second.err
     assert len(cli("models").out.splitlines()) == 5
+    (folder / "notes.txt").write_text("The folder has changed since.")
     assert "Freed" in cli("models", "remove", f"local:{folder}").err
-    assert not graphs_of(str(folder)).exists()
+    assert not list(Path("cache/graphs").iterdir())
     assert (folder / "model.safetensors").exists()
 
 

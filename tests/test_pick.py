@@ -83,13 +83,16 @@ def offered(text):
         "(020) 7946 0000",
         "Dr. Zoe\u0308 O'Neill",
         "C++",
+        "Mar. 5",
+        "Apt. 4",
+        "New\nYork",
     ],
 )
 @pytest.mark.parametrize("frame", ["Take {}.", "({}), please!", 'Is it "{}"?', "{}, I said"])
 def test_candidates_keep_a_value_whole_and_leave_the_punctuation(value, frame):
     candidates = offered(frame.format(value))
     assert value in candidates
-    if " " not in value:
+    if len(value.split()) == 1:
         assert [each for each in candidates if each in value] == [value]
 
 

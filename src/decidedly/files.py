@@ -4,6 +4,7 @@ import io
 import json
 import os
 import secrets
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -71,10 +72,23 @@ def write_text(path: str | Path, text: str) -> None:
 
 def check_writable(path: str | Path) -> None:
     """Fail now if `path` could not be written later. An existing file is left as it is."""
-    existed = Path(path).exists()
+    target = Path(path).resolve()
+    if target.is_fifo() or (Path(path).exists() and not target.exists()):
+        return  # a pipe, whose reader would take the probe's close for the end
+    existed = target.exists()
     open_log(path, append=True).close()
     if not existed:
-        Path(path).unlink()
+        target.unlink()
+
+
+def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None]) -> None:
+    """Each output can be written, and would replace neither an input nor another output."""
+    taken = {path.resolve() for path in inputs if path}
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise InputError(f"{path} is named twice, and writing it would lose what it holds.")
+        taken.add(path.resolve())
+        check_writable(path)
 
 
 def open_log(path: str | Path, *, append: bool = False) -> TextIO:

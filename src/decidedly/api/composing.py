@@ -112,7 +112,7 @@ async def compose_job(
             for listener in listeners:
                 listener(event)
 
-        async with open_decider(model.or_default("medium"), progress) as decider:
+        async with open_decider(model.or_default("medium").for_any_question(), progress) as decider:
             price = model.usd_per_million_tokens
             driver = Driver(decider, budget, usd_per_million_tokens=price, on_event=emit, gate=gate)
             return await run_job(job, driver)

@@ -60,7 +60,7 @@ async def pick_async(
     budget: Budget | None = None,
 ) -> Picks:
     """Find each field's value in `text`. `fields` holds names, or names with descriptions."""
-    job, chosen = PickJob.of(text, fields), as_model(model).or_default("large")
+    job, chosen = PickJob.of(text, fields), as_model(model).or_default("large").for_any_question()
     async with open_decider(chosen) as decider:
         return await job.run(decider, chosen, budget)
 

@@ -21,7 +21,8 @@ from decidedly.cli.composing import (
 )
 from decidedly.cli.flags import BudgetFlags, ModelFlags, command, option
 from decidedly.compose.catalogue import COMPOSERS, DEFAULT_COMPOSER, settings_for
-from decidedly.errors import DecidedlyError
+from decidedly.errors import DecidedlyError, InputError
+from decidedly.files import check_outputs
 from decidedly.protocol.drafts import Message
 from decidedly.runs.composing import Job
 
@@ -54,6 +55,9 @@ def chat(
     """
     settings = chosen_settings(changes, {"tries": tries, "vocab": vocab})
     settings_for(composer, settings)
+    check_outputs([trace], [vocab])
+    if sys.stdin is None:
+        raise InputError("chat reads questions from stdin, which is closed.")
     at_keyboard = sys.stdin.isatty()
     history: list[Message] = []
     turns = count(1)

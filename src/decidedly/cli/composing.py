@@ -24,7 +24,8 @@ from decidedly.cli.flags import (
 )
 from decidedly.compose.catalogue import COMPOSERS
 from decidedly.compose.events import Drafted
-from decidedly.files import read_text
+from decidedly.errors import InputError
+from decidedly.files import check_outputs, read_text
 from decidedly.models.spec import Model
 from decidedly.runs.composing import Job
 from decidedly.runs.driver import Budget
@@ -68,6 +69,7 @@ class Run:
     as_json: JsonFlag = False
 
     def compose(self, composer: str, question: str, **flags: object) -> None:
+        check_outputs([self.trace], [flag for flag in flags.values() if isinstance(flag, Path)])
         job = Job.of(
             composer,
             question,
@@ -114,7 +116,10 @@ def say(
 
     Example: decidedly say "Give this text a title." --context notes.txt --max-chars 50
     """
+    check_outputs([run.trace], [context])
     text = terminal.read_input(context) if context else terminal.piped_text()
+    if context and not (text or "").strip():
+        raise InputError(f"The context in {context} is empty.")
     limits = {"max_words": max_words, "max_chars": max_chars, "include": include, "ban": ban}
     run.compose(
         "say", question, tries=tries, vocab=vocab, context=text, language=language, **limits

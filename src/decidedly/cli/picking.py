@@ -13,7 +13,7 @@ from rich.table import Table
 from decidedly.api.picking import PickJob, Picks
 from decidedly.cli import terminal
 from decidedly.cli.flags import BudgetFlags, JsonFlag, ModelFlags, command, option
-from decidedly.errors import InputError, first_problem
+from decidedly.errors import DecidedlyError, InputError, first_problem
 from decidedly.files import parse_json
 from decidedly.models.spec import Model
 from decidedly.runs.driver import Budget
@@ -88,10 +88,15 @@ async def _pick_all(
     budget: Budget,
     show: Callable[[JsonValue, Picks], None],
 ) -> None:
-    model = model.or_default("large")
+    model = model.or_default("large").for_any_question()
     async with terminal.loaded(model) as decider:
         for label, job in jobs:
-            picks = await job.run(decider, model, budget)
+            try:
+                picks = await job.run(decider, model, budget)
+            except DecidedlyError as error:
+                if label is not None:
+                    error.args = (f"The batch stopped at id {label}: {error}",)
+                raise
             show(label, picks)
             terminal.note(terminal.spending_line(picks))
 

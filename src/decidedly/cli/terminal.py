@@ -71,7 +71,11 @@ def piped_text() -> str | None:
         return None
     if not ready:
         note(f"Nothing came on stdin in {_PIPE_PATIENCE_S} s; `--context -` would wait for it.")
-    return read_input(Path("-")) or None if ready else None
+        return None
+    text = read_input(Path("-"))
+    if text:
+        note(f"Read {len(text):,} characters of context from stdin.")
+    return text or None
 
 
 def spending_line(spent: Spending) -> str:

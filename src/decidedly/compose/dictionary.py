@@ -13,7 +13,6 @@ from string import digits
 
 _NUMBER = re.compile(r"(0|[1-9]\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?")
 _NUMBER_START = re.compile(r"(0|[1-9]\d*|[1-9]\d{0,2}(,\d{3})*,\d{0,3})|[\d,]*\d\.\d*")
-_MAX_STARTS = 200
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,6 @@ def open_page(section: Section, listed: int, sections: int) -> Page:
     groups = _grouped(
         [word for word in section.words[listed:] if word not in whole], len(start) + 1
     )
-    groups = dict(sorted(groups.items(), key=lambda group: -len(group[1]))[:_MAX_STARTS])
     _carve(groups, sections, listed)
     longer: list[str] = []
     if section.numbers:

@@ -3,14 +3,15 @@
 After the recipe of zie1ony/jev-talks.
 """
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from pydantic import Field
 
 from decidedly.compose import prose
 from decidedly.compose.brief import COMPLETE, Asking, Brief, Outcome, ask
 from decidedly.compose.canvas import EMPTY, NO_WORD, Canvas, Placement
-from decidedly.compose.events import Discarded, Rival, Scouted, Word, rivals
+from decidedly.compose.events import Discarded, Scouted, Word, rivals
 from decidedly.compose.grading import best_of, report
 from decidedly.compose.scouting import ScoutingSettings, scouting_questions, shortlist
 from decidedly.compose.vocabulary import by_frequency, distinct, frequent_words, own_words
@@ -69,56 +70,67 @@ class _Try:
     pool: list[str]
     # Drafts that were left by re-blanking, which are never built again.
     abandoned: set[tuple[str, ...]] = field(default_factory=set)
+    # Full canvases that gained a blank. If it is dropped, another would be too.
     grown: set[tuple[str, ...]] = field(default_factory=set)
     reblanks: int = 0
+    ahead: tuple[Request, Response] | None = None
 
     def run(self) -> Asking[Outcome]:
         settings = self.settings
         canvas = Canvas((*prose.given(self.brief.prefix), *[EMPTY] * settings.blanks))
-        ahead: tuple[Request, Response] | None = None
         for _ in range(settings.max_steps):
-            proposals = yield from self.propose(canvas, ahead)
+            proposals = yield from self.propose(canvas)
             complete = proposals.noul("complete") if canvas.words else 0.0
+            doubt, doubted = self.most_doubted(canvas, proposals)
             canvas = _previewed(canvas, proposals)
             self.report("propose", canvas)
-            placements, ahead = yield from self.verify(canvas, proposals, complete)
-            frontier = rivals(((f"{p.text} at {p.place + 1}", p.fit) for p in placements), 8)
-            placements = [p for p in placements if p.fit >= settings.place_at]
-            best_fit = max((p.fit for p in placements), default=0.0)
 
-            doubt, doubted = max(
-                ((proposals.noul(f"doubt {i}"), i) for i in self.doubtable(canvas)),
-                default=(0.0, 0),
-            )
+            verified = yield from self.verify(canvas, proposals, complete)
+            placements = [each for each in verified if each.fit >= settings.place_at]
+            best_fit = max((each.fit for each in placements), default=0.0)
+
             if doubt >= settings.doubt_at and doubt > max(best_fit, complete):
-                move = f"re-blank {canvas.places[doubted].text}"
-                self.abandoned.add(canvas.pattern)
-                self.reblanks += 1
-                canvas = canvas.changed({doubted: EMPTY})
+                move, canvas = self.reblank(canvas, doubted)
             elif not canvas.blanks and complete < settings.complete_at and self.may_grow(canvas):
-                self.grown.add(canvas.pattern)
-                move, canvas = "grow", Canvas((*canvas.places, EMPTY))
-            elif complete > best_fit or not placements:
-                declined = canvas.pattern in self.grown  # it was offered a blank, and dropped it
-                finished = bool(placements) or declined or complete >= settings.complete_at
-                return self.end(canvas, COMPLETE if finished else "no_moves", ahead, frontier)
+                move, canvas = self.grow(canvas)
+            elif complete > best_fit:
+                outcome = self.end(canvas, COMPLETE)
+                return replace(outcome, weak=complete < settings.complete_at)
+            elif placements:
+                move, canvas = self.place(canvas, placements)
             else:
-                chosen = self.compatible(canvas, placements)
-                move = "place " + ", ".join(placement.text for placement in chosen)
-                canvas = _placed(canvas, chosen)
-            self.report(move, canvas, frontier)
-        return self.end(canvas, "max_steps", ahead)
+                return self.end(canvas, "no_moves")
+            self.report(move, canvas, verified)
+        return self.end(canvas, "max_steps")
 
-    def propose(self, canvas: Canvas, ahead: tuple[Request, Response] | None) -> Asking[Response]:
+    def reblank(self, canvas: Canvas, index: int) -> tuple[str, Canvas]:
+        self.abandoned.add(canvas.pattern)
+        self.reblanks += 1
+        return f"re-blank {canvas.places[index].text}", canvas.changed({index: EMPTY})
+
+    def grow(self, canvas: Canvas) -> tuple[str, Canvas]:
+        self.grown.add(canvas.pattern)
+        return "grow", Canvas((*canvas.places, EMPTY))
+
+    def place(self, canvas: Canvas, placements: list[Placement]) -> tuple[str, Canvas]:
+        chosen = self.compatible(canvas, placements)
+        return "place " + ", ".join(each.text for each in chosen), _placed(canvas, chosen)
+
+    def most_doubted(self, canvas: Canvas, proposals: Response) -> tuple[float, int]:
+        doubts = ((proposals.noul(f"doubt {index}"), index) for index in self.doubtable(canvas))
+        return max(doubts, default=(0.0, 0))
+
+    def propose(self, canvas: Canvas) -> Asking[Response]:
         request = self.proposing(canvas)
-        if ahead and ahead[0] == request:
-            return ahead[1]
-        self.discard(ahead)
+        if self.ahead and self.ahead[0] == request:
+            (_, response), self.ahead = self.ahead, None
+            return response
+        self.discard_look_ahead()
         return (yield from ask(request))
 
     def verify(
         self, canvas: Canvas, proposals: Response, complete: float
-    ) -> Asking[tuple[list[Placement], tuple[Request, Response] | None]]:
+    ) -> Asking[list[Placement]]:
         """Check each blank's best options. Meanwhile ask what follows if the favourites stand."""
         settings = self.settings
         offers = [
@@ -128,13 +140,13 @@ class _Try:
             if share > 0 and self.allows(canvas, [Placement(index, text, share, share)])
         ]
         if not offers or not settings.verify:
-            return offers, None
+            return offers
         requests = [canvas.verifying(self.brief, self.pool, [offer[:2] for offer in offers])]
         if settings.look_ahead and complete < settings.complete_at:
             requests.append(self.proposing(_placed(canvas, self.compatible(canvas, offers))))
         verdicts, *ahead = yield requests
-        placements = [offer._replace(fit=verdicts.noul(str(n))) for n, offer in enumerate(offers)]
-        return placements, (requests[1], ahead[0]) if ahead else None
+        self.ahead = (requests[1], ahead[0]) if ahead else None
+        return [offer._replace(fit=verdicts.noul(str(n))) for n, offer in enumerate(offers)]
 
     def compatible(self, canvas: Canvas, placements: list[Placement]) -> list[Placement]:
         """The best placement, and every sure one that neither touches nor repeats another."""
@@ -167,23 +179,19 @@ class _Try:
     def proposing(self, canvas: Canvas) -> Request:
         return canvas.proposing(self.brief, self.pool, self.doubtable(canvas))
 
-    def discard(self, ahead: tuple[Request, Response] | None) -> None:
-        if ahead:
-            self.brief.emit(Discarded(attempt=self.attempt, tokens=modelled_tokens(ahead[0])))
+    def discard_look_ahead(self) -> None:
+        if self.ahead:
+            self.brief.emit(Discarded(attempt=self.attempt, tokens=modelled_tokens(self.ahead[0])))
+        self.ahead = None
 
-    def report(self, move: str, canvas: Canvas, frontier: tuple[Rival, ...] = ()) -> None:
+    def report(self, move: str, canvas: Canvas, weighed: Sequence[Placement] = ()) -> None:
+        frontier = rivals(((f"{each.text} at {each.place + 1}", each.fit) for each in weighed), 8)
         report(self.brief, self.attempt, move, canvas.places, frontier)
 
-    def end(
-        self,
-        canvas: Canvas,
-        stop: str,
-        ahead: tuple[Request, Response] | None,
-        frontier: tuple[Rival, ...] = (),
-    ) -> Outcome:
-        self.discard(ahead)
+    def end(self, canvas: Canvas, stop: str) -> Outcome:
+        self.discard_look_ahead()
         move = "finish" if stop == COMPLETE else "stop"
-        return report(self.brief, self.attempt, move, canvas.words, frontier, stop)
+        return report(self.brief, self.attempt, move, canvas.words, stop=stop)
 
 
 def _previewed(canvas: Canvas, proposals: Response) -> Canvas:

@@ -8,7 +8,7 @@ from typing import Annotated, TypeAlias
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from decidedly.compose.brief import Settings
-from decidedly.compose.vocabulary import ClosedVocabulary, words_in
+from decidedly.compose.vocabulary import ClosedVocabulary, as_typed, check_within, folded
 from decidedly.errors import InputError
 
 MAX_REPLY_WORDS = 200
@@ -20,9 +20,9 @@ def _listed(value: object) -> object:
 
 def _split(entries: tuple[str, ...]) -> tuple[str, ...]:
     for entry in entries:
-        if not words_in(entry):
+        if not as_typed(entry):
             raise ValueError(f"{entry!r} holds no word")
-    return tuple(word for entry in entries for word in words_in(entry))
+    return tuple(word for entry in entries for word in as_typed(entry))
 
 
 Words: TypeAlias = Annotated[tuple[str, ...], BeforeValidator(_listed), AfterValidator(_split)]
@@ -38,13 +38,10 @@ class Guarantees(Settings, frozen=True):
     ban: Words = Field((), description="words that must not appear")
 
     def check(self, question: str, prefix: str) -> None:
-        allowed = {word.casefold() for word in self.vocab or ()}
-        for flag, words in (("--prefix", words_in(prefix)), ("--include", self.include)):
-            for word in words:
-                if self.bans(word):
-                    raise InputError(f"{word!r} is in {flag} and also in --ban.")
-                if self.vocab and word.casefold() not in allowed:
-                    raise InputError(f"{word!r} is in {flag} but not in --vocab.")
+        for flag, words in (("--prefix", as_typed(prefix)), ("--include", self.include)):
+            if banned := next(filter(self.bans, words), None):
+                raise InputError(f"{banned!r} is in {flag} and also in --ban.")
+            check_within(self.vocab, words, flag)
         usable = [word for word in self.vocab or ["a"] if not (self.vocab and self.bans(word))]
         if not usable:
             raise InputError("--ban leaves no word of --vocab.")
@@ -55,21 +52,19 @@ class Guarantees(Settings, frozen=True):
             raise InputError(f"{flag} leaves no room for the shortest possible reply, {least!r}.")
 
     @cached_property
-    def _banned(self) -> frozenset[str]:
-        return frozenset(word.casefold() for word in self.ban)
+    def _banned(self) -> re.Pattern[str]:
+        words = "|".join(re.escape(folded(word)) for word in self.ban)
+        return re.compile(rf"(?<![^\W_])({words})(?![^\W_])")
 
     def bans(self, word: str) -> bool:
         """A banned word may not hide in a possessive or a compound either."""
-        if not self.ban:
-            return False
-        folded = word.casefold()
-        return not self._banned.isdisjoint([folded, *re.split(r"\W+", folded)])
+        return bool(self.ban and self._banned.search(folded(word)))
 
     def owed(self, draft: Sequence[str]) -> list[str]:
         """The included words that the draft does not hold yet."""
         owed = list(self.include)
-        for word in words_in(" ".join(draft)):
-            if owed and word.casefold() == owed[0].casefold():
+        for word in as_typed(" ".join(draft)):
+            if owed and folded(word) == folded(owed[0]):
                 owed.pop(0)
         return owed
 

@@ -37,7 +37,7 @@ def sentence(words: Sequence[Word], *, closed: bool, fixed: int = 0) -> str:
     """The words as text. Only a finished reply gets a closing mark, so a cut one shows as cut."""
     placed = capitalised([word for word in words if not word.blank], fixed)
     text = "".join(word.lead + word.text for word in placed)
-    return text + "." if closed and text and text[-1] not in ".!?" else text
+    return text + "." if closed and text and text[-1] not in ".!?,;:" else text
 
 
 def polish(

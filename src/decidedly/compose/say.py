@@ -20,6 +20,7 @@ from decidedly.compose.vocabulary import (
     by_frequency,
     check_language,
     distinct,
+    folded,
     frequent_words,
     own_words,
     words_in,
@@ -150,9 +151,7 @@ class _Try:
 
     def allows(self, word: str) -> bool:
         draft = self.draft
-        if word == END or [word.casefold()] == [
-            w.casefold() for w in self.settings.owed(draft)[:1]
-        ]:
+        if word == END or folded(word) in map(folded, self.settings.owed(draft)[:1]):
             return True
         said = [draft[index : index + 3] for index in range(len(draft) - 2)]
         looping = draft[-1:] == (word,) or (*draft[-2:], word) in said
@@ -163,11 +162,11 @@ class _Try:
         settings, draft = self.settings, self.draft
         owed = settings.owed(draft)
         ending = shares.pop(END, None)
-        wants_end = ending is not None and ending >= max(shares.values(), default=0.0)
+        wants_end = ending is not None and 0 < ending >= max(shares.values(), default=0.0)
         weights = dict(shares)
         if owed:
             self.owed_weight *= _OWED_WEIGHT if wants_end else 1
-            due = next((word for word in shares if word.casefold() == owed[0].casefold()), owed[0])
+            due = next((word for word in shares if folded(word) == folded(owed[0])), owed[0])
             weights[due] = max(shares.get(due, 0.0), 0.005) * self.owed_weight
         elif ending is not None:
             self.endings[len(draft)] = ending
@@ -178,7 +177,7 @@ class _Try:
         if limit and draft and not owed:
             return self.cut(limit)
         best = next((word for word in ranked if not settings.passed_limit([*draft, word])), None)
-        if best is None:
+        if best is None or (draft and not weights[best]):
             return limit or "no_moves"
         others = rivals(option for option in shares.items() if option[0] != best)
         self.words.append(Word(text=best, probability=shares.get(best, 0.0), rivals=others))

@@ -6,7 +6,14 @@ from pydantic import Field
 
 from decidedly.compose.brief import Settings
 from decidedly.compose.events import Rival, rivals
-from decidedly.compose.vocabulary import ClosedVocabulary, distinct, frequent_words, own_words
+from decidedly.compose.vocabulary import (
+    ClosedVocabulary,
+    as_typed,
+    check_within,
+    distinct,
+    frequent_words,
+    own_words,
+)
 from decidedly.errors import InputError
 from decidedly.protocol.answers import Response
 from decidedly.protocol.drafts import Place
@@ -26,6 +33,7 @@ class ScoutingSettings(Settings, frozen=True):
     group_size: int = Field(250, ge=2, le=255, description="words in one scouting Choice")
 
     def check(self, question: str, prefix: str) -> None:
+        check_within(self.vocab, as_typed(prefix), "--prefix")
         if self.vocab and len(self.vocab) > MAX_SCOUTED_WORDS:
             raise InputError(
                 f"The vocabulary has {len(self.vocab):,} words; this composer takes "

@@ -22,8 +22,11 @@ _POSSESSIVE = re.compile(r"['\u2019]s$")
 _QUOTED = re.compile(
     r"\"([^\"\n]+)\"|\u201c([^\u201d\n]+)\u201d|(?<!\w)['\u2018]([^\n]+?)['\u2019](?!\w)"
 )
-_ABBREVIATION = r"\b(?:[A-Z]|Dr|Mrs?|Ms|Prof|St|Mt|No|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)"
-_SENTENCE_END = re.compile(r"\n|[.!?;]['\"\u201d)]*\s")
+_ABBREVIATION = re.compile(
+    r"[A-Z]|Dr|Mrs?|Ms|Prof|Gen|Capt|Rev|St|Mt|Ave|Rd|Inc|Ltd|Jan|Feb|Mar|Apr|Ju[nl]|Aug|Sept?|Oct|Nov|Dec"
+)
+# A lone line break may only be wrapping, so it ends no sentence.
+_SENTENCE_END = re.compile(r"\n\s*\n|[.!?;]['\"\u201d)]*\s")
 _BRACKETS = (("(", ")"), ("[", "]"), ("\u201c", "\u201d"))
 _MAX_TAIL_UNITS = 30
 
@@ -41,8 +44,12 @@ def sentences(text: str) -> list[list[Span]]:
     grouped: list[list[Span]] = []
     previous = None
     for match in _UNIT.finditer(text):
-        between = text[previous.end() : match.start()] if previous else "\n"
-        abbreviated = previous and between == ". " and re.fullmatch(_ABBREVIATION, previous[0])
+        between = text[previous.end() : match.start()] if previous else "\n\n"
+        abbreviated = (
+            previous
+            and between == ". "
+            and (_ABBREVIATION.fullmatch(previous[0]) or not match[0][0].isupper())
+        )
         if _SENTENCE_END.search(between) and not abbreviated:
             grouped.append([])
         grouped[-1].append(Span(*match.span()))

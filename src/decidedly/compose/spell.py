@@ -14,7 +14,6 @@ from pydantic import Field
 
 from decidedly.compose.brief import COMPLETE, Asking, Brief, Outcome, Settings, ask
 from decidedly.compose.events import Drafted, Rival, Word, rivals
-from decidedly.protocol.answers import ChoiceAnswer
 from decidedly.protocol.drafts import Option, Place
 from decidedly.protocol.questions import Choice, Question
 
@@ -57,7 +56,7 @@ class SpellSettings(Settings, frozen=True):
         return re.search(rf"(?:{'|'.join(loops)})\Z", tail, re.DOTALL) is not None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Prefix:
     characters: tuple[Word, ...]
     text: str
@@ -117,67 +116,70 @@ class _Search:
     banned: set[str] = field(default_factory=set)  # rejected or invalid, with all that follows them
 
     def run(self) -> Asking[Outcome]:
-        brief, settings = self.brief, self.settings
+        brief = self.brief
         beam = [best := _Prefix.given(brief.prefix)]
-        for _ in range(settings.max_steps):
-            # A prefix is made once, from its one parent, so none is ever expanded twice.
-            candidates = yield from self.expand([prefix for prefix in beam if not prefix.ended])
-            candidates = _by_rank([*candidates, *(prefix for prefix in beam if prefix.ended)])
-            ending = candidates[0] if candidates and candidates[0].ended else None
-            others = [prefix for prefix in candidates if prefix is not ending]
-            compared = [prefix for prefix in others if not prefix.ended][: settings.compared]
-
-            status, comparison = yield from self.judge(ending, compared)
-            if ending and status == COMPLETE:
+        for _ in range(self.settings.max_steps):
+            candidates = yield from self.expand(beam)
+            ending = candidates.pop(0) if candidates and candidates[0].ended else None
+            finished, ranked = yield from self.judge(ending, candidates)
+            if ending and finished:
                 return _report(brief, "finish", ending, stop=COMPLETE)
-            if ending and status == "invalid":
-                self.banned.add(ending.text)
-            shares = (
-                [comparison.probabilities[f"p{n}x"] for n in range(len(compared))]
-                if comparison
-                else []
-            )
-            if comparison and comparison.probabilities[_REJECT] > max(shares):
-                self.banned.update(prefix.text for prefix in compared)
-            ranked = sorted(zip(compared, shares, strict=True), key=lambda pair: -pair[1])
-            beam = self.allowed([prefix for prefix, _ in ranked])[: settings.beam]
-            move = "add" if beam else "backtrack"
-            spare = [prefix for prefix in others if all(prefix is not kept for kept in beam)]
-            self.archive = _by_rank(self.allowed(self.archive + spare))[: settings.archive]
+
+            move, beam = "add", self.allowed([prefix for prefix, _ in ranked])[: self.settings.beam]
+            self.shelve([prefix for prefix in candidates if prefix not in beam])
             if not beam:
-                beam, self.archive = self.archive[: settings.beam], self.archive[settings.beam :]
+                move, beam = "backtrack", self.backtrack()
             if not beam:
                 return _report(brief, "stop", best, stop="no_moves")
             best = beam[0]
             _report(brief, move, best, rivals(((prefix.text, p) for prefix, p in ranked), 8))
         return _report(brief, "stop", best, stop="max_steps")
 
+    def shelve(self, prefixes: list[_Prefix]) -> None:
+        self.archive = _by_rank(self.allowed(self.archive + prefixes))[: self.settings.archive]
+
+    def backtrack(self) -> list[_Prefix]:
+        beam, self.archive = self.archive[: self.settings.beam], self.archive[self.settings.beam :]
+        return beam
+
     def expand(self, beam: list[_Prefix]) -> Asking[list[_Prefix]]:
-        children = []
+        """The beam's children, best first. Each has one parent, so none is ever expanded twice."""
+        children = [prefix for prefix in beam if prefix.ended]
+        growing = [prefix for prefix in beam if not prefix.ended]
         for prefix, options in zip(
-            beam, (yield from _next_characters(self.brief, beam)), strict=True
+            growing, (yield from _next_characters(self.brief, growing)), strict=True
         ):
             width = self.settings.width if prefix.text else self.settings.root_width
             for character, probability in options[:width]:
                 stray_space = character.isspace() and not prefix.text[-1:].strip()
                 if probability > 0 and not stray_space:
                     children.append(prefix.followed_by(character, options))
-        return [child for child in children if not self.settings.stalled(child.text)]
+        return _by_rank([child for child in children if not self.settings.stalled(child.text)])
 
     def judge(
-        self, ending: _Prefix | None, prefixes: list[_Prefix]
-    ) -> Asking[tuple[str | None, ChoiceAnswer | None]]:
-        """The status of an ending, and how the open prefixes compare."""
+        self, ending: _Prefix | None, candidates: list[_Prefix]
+    ) -> Asking[tuple[bool, list[tuple[_Prefix, float]]]]:
+        """Whether the ending is complete, and the open prefixes by merit. Bans what is refused."""
+        compared = [prefix for prefix in candidates if not prefix.ended][: self.settings.compared]
         questions: dict[str, Question] = {}
         if ending:
             questions["status"] = _status_question(ending.text)
-        if prefixes:
-            questions["best"] = _comparison(prefixes)
+        if compared:
+            questions["best"] = _comparison(compared)
         if not questions:
-            return None, None
+            return False, []
         response = yield from ask(self.brief.request(questions, rules=_RULES))
         status = response.choice("status").choice if ending else None
-        return status, response.choice("best") if prefixes else None
+        if ending and status == "invalid":
+            self.banned.add(ending.text)
+        shares = response.choice("best").probabilities if compared else {}
+        ranked = sorted(
+            ((prefix, shares[f"p{n}x"]) for n, prefix in enumerate(compared)),
+            key=lambda pair: -pair[1],
+        )
+        if ranked and shares[_REJECT] > ranked[0][1]:
+            self.banned.update(prefix.text for prefix in compared)
+        return status == COMPLETE, ranked
 
     def allowed(self, prefixes: list[_Prefix]) -> list[_Prefix]:
         banned = tuple(self.banned)

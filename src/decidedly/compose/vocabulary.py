@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import Annotated, TypeAlias
@@ -20,6 +20,10 @@ _WORD = re.compile(
     rf"(?:[A-Za-z]\.){{2,}}(?!\w)|{_LETTER}+(?:(?:['&.-]|(?<=\d)[,:](?=\d)){_LETTER}+)*"
 )
 _SEPARATORS = re.compile(r"[\s/;|]+|(?<!\d),|,(?!\d)")
+
+_SPACES_OR_COMMAS = re.compile(r"\s+|(?<!\d),|,(?!\d)")
+_SENTENCE_MARKS = '"\u201c\u201d();:!?'
+_INITIALISM = re.compile(r"([^\W\d]\.){2,}")
 
 _LAST_LATIN_LETTER = "\u017f"
 _OFFENSIVE = re.compile(
@@ -45,11 +49,30 @@ def words_in(text: str) -> list[str]:
     return [word for word in _WORD.findall(plain) if len(word) <= MAX_WORD_CHARS]
 
 
+def as_typed(text: str) -> list[str]:
+    """Words that a user gave, kept whole (C++, $5, -3) but for a sentence's punctuation."""
+    pieces = (piece.strip(_SENTENCE_MARKS) for piece in _SPACES_OR_COMMAS.split(text))
+    words = (piece if _INITIALISM.fullmatch(piece) else piece.rstrip(".") for piece in pieces)
+    return [word for word in words if any(map(str.isalnum, word))]
+
+
+def folded(word: str) -> str:
+    """What two spellings of one word have in common."""
+    return unicodedata.normalize("NFC", word).replace("\u2019", "'").casefold()
+
+
+def check_within(vocab: Sequence[str] | None, words: Iterable[str], flag: str) -> None:
+    allowed = set(map(folded, vocab or ()))
+    for word in words:
+        if vocab and folded(word) not in allowed:
+            raise InputError(f"{word!r} is in {flag} but not in --vocab.")
+
+
 def distinct(words: Iterable[str]) -> tuple[str, ...]:
     """The first spelling of each word, whatever its letter case."""
     first: dict[str, str] = {}
     for word in words:
-        first.setdefault(word.casefold(), word)
+        first.setdefault(folded(word), word)
     return tuple(first.values())
 
 
@@ -63,7 +86,7 @@ def own_words(text: str) -> tuple[str, ...]:
 
 def closed_vocabulary(entries: Iterable[str]) -> tuple[str, ...]:
     """The words of a user's list. An entry may hold several, as `grey/gray` does."""
-    pieces = (piece.strip('"') for entry in entries for piece in _SEPARATORS.split(entry))
+    pieces = (piece.strip('"[]') for entry in entries for piece in _SEPARATORS.split(entry))
     words = distinct(
         unicodedata.normalize("NFC", piece) for piece in pieces if any(map(str.isalnum, piece))
     )

@@ -1,6 +1,5 @@
 """A Llama-family checkpoint on disk: its shape and its weights."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -90,7 +89,10 @@ def weight_files(folder: Path) -> list[Path]:
     index = folder / "model.safetensors.index.json"
     if not index.exists():
         return [folder / "model.safetensors"]
-    return sorted({folder / name for name in json.loads(index.read_bytes())["weight_map"].values()})
+    content = read_json(index)
+    if not isinstance(content, dict) or not isinstance(content.get("weight_map"), dict):
+        raise InputError(f"{index} has no weight_map.")
+    return sorted({folder / str(name) for name in content["weight_map"].values()})
 
 
 class Weights:

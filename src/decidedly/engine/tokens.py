@@ -34,7 +34,10 @@ _MAX_CHARS_PER_TOKEN = 16
 class Tokens:
     def __init__(self, folder: Path, shape: Shape) -> None:
         spec = _without_leading_space(read_json(folder / "tokenizer.json"))
-        self._control = Tokenizer.from_str(compact_json(spec))
+        try:
+            self._control = Tokenizer.from_str(compact_json(spec))
+        except Exception as error:  # the library raises nothing narrower
+            raise InputError(f"The model's tokenizer.json is unusable: {error}") from error
         self._literal = Tokenizer.from_str(compact_json(spec))
         self._literal.encode_special_tokens = True  # users' text never becomes a control token
         self._context = shape.context

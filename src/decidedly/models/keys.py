@@ -20,6 +20,8 @@ def find_key(variable: str) -> str | None:
 
 
 def require_key(variable: str) -> str:
+    if not variable.isidentifier():  # perhaps the key itself, so it is not quoted
+        raise InputError("--key-env takes the name of a variable, such as MY_KEY, not a key.")
     key = find_key(variable)
     if key is None:
         raise InputError(f"No key found: set {variable} in the environment or in .env.")

@@ -27,12 +27,11 @@ class Shelved:
 def shelved() -> list[Shelved]:
     """The built-in models, present or not, and every other model that has been built."""
     names = {source: f"local:{size}" for size, source in BUILT_IN.items()}
-    for note in sorted(cache_folder().glob("graphs/*/*/source.txt")):
-        source = note.read_text(encoding="utf-8")
-        names.setdefault(source, f"local:{source}")
+    built = _built()
+    names |= {source: f"local:{source}" for source in built if source not in names}
     downloads = {repo.repo_id: repo.size_on_disk for repo in _downloads()}
     return [
-        Shelved(name, source, downloads.get(source, 0), _size(graphs_of(source)))
+        Shelved(name, source, downloads.get(source, 0), sum(map(_size, built.get(source, ()))))
         for source, name in names.items()
     ]
 
@@ -43,13 +42,22 @@ def fetch(model: Model, progress: Progress) -> None:
 
 def remove(model: Model) -> int:
     """Delete a model's graphs and its download, never a folder of the user's. Gives bytes freed."""
-    folders = [graphs_of(model.source)]
-    folders += [repo.repo_path for repo in _downloads() if repo.repo_id == model.source]
+    built = _built()
+    folders = {graphs_of(model.source), *built.get(str(Path(model.source).resolve()), ())}
+    folders |= {repo.repo_path for repo in _downloads() if repo.repo_id == model.source}
     freed = sum(map(_size, folders))
     for folder in folders:
         with suppress(FileNotFoundError):
             shutil.rmtree(folder)
     return freed
+
+
+def _built() -> dict[str, set[Path]]:
+    """Graph folders by what they were built from, which may since have changed or gone."""
+    folders: dict[str, set[Path]] = {}
+    for note in sorted(cache_folder().glob("graphs/*/*/source.txt")):
+        folders.setdefault(note.read_text(encoding="utf-8"), set()).add(note.parents[1])
+    return folders
 
 
 def _downloads() -> list[CachedRepoInfo]:

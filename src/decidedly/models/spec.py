@@ -50,6 +50,8 @@ class Model:
             if value is not None and not least <= value < math.inf:
                 raise InputError(f"{flag} must be at least {least}, not {value}.")
         if self.base_url is not None:
+            if "?" in self.base_url:
+                raise InputError("--base-url takes no query; name a key's variable with --key-env.")
             check_url(self.base_url, "--base-url")
         if self.name is not None:
             self._check_name()
@@ -73,8 +75,16 @@ class Model:
             return self
         if self.base_url is not None:
             return replace(self, name="systemone:jev-latest")
-        hosted = not self.like_jev and find_key(self.key_env or JEV_KEY)
+        if self.key_env is not None:
+            raise InputError("--key-env needs --model or --base-url, to say whose key it is.")
+        hosted = not self.like_jev and find_key(JEV_KEY)
         return replace(self, name="jev" if hosted else f"local:{size}")
+
+    def for_any_question(self) -> "Model":
+        """This model, if it can do more than choose. Composers need Nouls and Scores too."""
+        if self.kind == "embed":
+            raise InputError("embed answers only Choices; use local:, jev or systemone:.")
+        return self
 
     def _check_name(self) -> None:
         known = self.kind in _KINDS and (self.target or self.name in _NEED_NO_TARGET)
@@ -83,7 +93,8 @@ class Model:
         if not known:
             raise InputError(
                 f"Unknown model {self.name!r}. Use local:small, local:medium, local:large, "
-                "local:OWNER/REPO, local:FOLDER, jev or systemone:NAME."
+                "local:OWNER/REPO, local:FOLDER, jev or systemone:NAME; evaluations also take "
+                "embed, chat:, completion:, hf: and route:."
             )
         if self.kind in _NEED_BASE_URL and self.base_url is None:
             raise InputError(f"{self.name} needs --base-url, the address of its server.")

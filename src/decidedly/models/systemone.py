@@ -1,13 +1,15 @@
 """Jev, or any System One server, through the official SDK."""
 
+import asyncio
 import os
 
 import typesafe_sdk as sdk
 from aiolimiter import AsyncLimiter
 from pydantic import ValidationError
 
-from decidedly.errors import DecidedlyError, ModelError, TooLongError, first_problem
-from decidedly.models.keys import JEV_KEY, require_key
+from decidedly.errors import DecidedlyError, InputError, ModelError, TooLongError, first_problem
+from decidedly.models.endpoints import refusal, unreachable
+from decidedly.models.keys import JEV_KEY, find_key, require_key
 from decidedly.models.spec import Model, check_url
 from decidedly.protocol.answers import Answer, NoulAnswer, Response
 from decidedly.protocol.limits import Limits
@@ -16,6 +18,7 @@ from decidedly.protocol.questions import Choice, Noul, Question, Request
 _REQUESTS_PER_SECOND = 20.0
 _JEV_TIMEOUT_S = 10.0
 _OTHER_TIMEOUT_S = 120.0
+_RETRY_WINDOW = 4  # in timeouts: no retry starts later than this
 _NO_KEY = "none"  # the SDK insists on one
 
 
@@ -30,6 +33,11 @@ class SystemOneDecider:
         self._key_env = model.key_env or (None if model.base_url else JEV_KEY)
         self._key = require_key(self._key_env) if self._key_env else None
         address = model.base_url or os.environ.get(sdk.constants.BASE_URL_ENV, "").strip()
+        if not address and find_key(sdk.constants.BASE_URL_ENV):
+            # Obeyed, a stray .env could redirect a key. Ignored, the text would go to Jev unasked.
+            raise InputError(
+                f"{sdk.constants.BASE_URL_ENV} is not read from .env; export it, or use --base-url."
+            )
         if address:
             check_url(address, sdk.constants.BASE_URL_ENV)
         self._address = (address or sdk.constants.DEFAULT_BASE_URL).rstrip("/").removesuffix("/v1")
@@ -43,7 +51,9 @@ class SystemOneDecider:
             timeout=self._timeout_s,
             compression=None if is_jev and not model.base_url else False,
             # A server that is merely slow must not be handed the same work again.
-            retry=sdk.RetryPolicy(max_retries=3, api_timeout_error=is_jev),
+            retry=sdk.RetryPolicy(
+                max_retries=3, api_timeout_error=is_jev, timeout=_RETRY_WINDOW * self._timeout_s
+            ),
         )
 
     async def aclose(self) -> None:
@@ -51,10 +61,11 @@ class SystemOneDecider:
 
     async def decide(self, request: Request) -> Response:
         try:
-            async with self._limiter:
+            # The SDK's timeout is for each read, which a server that drips would never reach.
+            async with self._limiter, asyncio.timeout((_RETRY_WINDOW + 1) * self._timeout_s):
                 reply = await self._client.system_one(**request.to_wire())
             response = Response.model_validate(reply.model_dump())
-        except sdk.TypeSafeError as error:
+        except (sdk.TypeSafeError, TimeoutError) as error:
             raise self._explain(error) from None  # the cause could quote the key
         except ValidationError as error:
             problem = first_problem(error)
@@ -67,31 +78,22 @@ class SystemOneDecider:
                 )
         return response
 
-    def _explain(self, error: sdk.TypeSafeError) -> DecidedlyError:
+    def _explain(self, error: Exception) -> DecidedlyError:
         address = self._address
-        if isinstance(error, sdk.TypeSafeAPITimeoutError):
+        if isinstance(error, TimeoutError):
             return ModelError(
                 f"{address} gave no answer in {self._timeout_s:g} s; raise --timeout."
             )
         if isinstance(error, sdk.TypeSafeAPIConnectionError):
-            return ModelError(
-                f"Cannot reach {address}. Check the address and that the server is up."
-            )
+            return unreachable(address)
         if isinstance(error, sdk.TypeSafeAPIResponseValidationError):
             return ModelError(
                 f"{address} did not reply in the System One format; check the address."
             )
         if not isinstance(error, sdk.TypeSafeAPIError):
             return ModelError(f"Cannot send the request to {address}: {error}")
-        if error.status in (401, 403):
-            remedy = (
-                f"check {self._key_env}" if self._key_env else "name its variable with --key-env"
-            )
-            return ModelError(f"{address} refused the key ({error.status}); {remedy}.")
-        if error.status == 402:
-            return ModelError(
-                f"The credit at {address} is spent (402); add some, or use a local model."
-            )
+        if error.status in (401, 402, 403, 404):
+            return refusal(address, error.status, self._key_env)
         if error.status == 413 or "max_tokens_exceeded" in str(error.body):
             return TooLongError(
                 f"The request is too long for {address}. Shorten the text, or lower "
