@@ -44,26 +44,31 @@ def write_freely():
     ]
 
 
-def correct(replies):
-    return [
+def composed(name):
+    model = decidedly.Model("local:medium", like_jev=True)
+    return (getattr(decidedly, name)(case["question"], model=model) for case in CASES)
+
+
+def summary(name, replies):
+    right = [
         any(holds_answer(str(reply), answer) for answer in case["answers"])
-        for case, reply in zip(CASES, replies, strict=True)
+        for case, reply in zip(CASES, replies, strict=False)
     ]
+    score = f"{name}: {sum(right)} of {len(replies)} correct"
+    if name == "free":
+        return score
+    weak = [ok for ok, reply in zip(right, replies, strict=True) if reply.weak]
+    tokens = [reply.modelled_tokens for reply in replies]
+    return (
+        f"{score}, {sum(reply.complete for reply in replies)} complete; "
+        f"{len(weak)} flagged weak, {sum(weak)} of them correct; "
+        f"modelled tokens: mean {fmean(tokens):,.0f}, most {max(tokens):,}"
+    )
 
 
 for name in sys.argv[1:] or ["free", "say", "talk"]:
-    if name == "free":
-        print(f"free: {sum(correct(write_freely()))} of {len(CASES)} correct", flush=True)
-        continue
-    model = decidedly.Model("local:medium", like_jev=True)
-    replies = [getattr(decidedly, name)(case["question"], model=model) for case in CASES]
-    right = correct(replies)
-    weak = [ok for ok, reply in zip(right, replies, strict=True) if reply.weak]
-    tokens = [reply.modelled_tokens for reply in replies]
-    print(
-        f"{name}: {sum(right)} of {len(CASES)} correct, "
-        f"{sum(reply.complete for reply in replies)} complete; "
-        f"{len(weak)} flagged weak, {sum(weak)} of them correct; "
-        f"modelled tokens: mean {fmean(tokens):,.0f}, most {max(tokens):,}",
-        flush=True,
-    )
+    replies = []
+    for reply in write_freely() if name == "free" else composed(name):
+        replies.append(reply)
+        if len(replies) % 25 == 0:
+            print(summary(name, replies), flush=True)
