@@ -172,6 +172,7 @@ def test_gates_and_unsuited_formats(cli, serve):
     assert cli(*command, "--min-correct", "90%").status == 1
     assert "broke 6" in cli(*command, "--baseline", "good.json").err
     assert cli(*command, "--format", "json").refuses("--format json", "decide")
+    assert cli("eval", "wic", "--input", "good.json", "--as-published").refuses("study")
 
 
 @pytest.mark.parametrize("name", WRITER_FORMATS)

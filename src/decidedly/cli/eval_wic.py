@@ -13,6 +13,7 @@ from decidedly.errors import InputError
 from decidedly.evals.arms import Arm, figures_table
 from decidedly.evals.comparing import Comparison
 from decidedly.evals.gates import Minimum, usual_gates
+from decidedly.evals.records import STUDY_FORMAT
 from decidedly.evals.running import seeded_sample
 from decidedly.evals.wic import study
 from decidedly.evals.wic.asking import MAX_TRAINING_PAIRS, Grid, run_wic, training_sample
@@ -90,11 +91,11 @@ def wic(
     Example: decidedly eval wic --limit 100 --train wic
     """
     least = Minimum.parse("--min-correct", min_correct)
-    if as_published and not harness.input:
-        raise InputError("--as-published needs --input with one of the study's recorded files.")
     harness.check(flags.data, flags.train)
     baseline = harness.baseline_arms("wic")
     record = harness.read_input("wic")
+    if as_published and not (record and record.format == STUDY_FORMAT):
+        raise InputError("--as-published needs --input with one of the study's recorded files.")
     if record is None:
         grid = flags.grid()
         record = harness.record(lambda plan: run_wic(grid, plan))

@@ -31,7 +31,11 @@ def verdict_request(pair: Pair, format_name: str, senses: Sequence[str] = ()) ->
     state["Sentence 2"] = _untokenised(pair.sentence2)
     for number, sense in enumerate(senses, 1):
         state[f"Meaning in sentence {number}"] = sense
-    question = f'Does the word "{pair.word}" have the same meaning in both sentences?'
+    # A small model answers this somewhat better than "does the word mean the same?".
+    question = (
+        f'Are the two sentences related in meaning, with "{pair.word}" referring to a similar '
+        "thing in each?"
+    )
     return Request(state=state, questions={"same": Noul(instructions=question)})
 
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise
 from typing import Any
 
-from decidedly.errors import InputError
 from decidedly.evals.arms import Arm, Outcome
 from decidedly.evals.comparing import Comparison, compare
 from decidedly.evals.records import STUDY_FORMAT, Record, Row
@@ -131,6 +130,7 @@ def _outcome(row: WicRow, said: bool | None) -> Outcome:
 
 
 def score_wic(record: Record, *, as_published: bool = False) -> list[Cell]:
+    """`as_published` scores a file of the study by the study's own rules."""
     if record.format == STUDY_FORMAT:
         verdicts = [
             (
@@ -140,8 +140,6 @@ def score_wic(record: Record, *, as_published: bool = False) -> list[Cell]:
             for it in record.rows_as(StudyRow)
         ]
         return [Cell(record.model, "recorded", verdicts)]
-    if as_published:
-        raise InputError("--as-published needs --input with one of the study's recorded files.")
     groups = defaultdict(list)
     for row in record.rows_as(WicRow):
         groups[row.model, row.variant].append(row)
