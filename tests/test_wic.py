@@ -143,7 +143,7 @@ def test_a_grid_of_writers_is_estimated_run_and_compared(cli, serve):
     assert [it["verdict"] for it in outcome.json["comparisons"]] == ["better", "noise"]
     assert re.match(r"chat:a: 24 requests, an estimated [\d,]+ input tokens", outcome.err)
     assert "completion:b text always says yes" in outcome.err
-    assert server.calls[-1].body["stop"] == "\n\n"
+    assert server.calls[-1].body["stop"] == ["\n\n"]
 
 
 def test_a_key_is_not_shared_between_services(cli):

@@ -65,7 +65,7 @@ class OpenAIWriter:
         usual = {"max_tokens": prompt.max_tokens, "temperature": 0}
         if self._model.kind == "completion":
             body["prompt"] = "\n\n".join(filter(None, [prompt.system, prompt.text]))
-            stop = {"stop": prompt.stop} if prompt.stop else {}
+            stop = {"stop": [prompt.stop]} if prompt.stop else {}  # llama.cpp ignores a bare string
             return await self._post("/completions", body | usual | stop)
         turns = [("system", prompt.system), ("user", prompt.text)]
         body["messages"] = [{"role": role, "content": text} for role, text in turns if text]
