@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 from loopback import system_one
-from scripts import chat_reply, saved
+from measuring import chat_reply, saved
 
 from decidedly.evals.answers.asking import default_judge
 from decidedly.evals.answers.questions import TWELVE, holds_answer, read_questions
@@ -119,6 +119,7 @@ def test_the_random_control_repeats_with_its_seed(scripted):
         (FRANCE, ["--composer", "sing"], "'sing'"),
         (FRANCE, ["--composer", "talk", "--vary", "blanks=4"], "'blanks'"),
         (FRANCE, ["--vary", "tries=1,0"], "tries"),
+        (FRANCE, ["--judge", "embed"], "only Choices"),
         (FRANCE, ["--seeds", "0"], "--seeds"),
         (FRANCE, ["--writer", "local:small"], "does not write"),
     ],

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 import pytest
-from scripts import (
+from measuring import (
     CASES,
     MENU,
     chat_reply,

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scripts import CASES, SAMPLES, exam, numbered_cases, saved, score
+from measuring import CASES, SAMPLES, exam, numbered_cases, saved, score
 
 from decidedly.evals.statistics import Share
 

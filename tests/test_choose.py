@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from loopback import system_one
-from scripts import MENU, SAMPLES, chat_reply, flags_for, literal, saved
+from measuring import MENU, SAMPLES, chat_reply, flags_for, literal, saved
 
 from decidedly import choose
 from decidedly.errors import InputError

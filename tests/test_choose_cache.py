@@ -4,7 +4,7 @@ import sys
 import time
 
 import pytest
-from scripts import MENU, SAMPLES, literal, saved
+from measuring import MENU, SAMPLES, literal, saved
 
 from decidedly import choose
 from decidedly.menus.intents import is_open

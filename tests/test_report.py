@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
-from scripts import SAMPLES, saved
+from measuring import SAMPLES, saved
 
 RECORDS = [SAMPLES / f"record-{suite}-v1.json" for suite in ("choices", "wic", "answers")]
 HOSTILE = "=1+1 | <img src=x onerror=alert(1)> **b** [l](http://x) $\\frac$ \x1b\ud800"

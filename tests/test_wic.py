@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 import pytest
 from loopback import system_one
-from scripts import chat_reply, flags_for, saved, score
+from measuring import chat_reply, flags_for, saved, score
 
 from decidedly.evals.wic import download
 from decidedly.evals.wic.pairs import Pair, read_pairs

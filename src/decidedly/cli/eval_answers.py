@@ -54,7 +54,7 @@ class _ContestFlags:
     def contest(self) -> Contest:
         names = [self.model, *filter(None, [self.judge, self.writer])]
         named = dict(zip(names, models_named(names, self.connection), strict=True))
-        model = named[self.model].or_default("medium")
+        model = named[self.model].or_default("medium").for_any_question()
         varied = {
             name.replace("-", "_"): [value.strip() for value in values.split(",")]
             for name, values in named_values(self.varied, "--vary").items()
@@ -63,7 +63,7 @@ class _ContestFlags:
             seeded_sample(read_questions(self.questions or TWELVE), self.limit, seed=0),
             entrants(self.composers or [], varied),
             model,
-            named[self.judge] if self.judge else default_judge(model),
+            named[self.judge].for_any_question() if self.judge else default_judge(model),
             named[self.writer] if self.writer else None,
             self.seeds,
             self.budget,

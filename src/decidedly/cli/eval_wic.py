@@ -59,7 +59,7 @@ class _GridFlags:
 
     def grid(self) -> Grid:
         named = models_named(self.names or [None], self.connection)
-        models = [model.or_default("large") for model in dict.fromkeys(named)]
+        models = [model.or_default("large").for_any_question() for model in dict.fromkeys(named)]
         pool = read_pairs(self.data or wic_file("dev", terminal.note))
         pairs = seeded_sample(pool, self.limit, self.seed)
         training = {}

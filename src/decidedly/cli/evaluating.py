@@ -18,7 +18,7 @@ from decidedly.evals.gates import Gate, junit
 from decidedly.evals.records import Record, Row, Suite, read_record
 from decidedly.evals.running import Plan
 from decidedly.evals.suites import arms_of
-from decidedly.files import check_writable, write_text
+from decidedly.files import check_outputs, write_text
 from decidedly.models.interfaces import Progress
 from decidedly.models.spec import Model
 
@@ -120,16 +120,6 @@ def models_named(names: Sequence[str | None], connection: Model) -> list[Model]:
         replace(connection if kind in owners else serverless, name=name)
         for name, kind in zip(names, kinds, strict=True)
     ]
-
-
-def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None]) -> None:
-    """Each output can be written, and would replace neither an input nor another output."""
-    taken = {path.resolve() for path in inputs if path}
-    for path in filter(None, outputs):
-        if path.resolve() in taken:
-            raise InputError(f"{path} is named twice, and writing it would lose what it holds.")
-        taken.add(path.resolve())
-        check_writable(path)
 
 
 def _progress(live: Live) -> Progress:

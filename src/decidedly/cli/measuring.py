@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from decidedly.cli import eval_answers, eval_choices, eval_wic, terminal
-from decidedly.cli.evaluating import CasesFlag, OptionsFlag, check_outputs
+from decidedly.cli.evaluating import CasesFlag, OptionsFlag
 from decidedly.cli.flags import JsonFlag, command, option
 from decidedly.cli.tables import print_table
 from decidedly.evals.comparing import Comparison, compare_all
@@ -14,7 +14,7 @@ from decidedly.evals.records import read_record
 from decidedly.evals.report.formats import as_csv, as_html, as_markdown
 from decidedly.evals.report.sections import read_sections
 from decidedly.evals.suites import arms_of
-from decidedly.files import write_text
+from decidedly.files import check_outputs, write_text
 
 commands = typer.Typer()
 
