@@ -55,8 +55,9 @@ def peer():
 
 
 def conformance():
-    with our_server("medium", "--key", "benchmark") as (url, _):
-        subprocess.run([peer_command("jevcompat"), "test", url, "--key", "benchmark"], check=False)
+    for flags in ([], ["--key", "benchmark"]):
+        with our_server("medium", *flags) as (url, _):
+            subprocess.run([peer_command("jevcompat"), "test", url, *flags], check=False)
 
 
 def length():
