@@ -202,3 +202,24 @@ def test_the_example_runs(monkeypatch, capsys):
     monkeypatch.setattr("sys.argv", ["choose_settings.py", "embed"])
     runpy.run_path(Path(__file__).parents[1] / "examples" / "choose_settings.py")
     assert "sound: rain" in capsys.readouterr().out
+
+
+def test_a_chat_model_gets_no_inherited_header_and_takes_no_budget(cli, serve, monkeypatch):
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "authorization: Bearer secret\nGateway-Key: secret")
+    Path("menu.json").write_text('{"size": ["s", "l"]}')
+    server = serve(lambda call: chat_reply('{"size": "l"}'))
+    choosing = [
+        "choose",
+        "big",
+        "--options",
+        "menu.json",
+        "--no-cache",
+        "--model",
+        "chat:x",
+        "--base-url",
+        server.url,
+    ]
+    assert cli(*choosing, "--max-cost", 0).refuses("Budgets")
+    assert cli(*choosing).status == 0
+    [call] = server.calls
+    assert "secret" not in str(call.headers)

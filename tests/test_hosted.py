@@ -8,6 +8,7 @@ import pytest
 from loopback import system_one
 
 from decidedly import InputError, Model
+from decidedly.models.spec import models_named
 from decidedly.models.systemone import SystemOneDecider
 
 KEY = "sk-secret-123"
@@ -174,3 +175,13 @@ def test_an_address_in_dot_env_is_refused_and_not_ignored(monkeypatch):
     Path(".env").write_text(f"TYPESAFE_API_KEY={KEY}\nTYPESAFE_BASE_URL=http://127.0.0.1:9\n")
     with pytest.raises(InputError, match="TYPESAFE_BASE_URL"):
         SystemOneDecider(Model("jev"))  # only made, so that nothing could be sent
+
+
+def test_among_several_models_each_flag_goes_where_it_belongs():
+    flags = Model(base_url="http://127.0.0.1:9", like_jev=True)
+    models = models_named(["local:small", "jev", "chat:x"], flags)
+    assert [(m.like_jev, bool(m.base_url)) for m in models] == [
+        (True, False),
+        (False, False),
+        (False, True),
+    ]

@@ -260,3 +260,11 @@ def test_the_notebook_runs(monkeypatch):
         ("decide-think", 1),
     ]
     assert "Word-in-Context" in Path("wic.html").read_text()
+
+
+def test_a_run_with_no_reply_leaves_an_older_record_alone(cli, serve):
+    Path("run.json").write_text("an older record")
+    server = serve(lambda call: (400, {"detail": "no"}))
+    cli("eval", "wic", "--data", pairs_file(2), *server.flags, "--output", "run.json")
+    assert len(server.calls) == 2
+    assert Path("run.json").read_text() == "an older record"

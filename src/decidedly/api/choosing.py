@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from decidedly.errors import InputError
 from decidedly.menus.cache import remembered
 from decidedly.menus.choosing import (
     MAX_INTENT_CHARS,
@@ -47,6 +48,10 @@ async def choose_async(
     async def decide(slot: int) -> Selection:
         check_satisfiable(menu)
         if is_writer(judge):
+            if budget not in (None, Budget()):
+                raise InputError(
+                    f"Budgets are for deciders; {judge.name} gets one call, within --timeout."
+                )
             return await _by_writer(intent, menu, judge, slot)
         async with open_decider(judge, progress) as decider:
             driver = Driver(decider, budget, usd_per_million_tokens=judge.usd_per_million_tokens)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, TypeAlias
 
 from decidedly.cli import terminal
-from decidedly.cli.evaluating import HarnessFlags, LimitFlag, models_named
+from decidedly.cli.evaluating import HarnessFlags, LimitFlag
 from decidedly.cli.flags import (
     MODEL_HELP,
     BudgetFlags,
@@ -24,6 +24,7 @@ from decidedly.evals.arms import figures_table
 from decidedly.evals.gates import Minimum, usual_gates
 from decidedly.evals.running import seeded_sample
 from decidedly.models.chance import ChanceDecider
+from decidedly.models.spec import models_named
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, TypeAlias
 
 from decidedly.cli import terminal
-from decidedly.cli.evaluating import HarnessFlags, LimitFlag, models_named
+from decidedly.cli.evaluating import HarnessFlags, LimitFlag
 from decidedly.cli.flags import ConnectionFlags, Group, option
 from decidedly.cli.tables import print_table
 from decidedly.compose.catalogue import DEFAULT_COMPOSER
@@ -22,6 +22,7 @@ from decidedly.evals.wic.download import wic_file
 from decidedly.evals.wic.pairs import read_pairs
 from decidedly.evals.wic.prompts import WRITER_FORMATS
 from decidedly.evals.wic.scoring import format_tests, score_wic
+from decidedly.models.spec import models_named
 
 _OWN_TRAINING_SET = Path("wic")
 

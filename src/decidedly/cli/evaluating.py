@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Coroutine, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
@@ -20,7 +20,6 @@ from decidedly.evals.running import Plan
 from decidedly.evals.suites import arms_of
 from decidedly.files import check_outputs, write_text
 from decidedly.models.interfaces import Progress
-from decidedly.models.spec import Model
 
 _SECONDS_BETWEEN_LINES = 5
 
@@ -105,21 +104,6 @@ OptionsFlag: TypeAlias = Annotated[
     Path | None, option("--options", "FILE", "The menu that the cases are about.")
 ]
 LimitFlag: TypeAlias = Annotated[int | None, option("--limit", "N", "Take a seeded sample of N.")]
-
-
-def models_named(names: Sequence[str | None], connection: Model) -> list[Model]:
-    """Several models under one set of flags, of which the server and its key go to one service."""
-    kinds = [(name or "").partition(":")[0] for name in names]
-    remote = set(kinds) - {"local", "embed"}
-    served = remote & {"systemone", "chat", "completion"}
-    if not served and len(remote) > 1 and (connection.base_url or connection.key_env):
-        raise InputError("--base-url and --key-env are for one service; run these models apart.")
-    owners = served or remote or set(kinds)
-    serverless = replace(connection, base_url=None, key_env=None)
-    return [
-        replace(connection if kind in owners else serverless, name=name)
-        for name, kind in zip(names, kinds, strict=True)
-    ]
 
 
 def _progress(live: Live) -> Progress:

@@ -99,7 +99,9 @@ class Run(Generic[R]):
             await asyncio.gather(*workers, return_exceptions=True)
 
     def finish(self) -> Record:
-        self._open_file()
+        output = self._plan.output
+        if not (output and output.exists() and all(row.failed for row in self.rows.values())):
+            self._open_file()
         return self._record()
 
     def _add(self, row: R) -> None:

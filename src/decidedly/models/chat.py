@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -30,12 +31,21 @@ class OpenAIWriter:
         self._address = address if urlsplit(address).path else f"{address}/v1"
         self._bounds = Bounds.of(model)
         self._limiter = self._bounds.limiter()
+        key = require_key(self._key_env) if self._key_env else _NO_KEY
+        # The client adds headers from the environment, which are meant for another service.
+        inherited = [
+            line.partition(":")[0].strip()
+            for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
+        ]
+        headers: dict[str, Any] = dict.fromkeys(
+            ["OpenAI-Organization", "OpenAI-Project", *filter(None, inherited)], openai.omit
+        )
         self._client = openai.AsyncOpenAI(
-            api_key=require_key(self._key_env) if self._key_env else _NO_KEY,
+            api_key=key,
             base_url=self._address,
             timeout=None,  # ours covers the whole call, so a slow server never gets the work twice
             max_retries=self._bounds.retries,
-            default_headers={"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit},  # type: ignore[dict-item]
+            default_headers=headers | {"Authorization": f"Bearer {key}"},
         )
 
     async def aclose(self) -> None:

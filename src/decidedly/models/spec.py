@@ -1,6 +1,7 @@
 """Which model to ask, and how to reach it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -108,6 +109,27 @@ class Model:
 
 def as_model(model: "str | Model | None") -> Model:
     return model if isinstance(model, Model) else Model(model)
+
+
+def models_named(names: Sequence[str | None], connection: Model) -> list[Model]:
+    """Several models under one set of flags, of which the server and its key go to one service."""
+    kinds = [(name or "").partition(":")[0] for name in names]
+    remote = set(kinds) - {"local", "embed"}
+    served = remote & {"systemone", "chat", "completion"}
+    if not served and len(remote) > 1 and (connection.base_url or connection.key_env):
+        raise InputError("--base-url and --key-env are for one service; run these models apart.")
+    owners = served or remote or set(kinds)
+    serverless = replace(connection, base_url=None, key_env=None)
+    # With no local model at all, --like-jev stays on, to be refused.
+    any_local = not {"local", ""}.isdisjoint(kinds)
+    return [
+        replace(
+            connection if kind in owners else serverless,
+            name=name,
+            like_jev=connection.like_jev and (kind in ("local", "") or not any_local),
+        )
+        for name, kind in zip(names, kinds, strict=True)
+    ]
 
 
 def check_url(url: str, flag: str) -> None:

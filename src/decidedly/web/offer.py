@@ -1,7 +1,7 @@
 """What the page may ask for: a closed list of models, and the composers with their settings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from decidedly.compose.brief import Settings
@@ -9,7 +9,7 @@ from decidedly.compose.catalogue import COMPOSERS, DEFAULT_COMPOSER
 from decidedly.errors import InputError
 from decidedly.models.keys import JEV_KEY, find_key
 from decidedly.models.shelf import DOWNLOAD_MB, shelved
-from decidedly.models.spec import BUILT_IN, Model
+from decidedly.models.spec import BUILT_IN, Model, models_named
 
 _DECIDERS = ("local", "jev", "systemone", "embed")
 
@@ -25,7 +25,7 @@ class Offer:
     @classmethod
     def of(cls, names: Sequence[str], connection: Model) -> "Offer":
         """The named models, the first of them preferred, and then the built-in ones."""
-        given = [replace(connection, name=name) for name in names]
+        given = models_named(names, connection)
         for model in given:
             if model.kind not in _DECIDERS:
                 raise InputError(
