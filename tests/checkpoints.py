@@ -8,12 +8,9 @@ from safetensors.numpy import save_file
 
 from decidedly.engine.store import built_model
 from decidedly.models.spec import BUILT_IN
+from decidedly.progress import quietly
 
 SMALL = BUILT_IN["small"]
-
-
-def quietly(activity, done, total):
-    pass
 
 
 def tiny_checkpoint(folder, **config):

@@ -7,11 +7,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from checkpoints import SMALL, quietly, tiny_checkpoint
+from checkpoints import SMALL, tiny_checkpoint
 from probing import PASSAGE, mean_kl, rows_along
 
 from decidedly.engine.engine import Engine
 from decidedly.engine.store import built_model, graphs_of
+from decidedly.progress import quietly
 
 QUICK = ["Hello?", "--max-words", "2", "--set", "vocabulary_size=50", "--set", "lookup_rounds=0"]
 

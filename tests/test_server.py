@@ -75,7 +75,7 @@ def with_question(question):
 def test_the_official_sdk_needs_only_the_base_url(server):
     with sdk.TypeSafeClient(api_key="any", base_url=str(server.base_url)) as client:
         response = client.system_one(state="Rain all day.", questions=QUESTIONS)
-        assert client.models.list().models[0].name == "local:small"
+        assert client.models.list().models[0].name == response.model
     sky, cold = response.choices["sky"], response.scores["cold"]
     assert response.model == "HuggingFaceTB/SmolLM2-135M-Instruct"
     assert response.request_id.startswith("req_")

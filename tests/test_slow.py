@@ -12,11 +12,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from checkpoints import SMALL, quietly, tiny_checkpoint
+from checkpoints import SMALL, tiny_checkpoint
 from probing import PASSAGE, mean_kl, rows_along
 
 from decidedly.engine.engine import Engine
 from decidedly.engine.store import built_model
+from decidedly.progress import quietly
 
 pytestmark = pytest.mark.slow
 

@@ -19,9 +19,9 @@ from decidedly.menus.choosing import (
 from decidedly.menus.constraints import check_satisfiable
 from decidedly.menus.menu import Menu
 from decidedly.models.deciders import open_decider
-from decidedly.models.interfaces import Progress
 from decidedly.models.spec import Model, as_model
 from decidedly.models.writers import is_writer, open_writer
+from decidedly.progress import Progress, quietly
 from decidedly.runs.blocking import blocking
 from decidedly.runs.composing import check_text
 from decidedly.runs.driver import Budget, Driver
@@ -30,20 +30,33 @@ from decidedly.runs.events import Spending
 
 async def choose_async(
     intent: str,
-    options: Menu | str | Path | Mapping[str, Any],
+    options: str | Path | Mapping[str, Any],
     *,
     model: str | Model | None = None,
     budget: Budget | None = None,
     cache: bool = True,
-    progress: Progress | None = None,
 ) -> Selection:
-    """Give each field of `options` (a file, a mapping or a Menu) the value that fits the intent.
+    """Give each field of `options` (a file or a mapping) the value that fits the intent.
 
     With `cache`, a decision is kept on disk for an hour, and a repeat of it opens no model.
     """
+    return await choose_from(Menu.of(options), intent, as_model(model), budget, cache=cache)
+
+
+choose = blocking(choose_async)
+
+
+async def choose_from(
+    menu: Menu,
+    intent: str,
+    model: Model,
+    budget: Budget | None,
+    *,
+    cache: bool,
+    progress: Progress = quietly,
+) -> Selection:
     check_text(intent, "intent", MAX_INTENT_CHARS)
-    menu = Menu.of(options)
-    judge = as_model(model).or_default("large")
+    judge = model.or_default("large")
 
     async def decide(slot: int) -> Selection:
         check_satisfiable(menu)
@@ -59,9 +72,6 @@ async def choose_async(
             return _selection(settle(response, menu, slot), driver.spent)
 
     return await (remembered(intent, menu, judge, decide) if cache else decide(0))
-
-
-choose = blocking(choose_async)
 
 
 async def _by_writer(intent: str, menu: Menu, model: Model, slot: int) -> Selection:

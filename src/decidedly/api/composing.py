@@ -10,8 +10,8 @@ from decidedly.compose.vocabulary import closed_vocabulary
 from decidedly.errors import InputError
 from decidedly.files import read_text
 from decidedly.models.deciders import open_decider
-from decidedly.models.interfaces import Progress
 from decidedly.models.spec import Model, as_model
+from decidedly.progress import Progress, quietly
 from decidedly.runs.blocking import blocking
 from decidedly.runs.composing import Job, run_job
 from decidedly.runs.driver import Budget, Driver
@@ -100,7 +100,7 @@ async def compose_job(
     *,
     trace: str | Path | None = None,
     on_event: Listener | None = None,
-    progress: Progress | None = None,
+    progress: Progress = quietly,
     gate: Callable[[], Awaitable[object]] | None = None,
 ) -> Composition:
     with ExitStack() as stack:

@@ -8,13 +8,13 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from decidedly.api.choosing import choose_async
+from decidedly.api.choosing import choose_from
 from decidedly.cli import terminal
 from decidedly.cli.flags import BudgetFlags, JsonFlag, ModelFlags, command, option
 from decidedly.cli.tables import print_table
 from decidedly.errors import InputError
 from decidedly.menus.choosing import Selection
-from decidedly.menus.menu import name_of
+from decidedly.menus.menu import Menu, name_of
 from decidedly.menus.palette import ENHANCED_RATIO, Palette, read_palette
 from decidedly.models.writers import is_writer
 
@@ -41,12 +41,11 @@ def choose(
 
     Example: decidedly choose "Slow, with rain" --options menu.yaml
     """
+    menu = Menu.of(options)
     with terminal.live_area() as live:
         progress = terminal.loading_progress(live)
         selection = asyncio.run(
-            choose_async(
-                intent, options, model=model, budget=budget, cache=not no_cache, progress=progress
-            )
+            choose_from(menu, intent, model, budget, cache=not no_cache, progress=progress)
         )
     if as_json:
         terminal.print_json(selection.model_dump(mode="json"))

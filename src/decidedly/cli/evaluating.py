@@ -19,7 +19,7 @@ from decidedly.evals.records import Record, Row, Suite, read_record
 from decidedly.evals.running import Plan
 from decidedly.evals.suites import arms_of
 from decidedly.files import check_outputs, write_text
-from decidedly.models.interfaces import Progress
+from decidedly.progress import Progress
 
 _SECONDS_BETWEEN_LINES = 5
 

@@ -15,6 +15,7 @@ from decidedly.cli import terminal
 from decidedly.cli.flags import BudgetFlags, JsonFlag, ModelFlags, command, option
 from decidedly.errors import DecidedlyError, InputError, first_problem
 from decidedly.files import parse_json
+from decidedly.menus.documents import filled_lines
 from decidedly.models.spec import Model
 from decidedly.runs.driver import Budget
 
@@ -62,15 +63,13 @@ def pick(
 
 
 def _read_batch(path: Path, meanings: Mapping[str, str]) -> list[tuple[JsonValue, PickJob]]:
-    lines = [
-        (n, line) for n, line in enumerate(terminal.read_input(path).split("\n"), 1) if line.strip()
-    ]
+    lines = filled_lines(terminal.read_input(path))
     if not 1 <= len(lines) <= MAX_BATCH_LINES:
         raise InputError(
             f"{path} has {len(lines):,} lines; a batch takes from 1 to {MAX_BATCH_LINES:,}."
         )
     jobs: list[tuple[JsonValue, PickJob]] = []
-    for number, content in lines:
+    for number, content in lines.items():
         entry = parse_json(content, path, number)
         try:
             line = _Line.model_validate(entry)

@@ -56,6 +56,6 @@ async def _serve(model: Model, listener: socket.socket, key: str | None, queue: 
     from decidedly.server.app import create_app
 
     async with terminal.loaded(model) as decider:
-        app = create_app(decider, key=key, queue=queue)
+        app = create_app(decider, model.source, key=key, queue=queue)
         terminal.note(f"Serving {decider.name} at {listening.address_of(listener)}", "")
         await listening.serve_until_stopped(app, listener)

@@ -16,8 +16,9 @@ from rich.text import Text
 
 from decidedly.files import MAX_FILE_BYTES, decode_text, read_text
 from decidedly.models.deciders import open_decider
-from decidedly.models.interfaces import Decider, Progress
+from decidedly.models.interfaces import Decider
 from decidedly.models.spec import Model
+from decidedly.progress import Progress
 from decidedly.runs.events import Spending
 
 EXIT_FAILED = 1

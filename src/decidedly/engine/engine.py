@@ -11,10 +11,11 @@ from decidedly.engine.graph import Precision
 from decidedly.engine.network import Halt, Network
 from decidedly.engine.plain_readouts import PlainReadouts
 from decidedly.engine.scorer import Scorer, softmax
-from decidedly.engine.store import Progress, built_model
+from decidedly.engine.store import built_model
 from decidedly.engine.tokens import Tokens
 from decidedly.engine.tree import PrefixTree, Reading
 from decidedly.lockstep import together
+from decidedly.progress import Progress, quietly
 from decidedly.protocol.answers import (
     Answer,
     ChoiceAnswer,
@@ -43,7 +44,7 @@ class Engine:
         source: str,
         precision: Precision = "int8",
         *,
-        progress: Progress = lambda activity, done, total: None,
+        progress: Progress = quietly,
         cache_slots: int | None = None,
     ) -> None:
         folder = built_model(source, precision, progress)

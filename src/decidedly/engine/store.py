@@ -3,10 +3,10 @@
 import hashlib
 import io
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from filelock import FileLock, Timeout
 from httpx2 import HTTPError
@@ -25,9 +25,7 @@ from decidedly.engine.graph import Precision, write_graphs
 from decidedly.engine.tokens import Tokens
 from decidedly.errors import InputError, ModelError
 from decidedly.files import cache_folder, read_json
-
-# Called with what is going on, how much is done, and out of how much. It may raise to give up.
-Progress: TypeAlias = Callable[[str, float, float | None], None]
+from decidedly.progress import Progress
 
 # Raise it whenever `graph.py` would write something else.
 _GRAPH_VERSION = 2

@@ -12,8 +12,8 @@ from decidedly.errors import InputError, ModelError, TooLongError
 from decidedly.evals.records import R, Record, RecordFile, read_record
 from decidedly.files import check_writable
 from decidedly.models.endpoints import BOUNDED_KINDS, DEFAULT_MAX_CALLS, UnreachableError
-from decidedly.models.interfaces import Progress
 from decidedly.models.spec import Model
+from decidedly.progress import Progress, quietly
 from decidedly.runs.driver import Driver, LimitError
 
 T = TypeVar("T")
@@ -33,7 +33,7 @@ class Plan:
     output: Path | None = None
     resume: bool = False
     concurrency: int | None = None
-    progress: Progress = lambda activity, done, total: None
+    progress: Progress = quietly
     announce: Callable[[str], None] = lambda message: None
 
     def __post_init__(self) -> None:

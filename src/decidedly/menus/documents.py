@@ -51,7 +51,11 @@ def holds_json(text: str) -> bool:
 
 
 def read_document(path: str | Path) -> Any:
-    text = read_text(path)
+    return parse_document(read_text(path), path)
+
+
+def parse_document(text: str, path: str | Path) -> Any:
+    """The path tells the format, and is named in errors."""
     if not text.strip():
         raise InputError(f"{path} is empty.")
     suffix = Path(path).suffix.lower()

@@ -150,11 +150,11 @@ class Menu(BaseModel, frozen=True, extra="forbid"):
         if isinstance(options, Menu):
             return options
         if isinstance(options, str | PathLike):
-            return cls._parse(read_document(options), str(options))
-        return cls._parse(options, "The options")
+            return cls.parse(read_document(options), str(options))
+        return cls.parse(options, "The options")
 
     @classmethod
-    def _parse(cls, document: object, source: str) -> "Menu":
+    def parse(cls, document: object, source: str) -> "Menu":
         if not isinstance(document, Mapping):
             raise InputError(f'{source}: expected fields with values, as {{"size": ["s", "m"]}}.')
         whole = isinstance(document.get("fields"), Mapping)

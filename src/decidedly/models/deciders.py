@@ -5,13 +5,14 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 
 from decidedly.errors import InputError
-from decidedly.models.interfaces import Decider, Progress
+from decidedly.models.interfaces import Decider
 from decidedly.models.spec import Model
 from decidedly.models.stand_in import StandIn
+from decidedly.progress import Progress, quietly
 
 
 @asynccontextmanager
-async def open_decider(model: Model, progress: Progress | None = None) -> AsyncIterator[Decider]:
+async def open_decider(model: Model, progress: Progress = quietly) -> AsyncIterator[Decider]:
     async with AsyncExitStack() as stack:
         decider: Decider
         if model.kind == "local":

@@ -12,8 +12,8 @@ from tokenizers import Tokenizer
 from decidedly.engine.plain_readouts import as_text
 from decidedly.engine.store import fetch
 from decidedly.errors import InputError, ModelError
-from decidedly.models.interfaces import Progress
 from decidedly.models.spec import Model
+from decidedly.progress import Progress
 from decidedly.protocol.answers import ChoiceAnswer, Response
 from decidedly.protocol.limits import Limits
 from decidedly.protocol.questions import Choice, Question, Request
@@ -42,13 +42,13 @@ class EmbeddingDecider:
         self._vector = lru_cache(20_000)(self._embed)
 
     @classmethod
-    async def load(cls, model: Model, progress: Progress | None) -> "EmbeddingDecider":
+    async def load(cls, model: Model, progress: Progress) -> "EmbeddingDecider":
         source = model.target or DEFAULT_ENCODER
 
         def find(name: str) -> Path:
             if Path(source).is_dir():
                 return Path(source, name)
-            return fetch(source, name, progress or (lambda activity, done, total: None))
+            return fetch(source, name, progress)
 
         return await asyncio.to_thread(lambda: cls(str(model.name), *map(find, _FILES)))
 

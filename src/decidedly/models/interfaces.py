@@ -1,15 +1,11 @@
 """What the rest of the package knows about a model."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 from decidedly.protocol.answers import Response, Usage
 from decidedly.protocol.limits import Limits
 from decidedly.protocol.questions import Request
-
-# Told what is being downloaded or built, how much is done, and out of how much.
-Progress: TypeAlias = Callable[[str, float, float | None], None]
 
 
 class Decider(Protocol):

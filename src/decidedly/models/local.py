@@ -11,8 +11,8 @@ from cachetools import LRUCache
 from decidedly.engine.engine import Engine
 from decidedly.engine.network import Halt
 from decidedly.errors import DecidedlyError, ModelError
-from decidedly.models.interfaces import Progress
 from decidedly.models.spec import Model
+from decidedly.progress import Progress
 from decidedly.protocol.answers import Response
 from decidedly.protocol.limits import Limits
 from decidedly.protocol.questions import Request
@@ -45,14 +45,13 @@ class LocalDecider:
         self._engine = engine
 
     @classmethod
-    async def load(cls, model: Model, progress: Progress | None) -> "LocalDecider":
+    async def load(cls, model: Model, progress: Progress) -> "LocalDecider":
         abandoned = threading.Event()
 
         def report(activity: str, done: float, total: float | None) -> None:
             if abandoned.is_set():
                 raise asyncio.CancelledError
-            if progress:
-                progress(activity, done, total)
+            progress(activity, done, total)
 
         def load() -> Engine:
             if model.source not in _engines:

@@ -10,8 +10,8 @@ from huggingface_hub.errors import CacheNotFound
 
 from decidedly.engine.store import built_model, graphs_of
 from decidedly.files import cache_folder
-from decidedly.models.interfaces import Progress
 from decidedly.models.spec import BUILT_IN, Model
+from decidedly.progress import Progress
 
 DOWNLOAD_MB = {"small": 271, "medium": 726, "large": 3425}
 

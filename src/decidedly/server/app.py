@@ -24,8 +24,11 @@ _UPLOAD_PATIENCE_S = 60
 _RELEASE_DATE = "2026-12-25"
 
 
-def create_app(decider: Decider, *, key: str | None, queue: int) -> FastAPI:
-    """`queue` bounds the requests that are running or waiting; the decider takes them in turn."""
+def create_app(decider: Decider, source: str, *, key: str | None, queue: int) -> FastAPI:
+    """`source` is the name that the decider's replies give.
+
+    `queue` bounds the requests that are running or waiting; the decider takes them in turn.
+    """
     app = FastAPI(openapi_url=None)
     places = asyncio.Semaphore(queue)
 
@@ -63,7 +66,7 @@ def create_app(decider: Decider, *, key: str | None, queue: int) -> FastAPI:
     @app.get("/v1/models", dependencies=[Depends(authorised)])
     async def models() -> JSONResponse:
         description = f"{decider.name} on decidedly's embedded engine. Any model name reaches it."
-        names = (decider.name, "jev-latest")
+        names = (source, "jev-latest")
         listed = [
             {"name": n, "description": description, "release_date": _RELEASE_DATE} for n in names
         ]

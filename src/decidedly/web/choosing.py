@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from functools import cache
-from pathlib import Path, PurePath
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from decidedly.errors import InputError
 from decidedly.evals.choices.cases import BUNDLED_MENU
+from decidedly.files import decode_text
 from decidedly.menus.choosing import choice_request, settle
 from decidedly.menus.constraints import check_satisfiable
+from decidedly.menus.documents import parse_document
 from decidedly.menus.menu import Menu, name_of
 from decidedly.menus.palette import ENHANCED_RATIO, contrast_ratio
 from decidedly.runs.driver import Driver
@@ -32,15 +31,8 @@ def reading_menu() -> Menu:
 
 
 def uploaded_menu(file: OptionsFile) -> Menu:
-    """Read as the command line would read it. Of the file's name, only its kind is used."""
-    suffix = PurePath(file.name).suffix.lower()
-    with TemporaryDirectory() as folder:
-        copy = Path(folder, "options.yaml" if suffix in (".yaml", ".yml") else "options.json")
-        copy.write_text(file.text, encoding="utf-8")
-        try:
-            menu = Menu.of(copy)
-        except InputError as error:
-            raise InputError(str(error).replace(str(copy), file.name)) from error
+    text = decode_text(file.text.encode(errors="replace"), file.name)
+    menu = Menu.parse(parse_document(text, file.name), file.name)
     check_satisfiable(menu)
     return menu
 
