@@ -51,7 +51,8 @@ def test_int8_stays_close_to_float32(exact, tuned):
     assert 0 < mean_kl(rows_along(exact, PASSAGE), rows_along(tuned, PASSAGE)) < 0.01
 
 
-@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-4), ("int8", 0.05)])
+# The int8 bound is the drift that docs/benchmarks.md states. Float32 is what would show a leak.
+@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-4), ("int8", 0.1)])
 def test_other_questions_change_an_answer_only_by_rounding(precision, tolerance):
     siblings = {f"s{n}": Noul(instructions=f"{n} lamps?") for n in range(40)}
     crowded = numbers(Engine(SMALL, precision), siblings | QUESTIONS)

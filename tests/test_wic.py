@@ -205,7 +205,7 @@ def test_shots_and_composed_senses_reach_the_noul(cli, serve):
     )  # fmt: skip
     [row] = json.loads(Path("run.json").read_text())["rows"]
     state = server.calls[-1].body["state"]
-    assert [state[f"Meaning in sentence {n}"] for n in (1, 2)] == row["senses"]
+    assert state.splitlines()[-2:] == [f"In sentence {n}: {row['senses'][n - 1]}" for n in (1, 2)]
     assert len(server.calls) > 3
 
 

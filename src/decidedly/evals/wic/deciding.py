@@ -20,23 +20,22 @@ def _untokenised(sentence: str) -> str:
 
 
 def verdict_request(pair: Pair, format_name: str, senses: Sequence[str] = ()) -> Request:
-    state = {}
+    lines = []
     if format_name == "decide-shots":
-        for number, shot in enumerate(shots_for(pair.pos), 1):
-            state[f"Example {number}"] = (
-                f'{shot.sentence1} {shot.sentence2} Here "{shot.word}" means {shot.meaning1}, then '
-                f"{shot.meaning2}: {'the same meaning' if shot.same else 'different meanings'}."
-            )
-    state["Sentence 1"] = _untokenised(pair.sentence1)
-    state["Sentence 2"] = _untokenised(pair.sentence2)
-    for number, sense in enumerate(senses, 1):
-        state[f"Meaning in sentence {number}"] = sense
-    # A small model answers this somewhat better than "does the word mean the same?".
-    question = (
-        f'Are the two sentences related in meaning, with "{pair.word}" referring to a similar '
-        "thing in each?"
-    )
-    return Request(state=state, questions={"same": Noul(instructions=question)})
+        lines += [
+            f'Example: {shot.sentence1} {shot.sentence2} Here "{shot.word}" means {shot.meaning1}, '
+            f"then {shot.meaning2}: {'the same meaning' if shot.same else 'different meanings'}."
+            for shot in shots_for(pair.pos)
+        ]
+    # The task comes first, so that the model reads both sentences with the word in mind.
+    lines += [
+        f'Compare the meaning of the word "{pair.word}" in these two sentences.',
+        f"1. {_untokenised(pair.sentence1)}",
+        f"2. {_untokenised(pair.sentence2)}",
+        *(f"In sentence {number}: {sense}" for number, sense in enumerate(senses, 1)),
+    ]
+    question = Noul(instructions="Is the word about the same kind of thing both times?")
+    return Request(state="\n".join(lines), questions={"same": question})
 
 
 def sense_jobs(pair: Pair, composer: str, seed: int) -> list[Job]:
