@@ -29,7 +29,7 @@ def choose(
         Path, option("--options", "FILE", "The menu, as {field: [values]} in JSON or YAML.")
     ],
     no_cache: Annotated[
-        bool, option("--no-cache", None, "Ask the model even if it was asked in the last hour.")
+        bool, option("--no-cache", "", "Ask the model even if it was asked in the last hour.")
     ] = False,
     model: ModelFlags,
     budget: BudgetFlags,

@@ -47,7 +47,9 @@ SetFlag: TypeAlias = Annotated[
 SeedFlag: TypeAlias = Annotated[
     int, option("--seed", "N", "Seeds the order of the options; 0 by default.")
 ]
-VerboseFlag: TypeAlias = Annotated[bool, typer.Option("-v", "--verbose", help="Log every move.")]
+VerboseFlag: TypeAlias = Annotated[
+    bool, typer.Option("-v", "--verbose", metavar="", help="Log every move.")
+]
 
 commands = typer.Typer()
 

@@ -60,7 +60,7 @@ def choices(
     cases: CasesFlag = None,
     options: OptionsFlag = None,
     only_recorded: Annotated[
-        bool, option("--only-recorded", None, "Drop the cases that have no row.")
+        bool, option("--only-recorded", "", "Drop the cases that have no row.")
     ] = False,
     model: ModelFlags,
     calls: CallsFlags,

@@ -78,7 +78,7 @@ def wic(
     *,
     flags: GridFlags,
     as_published: Annotated[
-        bool, option("--as-published", None, "Score a file of the study by its rules.", "Record")
+        bool, option("--as-published", "", "Score a file of the study by its rules.", "Record")
     ] = False,
     min_correct: Annotated[
         str | None, option("--min-correct", "N", "Exit 1 below this: 60% or 383.", "Gates")

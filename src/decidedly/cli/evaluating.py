@@ -35,7 +35,7 @@ class Harness:
         Path | None, option("--output", "FILE", "Write the record as the run goes.", "Record")
     ] = None
     resume: Annotated[
-        bool, option("--resume", None, "Continue the record in --output.", "Record")
+        bool, option("--resume", "", "Continue the record in --output.", "Record")
     ] = False
     concurrency: Annotated[
         int | None, option("--concurrency", "N", "Cases at once; 8 on a server.", "Record")

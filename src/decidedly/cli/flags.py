@@ -59,7 +59,7 @@ def command(app: typer.Typer, panel: str | None = None) -> Callable[[Command], C
     return register
 
 
-def option(name: str, metavar: str | None, help: str, panel: str | None = None) -> Any:
+def option(name: str, metavar: str, help: str, panel: str | None = None) -> Any:
     return typer.Option(name, metavar=metavar, help=help, rich_help_panel=panel, show_default=False)
 
 
@@ -93,9 +93,7 @@ def _connection(
     ] = USD_PER_MILLION_TOKENS,
     like_jev: Annotated[
         bool,
-        option(
-            "--like-jev", None, "Give a local model Jev's rounding, limits and billing.", "Model"
-        ),
+        option("--like-jev", "", "Give a local model Jev's rounding, limits and billing.", "Model"),
     ] = False,
 ) -> Model:
     return Model(
@@ -153,7 +151,7 @@ def _budget(
 
 ModelFlags: TypeAlias = Annotated[Model, Group(_model)]
 BudgetFlags: TypeAlias = Annotated[Budget, Group(_budget)]
-JsonFlag: TypeAlias = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+JsonFlag: TypeAlias = Annotated[bool, option("--json", "", "Print one JSON object.")]
 
 
 def named_values(pairs: list[str] | None, flag: str) -> dict[str, str]:

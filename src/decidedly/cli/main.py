@@ -36,7 +36,9 @@ for _module in (composing, chat, picking, choosing, measuring, serving, ui, mode
 @app.callback(invoke_without_command=True)
 def _overview(
     context: typer.Context,
-    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", metavar="", help="Print the version.")
+    ] = False,
 ) -> None:
     """Text from a model that can only decide, and measures of how well it decides.
 

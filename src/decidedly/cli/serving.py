@@ -31,7 +31,7 @@ def serve(
         str | None, option("--key-env", "NAME", "The same, from a variable.")
     ] = None,
     like_jev: Annotated[
-        bool, option("--like-jev", None, "Two decimals, Jev's limits and billing.")
+        bool, option("--like-jev", "", "Two decimals, Jev's limits and billing.")
     ] = False,
     queue: Annotated[
         int, typer.Option("--queue", metavar="N", min=1, help="Requests held before 529.")
