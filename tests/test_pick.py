@@ -51,6 +51,15 @@ def test_all_fields_share_two_rounds_and_presence_is_asked_apart(cli, serve):
     assert "(absent)" in cli("pick", FLIGHT, *flags, *server.flags).out
 
 
+@pytest.mark.parametrize("space", ["\u00a0", "\u202f", "\u2009"])
+def test_the_model_sees_plain_spaces_and_the_value_keeps_its_own(cli, serve, space):
+    server = serve(knowing({"date": "3 May"}))
+    text = FLIGHT.replace(" ", space)
+    date = cli("pick", text, "--field", "date", *server.flags, "--json").json["fields"]["date"]
+    assert server.calls[0].body["state"] == FLIGHT
+    assert date["text"] == text[date["start"] : date["end"]] == f"3{space}May"
+
+
 def test_a_long_text_is_narrowed_first(cli, serve):
     text = "Nothing happened on that day. " * 200 + "The code is QX-77. " + "It rained, " * 300
     server = serve(knowing({"code": "QX-77"}))

@@ -5,6 +5,7 @@ whether the field is there at all: offered beside the spans, "none" would attrac
 second round settles among the best spans.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -26,6 +27,7 @@ _FINALISTS = 4
 _SURE = 0.9
 _OPENING_MARKS = "\"'(\u201c\u2018"
 _CLOSING_MARKS = "\"').!?\u201d\u2019"
+_TYPESET_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u205f\u3000]")
 
 
 class Picked(BaseModel, frozen=True):
@@ -56,9 +58,19 @@ class _Field:
 
 def pick(text: str, meanings: Mapping[str, str]) -> Asking[dict[str, Picked]]:
     fields = [_Field(name, meaning) for name, meaning in meanings.items()]
+    # A model reads a no-break space as a break in a value. One for one, so the offsets hold.
+    picks = yield from _pick_fields(_TYPESET_SPACE.sub(" ", text), fields)
+    return {
+        name: each.model_copy(update={"text": text[each.start : each.end]}) if each.text else each
+        for name, each in picks.items()
+    }
+
+
+def _pick_fields(text: str, fields: list[_Field]) -> Asking[dict[str, Picked]]:
+    names = [field.name for field in fields]
     passages = _passages(text)
     if not passages:
-        return dict.fromkeys(meanings, Picked(text=None, start=None, end=None, probability=1.0))
+        return dict.fromkeys(names, Picked(text=None, start=None, end=None, probability=1.0))
     if len(passages) == 1:
         return (yield from _pick_within(text, passages[0], fields))
 
@@ -76,7 +88,7 @@ def pick(text: str, meanings: Mapping[str, str]) -> Asking[dict[str, Picked]]:
         _best_of(text, field, [each[field.name] for each in found if field.name in each])
         for field in fields
     )
-    return dict(zip(meanings, best, strict=True))
+    return dict(zip(names, best, strict=True))
 
 
 def _pick_within(
