@@ -150,6 +150,7 @@ def test_junit_lists_misses_and_gates(scored):
     ("content", "words"),
     [
         ("", "not valid JSON"),
+        ('{"rows": "cut of', "Unterminated string starting at column 10"),
         ("{}", "not a record"),
         ("7", "not a record"),
         ({"rows": [{"decision": {}}]}, "row 1"),

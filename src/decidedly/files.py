@@ -44,7 +44,8 @@ def parse_json(text: str, path: str | Path, line: int = 1) -> Any:
         return json.loads(text)
     except json.JSONDecodeError as error:
         place = f"{path}, line {line + error.lineno - 1}"
-        raise InputError(f"{place}: not valid JSON ({error.msg}).") from error
+        cause = f"{error.msg.removesuffix(' at')} at column {error.colno}"
+        raise InputError(f"{place}: not valid JSON ({cause}).") from error
     except (RecursionError, ValueError) as error:
         raise InputError(
             f"{path}, line {line}: the JSON is too deep or a number too long."
