@@ -20,6 +20,7 @@ from decidedly.cli import (
     terminal,
     ui,
 )
+from decidedly.cli.flags import option
 from decidedly.errors import DecidedlyError, InputError
 from decidedly.runs.driver import LimitError
 
@@ -36,9 +37,7 @@ for _module in (composing, chat, picking, choosing, measuring, serving, ui, mode
 @app.callback(invoke_without_command=True)
 def _overview(
     context: typer.Context,
-    version: Annotated[
-        bool, typer.Option("--version", metavar="", help="Print the version.")
-    ] = False,
+    version: Annotated[bool, option("--version", "", "Print the version.")] = False,
 ) -> None:
     """Text from a model that can only decide, and measures of how well it decides.
 

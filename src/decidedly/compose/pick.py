@@ -57,20 +57,19 @@ class _Field:
 
 
 def pick(text: str, meanings: Mapping[str, str]) -> Asking[dict[str, Picked]]:
-    fields = [_Field(name, meaning) for name, meaning in meanings.items()]
     # A model reads a no-break space as a break in a value. One for one, so the offsets hold.
-    picks = yield from _pick_fields(_TYPESET_SPACE.sub(" ", text), fields)
+    picks = yield from _pick_fields(_TYPESET_SPACE.sub(" ", text), meanings)
     return {
         name: each.model_copy(update={"text": text[each.start : each.end]}) if each.text else each
         for name, each in picks.items()
     }
 
 
-def _pick_fields(text: str, fields: list[_Field]) -> Asking[dict[str, Picked]]:
-    names = [field.name for field in fields]
+def _pick_fields(text: str, meanings: Mapping[str, str]) -> Asking[dict[str, Picked]]:
+    fields = [_Field(name, meaning) for name, meaning in meanings.items()]
     passages = _passages(text)
     if not passages:
-        return dict.fromkeys(names, Picked(text=None, start=None, end=None, probability=1.0))
+        return dict.fromkeys(meanings, Picked(text=None, start=None, end=None, probability=1.0))
     if len(passages) == 1:
         return (yield from _pick_within(text, passages[0], fields))
 
@@ -88,7 +87,7 @@ def _pick_fields(text: str, fields: list[_Field]) -> Asking[dict[str, Picked]]:
         _best_of(text, field, [each[field.name] for each in found if field.name in each])
         for field in fields
     )
-    return dict(zip(names, best, strict=True))
+    return dict(zip(meanings, best, strict=True))
 
 
 def _pick_within(
