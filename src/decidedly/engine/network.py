@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import onnxruntime as ort
 from numpy.typing import NDArray
 
 from decidedly.engine.checkpoint import Floats, Shape
 from decidedly.engine.graph import CACHE_DTYPES, Precision
-
-ort.disable_telemetry_events()
+from decidedly.engine.runtime import ort
 
 _FATAL_ONLY = 4
 

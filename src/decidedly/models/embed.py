@@ -5,11 +5,11 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from decidedly.engine.plain_readouts import as_text
+from decidedly.engine.runtime import ort
 from decidedly.engine.store import fetch
 from decidedly.errors import InputError, ModelError
 from decidedly.models.spec import Model
@@ -34,7 +34,7 @@ class EmbeddingDecider:
         self.limits = Limits(options=100_000, request_tokens=10**9)
         try:
             self._tokenizer = Tokenizer.from_file(str(tokenizer))
-            self._session = onnxruntime.InferenceSession(graph, providers=["CPUExecutionProvider"])
+            self._session = ort.InferenceSession(graph, providers=["CPUExecutionProvider"])
         except Exception as error:  # both libraries raise bare Exceptions
             raise ModelError(f"{name} needs a readable {' and '.join(_FILES)}.") from error
         self._tokenizer.no_padding()
