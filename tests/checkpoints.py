@@ -11,6 +11,19 @@ from decidedly.models.spec import BUILT_IN
 from decidedly.progress import quietly
 
 SMALL = BUILT_IN["small"]
+# What each family's `config.json` adds, with values that would show if one were ignored.
+FAMILIES = {
+    "qwen2": {},
+    "qwen3": {"head_dim": 16},
+    "smollm3": {"no_rope_layers": [1, 0], "pad_token_id": 0, "bos_token_id": 1},
+    "granite": {
+        "embedding_multiplier": 3.0,
+        "attention_multiplier": 0.1,
+        "residual_multiplier": 0.3,
+        "logits_scaling": 2.0,
+        "tie_word_embeddings": True,
+    },
+}
 
 
 def tiny_checkpoint(folder, **config):
@@ -36,6 +49,9 @@ def tiny_checkpoint(folder, **config):
         "lm_head.weight": (vocabulary, width),
         "model.norm.weight": (width,),
     }
+    if config["tie_word_embeddings"]:
+        del shapes["lm_head.weight"]
+    size = config.get("head_dim", width // 4)
     for layer in range(2):
         parts = {
             "input_layernorm.weight": (width,),
@@ -43,12 +59,14 @@ def tiny_checkpoint(folder, **config):
             "mlp.gate_proj.weight": (inner, width),
             "mlp.up_proj.weight": (inner, width),
             "mlp.down_proj.weight": (width, inner),
-            "self_attn.o_proj.weight": (width, width),
+            "self_attn.o_proj.weight": (width, 4 * size),
         }
-        for name, rows in (("q", width), ("k", width // 2), ("v", width // 2)):
+        for name, rows in (("q", 4 * size), ("k", 2 * size), ("v", 2 * size)):
             parts[f"self_attn.{name}_proj.weight"] = (rows, width)
             if config["model_type"] == "qwen2":
                 parts[f"self_attn.{name}_proj.bias"] = (rows,)
+            if config["model_type"] == "qwen3" and name != "v":
+                parts[f"self_attn.{name}_norm.weight"] = (size,)
         shapes |= {f"model.layers.{layer}.{name}": shape for name, shape in parts.items()}
     random = np.random.default_rng(0)
     weights = {name: random.normal(0, 0.4, shape).astype("f") for name, shape in shapes.items()}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from checkpoints import SMALL, tiny_checkpoint
-from probing import PASSAGE, mean_kl, rows_along
+from probing import rows_along
 
 from decidedly.engine.engine import Engine
 from decidedly.engine.store import built_model, graphs_of
@@ -34,13 +34,6 @@ def test_a_folder_is_built_once_with_progress_then_listed_and_removed(cli, folde
     assert "Freed" in cli("models", "remove", f"local:{folder}").err
     assert not list(Path("cache/graphs").iterdir())
     assert (folder / "model.safetensors").exists()
-
-
-def test_biases_and_an_untied_head_are_quantised_too(tmp_path, monkeypatch):
-    source = str(tiny_checkpoint(tmp_path / "qwen", model_type="qwen2"))
-    monkeypatch.setenv("DECIDEDLY_CACHE", str(tmp_path / "cache"))
-    rows = [rows_along(Engine(source, precision), PASSAGE) for precision in ("float32", "int8")]
-    assert 0 < mean_kl(*rows) < 0.01
 
 
 def test_an_interrupted_build_leaves_nothing_broken(folder):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from checkpoints import SMALL, tiny_checkpoint
+from checkpoints import FAMILIES, SMALL, tiny_checkpoint
 from probing import PASSAGE, mean_kl, rows_along
 
 from decidedly.engine.engine import Engine
@@ -79,8 +79,9 @@ LLAMA3 = {
 @pytest.mark.skipif("PEER_PYTHON" not in os.environ, reason="PEER_PYTHON is not set")
 @pytest.mark.parametrize(
     "config",
-    [None, {"model_type": "qwen2"}, {"model_type": "mistral"}, {"rope_scaling": LLAMA3}],
-    ids=["small", "qwen2", "mistral", "llama3"],
+    [None, {"model_type": "mistral"}, {"rope_scaling": LLAMA3}]
+    + [{"model_type": family, **config} for family, config in FAMILIES.items()],
+    ids=["small", "mistral", "llama3", *FAMILIES],
 )
 def test_float32_matches_transformers(config, tmp_path, monkeypatch):
     source = SMALL

@@ -5,8 +5,10 @@ import json
 import pytest
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
+from decidedly.engine.chat_template import ChatTemplate
 from decidedly.engine.checkpoint import Shape
 from decidedly.engine.tokens import Tokens
+from decidedly.errors import InputError
 
 PIECES = ["<s>", "</s>", "\u2581", "a", "b", "\u2581a", *(f"<0x{byte:02X}>" for byte in range(256))]
 NO_SYSTEM_ROLE = (
@@ -26,6 +28,8 @@ def tokens(request, tmp_path):
         tokenizer.normalizer = normalizers.Sequence(steps)
     else:
         tokenizer.pre_tokenizer = pre_tokenizers.Metaspace(prepend_scheme="first")
+    tokenizer.enable_truncation(3)  # settings that were saved by accident, and must be ignored
+    tokenizer.enable_padding(length=12, pad_id=3)
     tokenizer.save(str(tmp_path / "tokenizer.json"))
     marks = {"bos_token": {"content": "<s>"}, "eos_token": "</s>"}
     (tmp_path / "tokenizer_config.json").write_text(json.dumps(marks))
@@ -47,3 +51,29 @@ def test_a_template_with_no_system_role_gets_it_in_the_first_turn(tokens):
     head, tail = tokens.chat_around([("system", ["a"]), ("user", ["b"])])
     assert (head[0], spelled(tokens, head), spelled(tokens, tail)) == (0, "[a\n\nb", "]")
     assert list(tokens.turn_ends) == [1]
+
+
+def rendered(folder, template):
+    config = {"chat_template": template, "pad_token": "<pad>"}
+    (folder / "tokenizer_config.json").write_text(json.dumps(config))
+    return ChatTemplate(folder).render([{"role": "user", "content": "<é>"}])
+
+
+@pytest.mark.parametrize(
+    ("template", "text"),
+    [
+        ("{{ strftime_now('%d %b %Y') }}", "01 Jul 2025"),
+        ("{% generation %}{{ messages[0].content }}{% endgeneration %}!", "<é>!"),
+        ("{{ messages[0].content | tojson }}{{ pad_token }}", '"<é>"<pad>'),
+        ("{{ 'off' if enable_thinking is false }} {{ tools is none }}", "off True"),
+        ([{"name": "tool_use", "template": "a"}, {"name": "default", "template": "b"}], "b"),
+    ],
+)
+def test_templates_have_what_transformers_gives_them(tmp_path, template, text):
+    assert rendered(tmp_path, template) == text
+
+
+@pytest.mark.parametrize("template", ["{% if %}", [{"name": "tool_use", "template": "a"}]])
+def test_an_unusable_template_is_refused(tmp_path, template):
+    with pytest.raises(InputError, match="chat template"):
+        rendered(tmp_path, template)

@@ -1,20 +1,21 @@
 """A Llama-family checkpoint on disk: its shape and its weights."""
 
+import math
 from pathlib import Path
 from typing import Any
 
 import ml_dtypes  # noqa: F401  (teaches numpy bfloat16, which most checkpoints use)
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, PositiveFloat, PositiveInt, ValidationError
 from safetensors import SafetensorError, safe_open
 
+from decidedly.engine.families import understood
 from decidedly.errors import InputError, first_problem
 from decidedly.files import read_json
 
 Floats = NDArray[np.float32]
 
-FAMILIES = ("llama", "mistral", "qwen2")
 # Attention is dense, so time and memory rule out the longer contexts that some models offer.
 MAX_CONTEXT = 8192
 
@@ -31,11 +32,21 @@ class Shape(BaseModel, frozen=True):
     head_dim: int | None = None
     max_position_embeddings: int
     sliding_window: int | None = None
+    use_sliding_window: bool = True
     rms_norm_eps: float = 1e-6
     rope_theta: float = 10_000.0
     rope_scaling: dict[str, Any] | None = None
     rope_parameters: dict[str, Any] | None = None
     eos_token_id: int | list[int] | None = None
+    # Each head's queries and keys are RMS-normed, before the rotary step.
+    qk_norm: bool = False
+    no_rope_layers: list[int] | None = None
+    no_rope_layer_interval: PositiveInt | None = None
+    # `Weights` folds these into its tensors, so the graph never sees them.
+    embedding_multiplier: float = 1.0
+    attention_multiplier: float | None = None
+    residual_multiplier: float = 1.0
+    logits_scaling: PositiveFloat = 1.0
 
     @property
     def kv_heads(self) -> int:
@@ -47,10 +58,20 @@ class Shape(BaseModel, frozen=True):
 
     @property
     def context(self) -> int:
-        return min(self.max_position_embeddings, self.sliding_window or MAX_CONTEXT, MAX_CONTEXT)
+        """Within one window, sliding attention is full attention."""
+        window = self.sliding_window if self.use_sliding_window else None
+        return min(self.max_position_embeddings, window or MAX_CONTEXT, MAX_CONTEXT)
+
+    def rotates(self, layer: int) -> bool:
+        """Whether the layer gives its queries and keys rotary positions."""
+        if self.no_rope_layers:
+            return bool(self.no_rope_layers[layer])  # despite the name, 1 means rotary
+        return not self.no_rope_layer_interval or (layer + 1) % self.no_rope_layer_interval != 0
 
     def rotary_frequencies(self) -> NDArray[np.float64]:
         rope = self.rope_parameters or self.rope_scaling or {}
+        if rope.get("partial_rotary_factor", 1) != 1:
+            raise InputError("The embedded engine does not support a partial_rotary_factor.")
         theta = float(rope.get("rope_theta", self.rope_theta))
         plain: NDArray[np.float64] = theta ** -(
             np.arange(0, self.head_size, 2, dtype=np.float64) / self.head_size
@@ -69,19 +90,16 @@ class Shape(BaseModel, frozen=True):
 
 
 def read_shape(config_file: Path, name: str) -> Shape:
-    config = read_json(config_file)
-    family = config.get("model_type") if isinstance(config, dict) else None
-    if family not in FAMILIES:
-        raise InputError(
-            f"{name} has the {family!r} architecture; the embedded engine runs only the Llama "
-            f"family ({', '.join(FAMILIES)})."
-        )
-    if "quantization_config" in config:
-        raise InputError(f"{name} is already quantised; use the original weights.")
+    """Refuses whatever the engine would get wrong, so it comes before the weights are fetched."""
     try:
-        return Shape.model_validate(config)
+        shape = Shape.model_validate(understood(read_json(config_file), name))
+        shape.rotary_frequencies()
+        shape.rotates(shape.num_hidden_layers - 1)
     except ValidationError as error:
         raise InputError(f"{config_file}: {first_problem(error)}") from error
+    except (LookupError, TypeError, ValueError, ZeroDivisionError) as error:
+        raise InputError(f"{config_file}: its rotary settings are unusable ({error}).") from error
+    return shape
 
 
 def weight_files(folder: Path) -> list[Path]:
@@ -96,10 +114,21 @@ def weight_files(folder: Path) -> list[Path]:
 
 
 class Weights:
-    """Tensors by name, read one at a time so that a build never holds the whole model."""
+    """Tensors by name, read one at a time so that a build never holds the whole model.
 
-    def __init__(self, folder: Path) -> None:
+    A family's multipliers are folded in, and a tied head is there under its own name.
+    """
+
+    def __init__(self, folder: Path, shape: Shape) -> None:
         self._folder = folder
+        sharpness = shape.attention_multiplier
+        self._factors = {
+            "embed_tokens": shape.embedding_multiplier,
+            "q_proj": 1.0 if sharpness is None else sharpness * math.sqrt(shape.head_size),
+            "o_proj": shape.residual_multiplier,
+            "down_proj": shape.residual_multiplier,
+            "lm_head": 1 / shape.logits_scaling,
+        }
         self._files: dict[str, Path] = {}
         for path in weight_files(folder):
             try:
@@ -112,7 +141,12 @@ class Weights:
         return name in self._files
 
     def __getitem__(self, name: str) -> Floats:
-        if name not in self._files:
-            raise InputError(f"The weights in {self._folder} lack {name}.")
-        with safe_open(self._files[name], "np") as tensors:
-            return np.asarray(tensors.get_tensor(name), dtype=np.float32)
+        tied = name == "lm_head.weight" and name not in self._files
+        stored = "model.embed_tokens.weight" if tied else name
+        if stored not in self._files:
+            raise InputError(f"The weights in {self._folder} lack {stored}.")
+        with safe_open(self._files[stored], "np") as tensors:
+            tensor = np.asarray(tensors.get_tensor(stored), dtype=np.float32)
+        if (factor := self._factors.get(name.split(".")[-2], 1.0)) != 1:
+            tensor *= factor
+        return tensor

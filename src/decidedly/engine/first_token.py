@@ -14,9 +14,8 @@ from decidedly.engine.checkpoint import Floats, Shape, Weights
 
 def write_first_token(path: Path, token: int, shape: Shape, weights: Weights) -> None:
     def normed(x: Floats, name: str) -> Floats:
-        return np.asarray(
-            x / np.sqrt(np.mean(x * x) + shape.rms_norm_eps) * weights[f"{name}.weight"]
-        )
+        size = np.sqrt(np.mean(x * x, axis=-1, keepdims=True) + shape.rms_norm_eps)
+        return np.asarray(x / size * weights[f"{name}.weight"])
 
     def project(x: Floats, name: str) -> Floats:
         y: Floats = weights[f"{name}.weight"] @ x
@@ -28,6 +27,8 @@ def write_first_token(path: Path, token: int, shape: Shape, weights: Weights) ->
         name = f"model.layers.{layer}"
         x_in = normed(x, f"{name}.input_layernorm")
         keys, values = (project(x_in, f"{name}.self_attn.{part}_proj") for part in "kv")
+        if shape.qk_norm:
+            keys = normed(keys.reshape(shape.kv_heads, -1), f"{name}.self_attn.k_norm").ravel()
         cached.append(np.concatenate([keys, values]))
         by_head = values.reshape(shape.kv_heads, -1).repeat(
             shape.num_attention_heads // shape.kv_heads, axis=0

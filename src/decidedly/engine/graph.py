@@ -107,8 +107,16 @@ class _Graph(OnnxWriter):
         x_in = self.normed(x, f"{name}.input_layernorm")
         qkv = self.project(x_in, *(f"{name}.self_attn.{part}_proj" for part in "qkv"))
         qk, v = self.split(qkv, [(heads + kv_heads) * size, kv_heads * size], axis=1)
+        if self.shape.qk_norm:
+            gains = [self.weights[f"{name}.self_attn.{part}_norm.weight"] for part in "qk"]
+            gain = self.constant(np.repeat(gains, [heads, kv_heads], axis=0))
+            qk = self.reshape(qk, -1, heads + kv_heads, size)
+            ones = self.constant(np.ones(size))
+            qk = self.op("RMSNormalization", qk, ones, epsilon=self.shape.rms_norm_eps)
+            qk = self.op("Mul", qk, gain)
         qk = self.reshape(qk, 1, -1, (heads + kv_heads) * size)
-        qk = self.op("RotaryEmbedding", qk, "cos", "sin", num_heads=heads + kv_heads)
+        if self.shape.rotates(layer):
+            qk = self.op("RotaryEmbedding", qk, "cos", "sin", num_heads=heads + kv_heads)
         q, k = self.split(qk, [heads * size, kv_heads * size], axis=2)
 
         # New keys are rounded as the cache rounds them, so that cached and fresh tokens agree.
@@ -159,8 +167,7 @@ def write_graphs(
 
     table = weights["model.embed_tokens.weight"]
     np.save(folder / "embeddings.npy", table.astype(CACHE_DTYPES[precision], copy=False))
-    if "lm_head.weight" in weights:
-        table = weights["lm_head.weight"]
+    table = weights["lm_head.weight"]
     table -= table.mean(axis=0)  # softmax ignores the mean, and int8 should not spend bits on it
     head = _Graph(folder / "head.onnx", shape, weights, precision)
     hidden = head.input("hidden", np.float32, "rows", shape.hidden_size)

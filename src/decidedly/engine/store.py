@@ -88,7 +88,7 @@ def _build(
             shutil.copyfile(original / name, partial / name)
     name = str(original.resolve()) if Path(source).is_dir() else source
     (partial / "source.txt").write_text(name, encoding="utf-8")
-    layers, weights = shape.num_hidden_layers, Weights(original)
+    layers, weights = shape.num_hidden_layers, Weights(original, shape)
     progress(f"Building {source}", 0, layers + 1)
     opening, _ = Tokens(partial, shape).chat_around([("system", ["."]), ("user", ["."])])
     write_first_token(partial / "first_token.npz", opening[0], shape, weights)

@@ -1,4 +1,4 @@
-"""Text to tokens, the chat template, and what each token spells."""
+"""Text and conversations to tokens, and what each token spells."""
 
 import re
 from bisect import bisect_left
@@ -9,23 +9,19 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from jinja2 import TemplateError
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from decidedly.engine.chat_template import ChatTemplate
 from decidedly.engine.checkpoint import Shape
 from decidedly.errors import InputError, TooLongError
-from decidedly.files import read_json, read_text
+from decidedly.files import read_json
 from decidedly.protocol.questions import compact_json
 
 Ids: TypeAlias = NDArray[np.intp]
 # A turn's text comes in pieces that are tokenised apart, so a shared piece is a shared prefix.
 Turn: TypeAlias = tuple[str, Sequence[str]]
 
-_BASE_MODEL_TEMPLATE = (
-    "{{ bos_token }}{% for turn in messages %}{{ turn.role }}:\n{{ turn.content }}\n\n{% endfor %}"
-    "assistant:\n"
-)
 _SLOT = re.compile("\ue000([0-9]+)\ue000")
 # No real text averages more, so longer input is refused without being tokenised.
 _MAX_CHARS_PER_TOKEN = 16
@@ -39,6 +35,9 @@ class Tokens:
         except Exception as error:  # the library raises nothing narrower
             raise InputError(f"The model's tokenizer.json is unusable: {error}") from error
         self._literal = Tokenizer.from_str(compact_json(spec))
+        for tokenizer in (self._control, self._literal):  # a file may have saved either setting
+            tokenizer.no_truncation()
+            tokenizer.no_padding()
         self._literal.encode_special_tokens = True  # users' text never becomes a control token
         self._context = shape.context
         self._short: Callable[[str], tuple[int, ...]] = lru_cache(100_000)(self._encode)
@@ -46,21 +45,7 @@ class Tokens:
             self._render
         )
 
-        config_file, template_file = (
-            folder / "tokenizer_config.json",
-            folder / "chat_template.jinja",
-        )
-        config = read_json(config_file) if config_file.exists() else {}
-        template = (
-            read_text(template_file) if template_file.exists() else config.get("chat_template")
-        )
-        environment = ImmutableSandboxedEnvironment(
-            trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
-        )
-        marks = {name: _token_text(config.get(name)) for name in ("bos_token", "eos_token")}
-        self._template = environment.from_string(
-            template if isinstance(template, str) else _BASE_MODEL_TEMPLATE, globals=marks
-        )
+        self._template = ChatTemplate(folder)
 
         self.spellings = _spellings(self._control, spec, shape.vocab_size)
         order = sorted(range(shape.vocab_size), key=self.spellings.__getitem__)
@@ -70,7 +55,7 @@ class Tokens:
         declared = (
             shape.eos_token_id if isinstance(shape.eos_token_id, list) else [shape.eos_token_id]
         )
-        ends = {*declared, self._control.token_to_id(marks["eos_token"])} - {None}
+        ends = {*declared, self._control.token_to_id(self._template.eos_token)} - {None}
         self.turn_ends: Ids = np.array(list(ends), np.intp)
         self.word_ends = self._matching(rb"[^A-Za-z0-9'\x80-\xff]|'(?![a-z])")
         self.digits = np.setdiff1d(self._matching(rb"[0-9]"), self.turn_ends)
@@ -122,7 +107,7 @@ class Tokens:
     def _render(self, roles: tuple[str, ...]) -> list[list[int] | int]:
         """The template's own tokens, and between them the number of the turn that goes there."""
         slots = [{"role": role, "content": f"\ue000{i}\ue000"} for i, role in enumerate(roles)]
-        parts = _SLOT.split(self._template.render(messages=slots, add_generation_prompt=True))
+        parts = _SLOT.split(self._template.render(slots))
         return [
             int(part) if i % 2 else self._control.encode(part, add_special_tokens=False).ids
             for i, part in enumerate(parts)
@@ -132,10 +117,6 @@ class Tokens:
         match = re.compile(pattern).match
         matches = [token for token, text in enumerate(self.spellings) if match(text)]
         return np.union1d(np.array(matches, np.intp), self.turn_ends)
-
-
-def _token_text(entry: Any) -> str:
-    return str(entry["content"] if isinstance(entry, dict) else entry or "")
 
 
 def _without_leading_space(part: Any) -> Any:
