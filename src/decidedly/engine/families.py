@@ -20,7 +20,12 @@ FAMILIES: Mapping[str, Mapping[str, Any]] = {
     "qwen2": _WINDOW_OFF,
     "qwen3": {**_WINDOW_OFF, "head_dim": 128, "qk_norm": True},
     "granite": dict.fromkeys(_MULTIPLIERS, 1.0),
-    "smollm3": {**_WINDOW_OFF, "no_rope_layers": None, "no_rope_layer_interval": 4},
+    "smollm3": {
+        **_WINDOW_OFF,
+        "rope_theta": 2e6,
+        "no_rope_layers": None,
+        "no_rope_layer_interval": 4,
+    },
 }
 
 # Fields that change the result, and the values that do not. A family that adds one understands it.
