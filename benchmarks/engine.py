@@ -19,7 +19,7 @@ from decidedly.engine.network import Halt, open_session
 from decidedly.engine.onnx_writer import OnnxWriter
 from decidedly.engine.store import built_model
 from decidedly.engine.tree import Probe
-from decidedly.models.spec import BUILT_IN
+from decidedly.models.model import BUILT_IN
 from decidedly.protocol.questions import Request
 
 PROMPT_TOKENS = 512

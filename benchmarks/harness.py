@@ -15,7 +15,7 @@ from pathlib import Path
 
 import httpx2
 
-from decidedly.models.spec import BUILT_IN
+from decidedly.models.model import BUILT_IN
 
 MEDIUM = BUILT_IN["medium"]
 DATA = Path(__file__).parents[2] / "shared" / "data"

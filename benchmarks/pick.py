@@ -10,8 +10,8 @@ import sys
 from pathlib import Path
 
 import decidedly
-from decidedly.compose import spans
-from decidedly.compose.pick import _LONGEST_RUN, _MOST_SPANS
+from decidedly.tasks.pick import spans
+from decidedly.tasks.pick.fields import _LONGEST_RUN, _MOST_SPANS
 
 lines = Path(__file__).with_name("pick_cases.jsonl").read_text(encoding="utf-8").splitlines()
 model = decidedly.Model("local:large", like_jev=True)

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from decidedly.cli.main import main
-from decidedly.menus.documents import read_document
+from decidedly.files.documents import read_document
 
 DESCRIPTIONS = Path(__file__).with_name("menus") / "rise-descriptions.yaml"
 SUITES = {

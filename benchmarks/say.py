@@ -17,7 +17,7 @@ from decidedly.engine.draft_readouts import DEFAULT_OPENING
 from decidedly.engine.engine import Engine
 from decidedly.engine.network import Halt
 from decidedly.engine.scorer import likeliest
-from decidedly.evals.answers.questions import holds_answer
+from decidedly.evals.suites.answers.question_file import holds_answer
 from decidedly.lockstep import together
 
 LINES = (DATA / "qa" / "trec-300.jsonl").read_text(encoding="utf-8").splitlines()

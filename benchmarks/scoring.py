@@ -12,16 +12,16 @@ from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 
+from decidedly.api.choose import read_menu
 from decidedly.cli.main import main
-from decidedly.evals.choices.cases import BUNDLED_MENU
-from decidedly.menus.menu import Menu
+from decidedly.evals.suites.choices.cases import BUNDLED_MENU
 
 REPEATS = 5
 
 
 def timings(count: int, folder: Path) -> dict[str, float]:
     rng = random.Random(0)
-    offered = Menu.of(BUNDLED_MENU).offered()
+    offered = read_menu(BUNDLED_MENU).offered()
     cases = [
         {
             "id": f"case-{n}",

@@ -20,7 +20,7 @@ from decidedly.engine.engine import Engine
 from decidedly.engine.network import Halt
 from decidedly.engine.plain_readouts import PlainReadouts
 from decidedly.lockstep import together
-from decidedly.models.spec import BUILT_IN
+from decidedly.models.model import BUILT_IN
 from decidedly.protocol.questions import Choice, Noul, Score
 
 HERE = Path(__file__).parent

@@ -7,8 +7,8 @@ from loopback import system_one
 
 from decidedly.protocol.answers import Response
 from decidedly.protocol.limits import Limits
-from decidedly.runs.composing import run_job
-from decidedly.runs.driver import Driver
+from decidedly.running.composition import run_job
+from decidedly.running.runner import Runner
 
 
 class Scripted:
@@ -61,4 +61,4 @@ HOSTILE = ["uniform", "zeros", "ones", "take back", "never complete", "escapes",
 
 
 def compose(job, decider, budget=None, on_event=None):
-    return asyncio.run(run_job(job, Driver(decider, budget, on_event=on_event)))
+    return asyncio.run(run_job(job, Runner(decider, budget=budget).account(on_event)))

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 import decidedly
 from decidedly.cli.main import app
-from decidedly.compose.catalogue import COMPOSERS
+from decidedly.tasks.compose.catalogue import COMPOSERS
 
 RECORD = Path(__file__).parent / "samples" / "public-interface.txt"
 

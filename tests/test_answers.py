@@ -2,12 +2,12 @@ import json
 from pathlib import Path
 
 import pytest
+from exams import chat_reply, saved
 from loopback import system_one
-from measuring import chat_reply, saved
 
-from decidedly.evals.answers.asking import default_judge
-from decidedly.evals.answers.questions import TWELVE, holds_answer, read_questions
-from decidedly.models.spec import Model
+from decidedly.evals.suites.answers.contest import default_judge
+from decidedly.evals.suites.answers.question_file import TWELVE, holds_answer, read_questions
+from decidedly.models.model import Model
 
 FRANCE = {"question": "What is the capital of France?", "answers": ["Paris"]}
 

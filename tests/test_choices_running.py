@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 import pytest
-from measuring import (
+from exams import (
     CASES,
     MENU,
     chat_reply,
@@ -16,7 +16,7 @@ from measuring import (
     score,
 )
 
-from decidedly.evals.choices.cases import Exam
+from decidedly.evals.suites.choices.cases import Exam
 
 DECISION = {"size": "large", "sound": "rain"}
 

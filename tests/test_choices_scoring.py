@@ -1,9 +1,9 @@
 from xml.etree import ElementTree
 
 import pytest
+from exams import CASES, SAMPLES, exam, numbered_cases, saved, score
 from hypothesis import given
 from hypothesis import strategies as st
-from measuring import CASES, SAMPLES, exam, numbered_cases, saved, score
 
 from decidedly.evals.statistics import Share
 

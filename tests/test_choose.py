@@ -6,16 +6,17 @@ import runpy
 from pathlib import Path
 
 import pytest
+from exams import MENU, SAMPLES, chat_reply, flags_for, literal, saved
 from hypothesis import given
 from hypothesis import strategies as st
 from loopback import system_one
-from measuring import MENU, SAMPLES, chat_reply, flags_for, literal, saved
 
 from decidedly import choose
+from decidedly.api.choose import read_menu
 from decidedly.errors import InputError
-from decidedly.menus.constraints import best_combination
-from decidedly.menus.intents import shortlist
-from decidedly.menus.menu import Menu
+from decidedly.tasks.choose.constraints import best_combination
+from decidedly.tasks.choose.intents import shortlist
+from decidedly.tasks.choose.menu import Menu
 
 
 @pytest.fixture
@@ -173,13 +174,13 @@ def test_a_bad_menu_gets_one_line(run, name, menu, words):
 @given(st.text(alphabet='ab1.:,-[]{}"&*!|>#? \n\t', max_size=30))
 def test_any_yaml_gives_a_menu_or_a_message(text):
     try:
-        assert Menu.of(saved("fuzzed.yaml", text)).fields
+        assert read_menu(saved("fuzzed.yaml", text)).fields
     except InputError as error:
         assert "fuzzed.yaml" in str(error)  # noqa: PT017
 
 
 def test_yaml_keeps_words_and_versions_as_written():
-    menu = Menu.of(saved("m.yml", "\ufeffa: [off, no, 1.10, 007, 2.5, 12:30]\r\n"))
+    menu = read_menu(saved("m.yml", "\ufeffa: [off, no, 1.10, 007, 2.5, 12:30]\r\n"))
     assert menu.offered() == {"a": ["off", "no", "1.10", "007", 2.5, "12:30"]}
 
 

@@ -4,12 +4,13 @@ import sys
 import time
 
 import pytest
-from measuring import MENU, SAMPLES, literal, saved
+from exams import MENU, SAMPLES, literal, saved
 
 from decidedly import choose
-from decidedly.menus.intents import is_open
-from decidedly.menus.menu import Menu
-from decidedly.models.spec import Model
+from decidedly.api.choose import read_menu
+from decidedly.models.model import Model
+from decidedly.tasks.choose.intents import is_open
+from decidedly.tasks.choose.menu import Menu
 
 
 @pytest.fixture(autouse=True)
@@ -123,6 +124,6 @@ def test_which_intents_are_open(intent, expected):
 
 
 def test_a_menu_may_name_its_own_open_phrases():
-    menu = Menu.of(SAMPLES / "menu-v1.yaml")
+    menu = read_menu(SAMPLES / "menu-v1.yaml")
     assert is_open("Dealer's choice!", menu)
     assert not is_open("surprise me", menu)

@@ -11,9 +11,9 @@ import pytest
 from loopback import system_one
 
 import decidedly
-from decidedly.api.composing import compose_job
-from decidedly.compose.vocabulary import frequent_words
-from decidedly.runs.composing import Job
+from decidedly.api.compose import compose_job
+from decidedly.tasks.compose.job import Job
+from decidedly.tasks.compose.vocabulary import frequent_words
 
 FRANCE = "What is the capital of France?"
 SMALL = ["--model", "local:small", "--like-jev"]

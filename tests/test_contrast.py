@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from measuring import SAMPLES, saved
+from exams import SAMPLES, saved
 
 
 def test_the_published_palette_has_a_minimum_of_10_85(cli, shared):

@@ -8,7 +8,7 @@ import pytest
 from loopback import system_one
 
 from decidedly import InputError, Model
-from decidedly.models.spec import models_named
+from decidedly.models.model import models_named
 from decidedly.models.systemone import SystemOneDecider
 
 KEY = "sk-secret-123"

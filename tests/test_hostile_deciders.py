@@ -9,13 +9,14 @@ from hypothesis import strategies as st
 from scripted import HOSTILE, Scripted, compose, hostile
 
 from decidedly import Budget, InputError
-from decidedly.compose.dictionary import Section, open_page
-from decidedly.compose.vocabulary import frequent_words
 from decidedly.models.stand_in import in_hundredths
 from decidedly.protocol.limits import Limits, modelled_tokens
 from decidedly.protocol.questions import Choice, Request
-from decidedly.runs.composing import Job
-from decidedly.runs.driver import Driver
+from decidedly.running.runner import Runner
+from decidedly.tasks.compose.dictionary import Section, open_page
+from decidedly.tasks.compose.job import Job
+from decidedly.tasks.compose.vocabulary import frequent_words
+from decidedly.tasks.task import send
 
 VOCAB = ["I", "cats", "sleep", "all", "day", "end", "extraordinarily"]
 SETTINGS = {
@@ -175,7 +176,8 @@ def test_say_reaches_a_rare_word_or_a_number(wanted):
 def test_heats_and_a_final_recover_the_whole_distribution(weights, most):
     decider = Scripted(Limits(options=most), weight=lambda question, option: weights[int(option)])
     question = Choice(criteria=dict.fromkeys(map(str, range(len(weights)))))
-    response = asyncio.run(Driver(decider).ask(Request(state="s", questions={"q": question})))
+    task = send(Request(state="s", questions={"q": question}))
+    response, _ = asyncio.run(Runner(decider).run(task))
     assert list(response.choice("q").probabilities.values()) == pytest.approx(
         [w / sum(weights) for w in weights]
     )

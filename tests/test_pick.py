@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from loopback import system_one
 
 import decidedly
-from decidedly.compose import spans
+from decidedly.tasks.pick import spans
 
 FLIGHT = "Book a flight from Zürich to New York on 3 May"
 

@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path
 
 import pytest
+from exams import SAMPLES, saved
 from markdown_it import MarkdownIt
-from measuring import SAMPLES, saved
 
 RECORDS = [SAMPLES / f"record-{suite}-v1.json" for suite in ("choices", "wic", "answers")]
 HOSTILE = "=1+1 | <img src=x onerror=alert(1)> **b** [l](http://x) $\\frac$ \x1b\ud800"

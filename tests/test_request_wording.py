@@ -11,9 +11,9 @@ from pathlib import Path
 
 from scripted import Scripted, compose, kind, role
 
-from decidedly import Model
-from decidedly.api.picking import PickJob
-from decidedly.runs.composing import Job
+from decidedly.running.runner import Runner
+from decidedly.tasks.compose.job import Job
+from decidedly.tasks.pick.job import PickJob
 
 SNAPSHOT = Path(__file__).parents[1] / "docs" / "requests.json"
 
@@ -58,7 +58,9 @@ def test_the_questions_read_as_recorded():
     for name in [*settings, "pick"]:
         decider = two_words_then_end()
         if name == "pick":
-            asyncio.run(PickJob.of("Fly to Oslo", {"destination": "a city"}).run(decider, Model()))
+            asyncio.run(
+                Runner(decider).run(PickJob.of("Fly to Oslo", {"destination": "a city"}).task())
+            )
         else:
             compose(Job.of(name, "Do cats sleep?", settings[name]), decider)
         for request in (each.to_wire() for each in decider.requests):

@@ -216,7 +216,7 @@ def test_a_port_in_use_is_named(cli, server):
 
 
 def test_another_host_with_no_key_gets_a_warning(cli, monkeypatch, tmp_path):
-    monkeypatch.setattr("decidedly.cli.listening.is_loopback", lambda listener: False)
+    monkeypatch.setattr("decidedly.cli.ports.is_loopback", lambda listener: False)
     assert "set --key" in cli("serve", "--port", 0, "--model", f"local:{tmp_path}").err
     assert (
         "set --key"

@@ -57,7 +57,8 @@ def test_8000_tokens_fit_in_bounded_memory():
     out = python(f"""
 import pathlib, re
 from decidedly.engine.engine import Engine
-from decidedly.protocol.questions import Noul, Request
+from decidedly.protocol.questions import Noul
+from decidedly.protocol.questions import Request
 request = Request(state="word " * 7900, questions={{"q": Noul(instructions="Is it long?")}})
 print(Engine({SMALL!r}).answer(request).usage.input_tokens)
 print(re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1])

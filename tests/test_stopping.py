@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from loopback import system_one
 
 import decidedly
-from decidedly.runs.traces import parse_trace, result_of
+from decidedly.running.traces import parse_trace, result_of
 
 SAMPLE = Path(__file__).parent / "samples" / "trace-v1.jsonl"
 TALK = ["talk", "Why?", "--tries", "1", "--set", "vocabulary_size=4"]

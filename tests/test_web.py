@@ -14,7 +14,7 @@ from page_server import KEY, VOCABULARY, scripted_ui
 
 import decidedly
 from decidedly.web.app import STATIC
-from decidedly.web.choosing import look_of, reading_menu
+from decidedly.web.choice_view import look_of, reading_menu
 
 ASKED = {
     "question": "What colour is the sky?",

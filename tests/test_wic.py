@@ -8,14 +8,14 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+from exams import chat_reply, flags_for, saved, score
 from loopback import system_one
-from measuring import chat_reply, flags_for, saved, score
 
-from decidedly.evals.wic import download
-from decidedly.evals.wic.pairs import Pair, read_pairs
-from decidedly.evals.wic.prompts import WRITER_FORMATS, prompt_for
-from decidedly.evals.wic.replies import verdict_in
-from decidedly.evals.wic.shots import shots_for
+from decidedly.evals.suites.wic import download
+from decidedly.evals.suites.wic.pairs import Pair, read_pairs
+from decidedly.evals.suites.wic.replies import verdict_in
+from decidedly.evals.suites.wic.shots import shots_for
+from decidedly.evals.suites.wic.writer_formats import WRITER_FORMATS, prompt_for
 
 
 def pairs_file(count=12, name="dev", word="word"):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from decidedly.evals.wic.replies import verdict_in
+from decidedly.evals.suites.wic.replies import verdict_in
 
 SAME = [
     "similar",

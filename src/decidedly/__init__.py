@@ -3,8 +3,8 @@
 The names in `__all__` are the public interface; everything in a submodule may change.
 """
 
-from decidedly.api.choosing import choose, choose_async
-from decidedly.api.composing import (
+from decidedly.api.choose import choose, choose_async
+from decidedly.api.compose import (
     diffuse,
     diffuse_async,
     replay,
@@ -15,14 +15,15 @@ from decidedly.api.composing import (
     talk,
     talk_async,
 )
-from decidedly.api.picking import Picks, pick, pick_async
-from decidedly.compose.events import Rival, Word
-from decidedly.compose.pick import Picked
+from decidedly.api.pick import pick, pick_async
 from decidedly.errors import DecidedlyError, InputError, ModelError
-from decidedly.menus.choosing import Chosen, Selection
-from decidedly.models.spec import Model
-from decidedly.runs.driver import Budget
-from decidedly.runs.events import Composition
+from decidedly.models.model import Model
+from decidedly.running.budget import Budget
+from decidedly.running.results import Composition, Picks, Selection
+from decidedly.tasks.choose.decision import Chosen
+from decidedly.tasks.compose.events import Word
+from decidedly.tasks.pick.fields import Picked
+from decidedly.tasks.rivals import Rival
 
 __version__ = "0.1.0"
 

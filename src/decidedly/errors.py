@@ -19,6 +19,10 @@ class ModelError(DecidedlyError):
     """The model could not be fetched or reached, or its reply is unusable. The CLI exits with 1."""
 
 
+class UnreachableError(ModelError):
+    """No call can succeed until the address, the name or the key is put right."""
+
+
 def first_problem(error: ValidationError) -> str:
     """A validation failure as `field.path: reason`."""
     problem = error.errors(include_url=False)[0]

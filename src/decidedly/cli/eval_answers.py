@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, TypeAlias
 
 from decidedly.cli import terminal
-from decidedly.cli.evaluating import HarnessFlags, LimitFlag
+from decidedly.cli.eval_flags import HarnessFlags, LimitFlag
 from decidedly.cli.flags import (
     MODEL_HELP,
     BudgetFlags,
@@ -14,17 +14,22 @@ from decidedly.cli.flags import (
     named_values,
     option,
 )
-from decidedly.cli.tables import print_table
-from decidedly.compose.catalogue import COMPOSERS
-from decidedly.evals.answers.asking import Contest, default_judge, run_answers
-from decidedly.evals.answers.entrants import RANDOM, entrants
-from decidedly.evals.answers.questions import TWELVE, read_questions
-from decidedly.evals.answers.scoring import MODELLED_NOTE, GraderCheck, score_answers
+from decidedly.cli.printed_tables import print_table
 from decidedly.evals.arms import figures_table
 from decidedly.evals.gates import Minimum, usual_gates
-from decidedly.evals.running import seeded_sample
+from decidedly.evals.sampling import seeded_sample
+from decidedly.evals.suites.answers.composer_variants import RANDOM, entrants
+from decidedly.evals.suites.answers.contest import Contest, default_judge, run_answers
+from decidedly.evals.suites.answers.question_file import TWELVE, read_questions
+from decidedly.evals.suites.answers.results import (
+    ANSWERS,
+    MODELLED_NOTE,
+    GraderCheck,
+    score_answers,
+)
 from decidedly.models.chance import ChanceDecider
-from decidedly.models.spec import models_named
+from decidedly.models.model import models_named
+from decidedly.tasks.compose.catalogue import COMPOSERS
 
 
 @dataclass(frozen=True)
@@ -90,8 +95,8 @@ def answers(
     """
     least = Minimum.parse("--min-correct", min_correct)
     harness.check(flags.questions)
-    baseline = harness.baseline_arms("answers")
-    record = harness.read_input("answers")
+    baseline = harness.baseline_arms(ANSWERS)
+    record = harness.read_input(ANSWERS)
     if record is None:
         contest = flags.contest()
         record = harness.record(lambda plan: run_answers(contest, plan))

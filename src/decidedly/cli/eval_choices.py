@@ -3,16 +3,15 @@
 from typing import Annotated, TypeAlias
 
 from decidedly.cli import terminal
-from decidedly.cli.evaluating import CasesFlag, HarnessFlags, OptionsFlag
+from decidedly.cli.eval_flags import CasesFlag, HarnessFlags, OptionsFlag
 from decidedly.cli.flags import Group, ModelFlags, named_values, option
-from decidedly.cli.tables import print_table
+from decidedly.cli.printed_tables import print_table
 from decidedly.errors import InputError
-from decidedly.evals.choices.asking import Calls, run_choices
-from decidedly.evals.choices.cases import Exam
-from decidedly.evals.choices.scoring import Scorecard
 from decidedly.evals.gates import Minimum
-from decidedly.evals.records import Row
-from decidedly.models.endpoints import DEFAULT_MAX_CALLS
+from decidedly.evals.suites.choices.calls import Calls, run_choices
+from decidedly.evals.suites.choices.cases import Exam
+from decidedly.evals.suites.choices.scorecard import CHOICES, Scorecard
+from decidedly.models.back_ends import DEFAULT_MAX_CALLS
 
 _MOST_WARNINGS = 10
 _FAULTS = {
@@ -82,12 +81,12 @@ def choices(
     least_explicit = Minimum.parse("--min-explicit", min_explicit)
     least_contrast = Minimum.parse("--min-contrast", min_contrast)
     harness.check(cases, options)
-    baseline = harness.read_baseline("choices")
-    record = harness.read_input("choices")
+    baseline = harness.read_baseline(CHOICES)
+    record = harness.read_input(CHOICES)
     exam = Exam.for_record(record, cases, options) if record else Exam.read(cases, options)
     # With nothing in common, these would score no case, and so pass any gate.
     for given in filter(None, [baseline, record if only_recorded else None]):
-        if not exam.only({row.id for row in given.rows_as(Row)}).cases:
+        if not exam.only({row.id for row in given.rows}).cases:
             raise InputError(f"{given.source} has no row for any of these cases.")
     _warn_of_slips(exam)
     if record is None:

@@ -5,24 +5,24 @@ from pathlib import Path
 from typing import Annotated, TypeAlias
 
 from decidedly.cli import terminal
-from decidedly.cli.evaluating import HarnessFlags, LimitFlag
+from decidedly.cli.eval_flags import HarnessFlags, LimitFlag
 from decidedly.cli.flags import ConnectionFlags, Group, option
-from decidedly.cli.tables import print_table
-from decidedly.compose.catalogue import DEFAULT_COMPOSER
+from decidedly.cli.printed_tables import print_table
 from decidedly.errors import InputError
 from decidedly.evals.arms import Arm, figures_table
 from decidedly.evals.comparing import Comparison
 from decidedly.evals.gates import Minimum, usual_gates
 from decidedly.evals.records import STUDY_FORMAT
-from decidedly.evals.running import seeded_sample
-from decidedly.evals.wic import study
-from decidedly.evals.wic.asking import MAX_TRAINING_PAIRS, Grid, run_wic, training_sample
-from decidedly.evals.wic.deciding import DECIDER_FORMATS
-from decidedly.evals.wic.download import wic_file
-from decidedly.evals.wic.pairs import read_pairs
-from decidedly.evals.wic.prompts import WRITER_FORMATS
-from decidedly.evals.wic.scoring import format_tests, score_wic
-from decidedly.models.spec import models_named
+from decidedly.evals.sampling import seeded_sample
+from decidedly.evals.suites.wic import study
+from decidedly.evals.suites.wic.decider_formats import DECIDER_FORMATS
+from decidedly.evals.suites.wic.download import wic_file
+from decidedly.evals.suites.wic.grid import MAX_TRAINING_PAIRS, Grid, run_wic, training_sample
+from decidedly.evals.suites.wic.pairs import read_pairs
+from decidedly.evals.suites.wic.verdicts import WIC, format_tests, score_wic
+from decidedly.evals.suites.wic.writer_formats import WRITER_FORMATS
+from decidedly.models.model import models_named
+from decidedly.tasks.compose.catalogue import DEFAULT_COMPOSER
 
 _OWN_TRAINING_SET = Path("wic")
 
@@ -93,8 +93,8 @@ def wic(
     """
     least = Minimum.parse("--min-correct", min_correct)
     harness.check(flags.data, flags.train)
-    baseline = harness.baseline_arms("wic")
-    record = harness.read_input("wic")
+    baseline = harness.baseline_arms(WIC)
+    record = harness.read_input(WIC)
     if as_published and not (record and record.format == STUDY_FORMAT):
         raise InputError("--as-published needs --input with one of the study's recorded files.")
     if record is None:

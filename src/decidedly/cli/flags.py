@@ -9,9 +9,9 @@ from typing import Annotated, Any, TypeAlias
 import typer
 
 from decidedly.errors import InputError
-from decidedly.models.spec import Model
+from decidedly.models.model import Model
 from decidedly.protocol.limits import USD_PER_MILLION_TOKENS
-from decidedly.runs.driver import DEFAULT_MAX_COST_USD, Budget
+from decidedly.running.budget import DEFAULT_MAX_COST_USD, Budget
 
 Command: TypeAlias = Callable[..., None]
 

@@ -10,19 +10,20 @@ import typer
 
 import decidedly
 from decidedly.cli import (
-    chat,
-    choosing,
-    composing,
-    measuring,
-    models,
-    picking,
-    serving,
+    chat_command,
+    choose_command,
+    compose_commands,
+    contrast_command,
+    models_command,
+    pick_command,
+    record_commands,
+    serve_command,
     terminal,
-    ui,
+    ui_command,
 )
 from decidedly.cli.flags import option
 from decidedly.errors import DecidedlyError, InputError
-from decidedly.runs.driver import LimitError
+from decidedly.running.budget import LimitError
 
 app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
@@ -30,7 +31,17 @@ app = typer.Typer(
     suggest_commands=True,
 )
 
-for _module in (composing, chat, picking, choosing, measuring, serving, ui, models):
+for _module in (
+    compose_commands,
+    chat_command,
+    pick_command,
+    choose_command,
+    contrast_command,
+    record_commands,
+    serve_command,
+    ui_command,
+    models_command,
+):
     app.add_typer(_module.commands)
 
 

@@ -14,12 +14,13 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from decidedly.files import MAX_FILE_BYTES, decode_text, read_text
-from decidedly.models.deciders import open_decider
-from decidedly.models.interfaces import Decider
-from decidedly.models.spec import Model
+from decidedly.files.text import MAX_FILE_BYTES, decode_text, read_text
+from decidedly.models.back_ends import back_end_of
+from decidedly.models.model import Model
 from decidedly.progress import Progress
-from decidedly.runs.events import Spending
+from decidedly.running.budget import Budget
+from decidedly.running.results import Spending
+from decidedly.running.runner import Runner
 
 EXIT_FAILED = 1
 EXIT_BAD_INPUT = 2
@@ -81,7 +82,8 @@ def piped_text() -> str | None:
 
 def spending_line(spent: Spending) -> str:
     modelled = " modelled" if spent.input_tokens == spent.modelled_tokens else ""
-    cost = f"${spent.cost_usd:.4f}" + (" if hosted" if spent.model.startswith("local:") else "")
+    back_end = back_end_of(spent.model)
+    cost = f"${spent.cost_usd:.4f}" + (" if hosted" if back_end and back_end.local else "")
     requests = f"{spent.requests} request{'' if spent.requests == 1 else 's'}"
     tokens = f"{spent.input_tokens:,}{modelled} tokens"
     return " · ".join([spent.model, requests, tokens, cost, f"{spent.seconds:.1f} s"])
@@ -116,9 +118,10 @@ def loading_progress(live: Live) -> Progress:
 
 
 @asynccontextmanager
-async def loaded(model: Model) -> AsyncIterator[Decider]:
+async def loaded(model: Model, budget: Budget | None = None) -> AsyncIterator[Runner]:
     """Open a decider, showing any download or build."""
     async with AsyncExitStack() as stack:
         with live_area() as live:
-            decider = await stack.enter_async_context(open_decider(model, loading_progress(live)))
-        yield decider
+            opening = Runner.open(model, budget, loading_progress(live))
+            runner = await stack.enter_async_context(opening)
+        yield runner

@@ -12,7 +12,8 @@ from jinja2.parser import Parser
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from decidedly.errors import InputError
-from decidedly.files import read_json, read_text
+from decidedly.files.documents import read_json
+from decidedly.files.text import read_text
 
 _BASE_MODEL_TEMPLATE = (
     "{{ bos_token }}{% for turn in messages %}{{ turn.role }}:\n{{ turn.content }}\n\n{% endfor %}"

@@ -12,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 
 from decidedly.engine.families import understood
 from decidedly.errors import InputError, first_problem
-from decidedly.files import read_json
+from decidedly.files.documents import read_json
 
 Floats = NDArray[np.float32]
 

@@ -24,7 +24,8 @@ from decidedly.engine.first_token import write_first_token
 from decidedly.engine.graph import Precision, write_graphs
 from decidedly.engine.tokens import Tokens
 from decidedly.errors import InputError, ModelError
-from decidedly.files import cache_folder, read_json
+from decidedly.files.documents import read_json
+from decidedly.files.folders import cache_folder
 from decidedly.progress import Progress
 
 # Raise it whenever `graph.py` would write something else.

@@ -15,7 +15,7 @@ from tokenizers import Tokenizer
 from decidedly.engine.chat_template import ChatTemplate
 from decidedly.engine.checkpoint import Shape
 from decidedly.errors import InputError, TooLongError
-from decidedly.files import read_json
+from decidedly.files.documents import read_json
 from decidedly.protocol.questions import compact_json
 
 Ids: TypeAlias = NDArray[np.intp]

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from decidedly.evals.records import Suite
 from decidedly.evals.statistics import Share
 
 
@@ -24,7 +23,7 @@ class Outcome:
 class Arm:
     """One model under one condition: a prompt format, or a composer with its settings."""
 
-    suite: Suite
+    suite: str
     model: str
     variant: str
     outcomes: list[Outcome]

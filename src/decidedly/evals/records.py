@@ -1,26 +1,25 @@
 """What a run leaves behind: one JSON object with a row a line, whole after every row."""
 
-import hashlib
 import json
-import os
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeAlias, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from decidedly.errors import InputError, first_problem
-from decidedly.files import parse_json, read_text, write_text
-from decidedly.menus.menu import Name
+from decidedly.files.documents import parse_json
+from decidedly.files.text import read_text
+from decidedly.names import Name
 
 RECORD_FORMAT = "decidedly-record"
 RECORD_VERSION = 1
 STUDY_FORMAT = "wic-study"  # marks a record read from a file of OthersideAI/WordInContext
 MAX_CASES = 100_000
 
-Suite: TypeAlias = Literal["choices", "wic", "answers"]
-
-_CLOSING = "\n]}\n"
+CLOSING = "\n]}\n"
 
 
 class Row(BaseModel, frozen=True, allow_inf_nan=False):
@@ -44,32 +43,50 @@ class Row(BaseModel, frozen=True, allow_inf_nan=False):
         """Whether the call brought no reply, so that a resumed run should make it again."""
         return self.error is not None and not self.unreadable
 
-    def to_json(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude_defaults=True, by_alias=True)
+    def line(self) -> str:
+        return "\n" + json.dumps(self.model_dump(mode="json", exclude_defaults=True, by_alias=True))
 
 
 R = TypeVar("R", bound=Row)
 
 
-class Record(BaseModel, frozen=True):
-    format: str = RECORD_FORMAT
-    version: int = RECORD_VERSION
-    suite: Suite
+@dataclass(frozen=True)
+class Record(Generic[R]):
+    suite: str
     model: str
-    settings: dict[str, Any] = {}  # what must be the same for a run to be resumed
-    rows: list[Any] = []
+    settings: dict[str, Any]  # what must be the same for a run to be resumed
+    rows: Sequence[R] = ()
     source: str = "the record"  # its file, for messages; never stored
+    format: str = RECORD_FORMAT
 
-    def rows_as(self, kind: type[R]) -> list[R]:
+    def opening(self) -> str:
+        """The record as it is stored, but for `CLOSING`."""
+        head = {"format": RECORD_FORMAT, "version": RECORD_VERSION, "suite": self.suite}
+        head |= {"model": self.model, "settings": self.settings}
+        rows = ",".join(row.line() for row in self.rows)
+        return f'{json.dumps(head).removesuffix("}")}, "rows": [{rows}'
+
+
+class StoredRecord(BaseModel, frozen=True):
+    """A record as it was read, before its suite has given the rows their type."""
+
+    format: str = RECORD_FORMAT
+    suite: str
+    model: str
+    settings: dict[str, Any] = {}
+    rows: list[Any] = []
+    source: str
+
+    def typed(self, kind: type[R]) -> Record[R]:
         rows = []
         for number, row in enumerate(self.rows, 1):
             try:
                 rows.append(kind.model_validate(row))
             except ValidationError as error:
                 raise InputError(f"{self.source}, row {number}: {first_problem(error)}.") from error
-        return rows
+        return Record(self.suite, self.model, self.settings, rows, self.source, self.format)
 
-    def of_suite(self, suite: Suite) -> "Record":
+    def of_suite(self, suite: str) -> "StoredRecord":
         if self.suite != suite:
             raise InputError(f"{self.source} is a record of `eval {self.suite}`, not of {suite}.")
         return self
@@ -80,12 +97,7 @@ def check_case_count(count: int, source: object, what: str) -> None:
         raise InputError(f"{source} has {count:,} {what}; give 1 to {MAX_CASES:,}.")
 
 
-def fingerprint(content: object) -> str:
-    """Stands for inputs that a record must not hold, but that a resumed run must share."""
-    return hashlib.sha256(json.dumps(content, default=repr).encode()).hexdigest()[:16]
-
-
-def read_record(path: Path) -> Record:
+def read_record(path: Path) -> StoredRecord:
     """One of ours, or one of the two kinds that the original studies published."""
     document = _parse(read_text(path), path)
     if isinstance(document, list):
@@ -100,7 +112,7 @@ def read_record(path: Path) -> Record:
             f"version {RECORD_VERSION}. Upgrade decidedly."
         )
     try:
-        return Record.model_validate(document | {"source": str(path)})
+        return StoredRecord.model_validate(document | {"source": str(path)})
     except ValidationError as error:
         raise InputError(f"{path} is not a record ({first_problem(error)}).") from error
 
@@ -109,12 +121,15 @@ def _parse(text: str, path: Path) -> Any:
     try:
         return parse_json(text, path)
     except InputError:
-        # A full disk or a power cut can end a record inside a row. The rows before it are good.
-        if text.startswith(f'{{"format": "{RECORD_FORMAT}"'):
-            whole_lines = text.rstrip().rpartition("\n")[0]
-            with suppress(InputError):
-                return parse_json(whole_lines.rstrip(",") + _CLOSING, path)
-        raise
+        # A power cut, or an earlier release on a full disk, can tear rows. The others are good.
+        head, *lines = text.split("\n")
+        if not (head.startswith(f'{{"format": "{RECORD_FORMAT}"') and head.endswith("[")):
+            raise
+    document = parse_json(head + CLOSING, path)
+    for line in lines:
+        with suppress(InputError):
+            document["rows"].append(parse_json(line.rstrip(", "), path))
+    return document
 
 
 def _adopted(document: dict[str, Any], path: Path) -> dict[str, Any]:
@@ -126,24 +141,3 @@ def _adopted(document: dict[str, Any], path: Path) -> dict[str, Any]:
         rows = [{**each, "id": key} for key, each in document.items()]
         return {"format": STUDY_FORMAT, "suite": "wic", "model": path.stem, "rows": rows}
     raise InputError(f"{path} is not a record: it has no rows.")
-
-
-class RecordFile:
-    """A record on disk. A row is added by one write over the closing brackets."""
-
-    def __init__(self, path: Path, record: Record) -> None:
-        self._path = path
-        self._empty = not record.rows
-        head = json.dumps(record.model_dump(exclude={"rows", "source"})).removesuffix("}")
-        rows = ",".join(f"\n{json.dumps(row)}" for row in record.rows)
-        write_text(path, f'{head}, "rows": [{rows}{_CLOSING}')
-
-    def add(self, row: Row) -> None:
-        addition = f"{'' if self._empty else ','}\n{json.dumps(row.to_json())}{_CLOSING}"
-        try:
-            with self._path.open("r+b") as file:
-                file.seek(-len(_CLOSING), os.SEEK_END)
-                file.write(addition.encode())
-        except OSError as error:
-            raise InputError(f"Cannot write {self._path}: {error.strerror}.") from error
-        self._empty = False

@@ -13,7 +13,8 @@ from decidedly.errors import ModelError
 from decidedly.models.endpoints import Bounds, refusal, unreachable, usage_in
 from decidedly.models.interfaces import Prompt, Written
 from decidedly.models.keys import require_key
-from decidedly.models.spec import Model
+from decidedly.models.model import Model
+from decidedly.progress import Progress
 
 HF_ROUTER = "https://router.huggingface.co/v1"
 HF_KEY = "HF_TOKEN"
@@ -47,6 +48,10 @@ class OpenAIWriter:
             max_retries=self._bounds.retries,
             default_headers=headers | {"Authorization": f"Bearer {key}"},
         )
+
+    @classmethod
+    async def open(cls, model: Model, progress: Progress) -> "OpenAIWriter":
+        return cls(model)
 
     async def aclose(self) -> None:
         await self._client.close()

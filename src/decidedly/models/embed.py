@@ -12,7 +12,7 @@ from decidedly.engine.plain_readouts import as_text
 from decidedly.engine.runtime import ort
 from decidedly.engine.store import fetch
 from decidedly.errors import InputError, ModelError
-from decidedly.models.spec import Model
+from decidedly.models.model import Model
 from decidedly.progress import Progress
 from decidedly.protocol.answers import ChoiceAnswer, Response
 from decidedly.protocol.limits import Limits
@@ -42,7 +42,7 @@ class EmbeddingDecider:
         self._vector = lru_cache(20_000)(self._embed)
 
     @classmethod
-    async def load(cls, model: Model, progress: Progress) -> "EmbeddingDecider":
+    async def open(cls, model: Model, progress: Progress) -> "EmbeddingDecider":
         source = model.target or DEFAULT_ENCODER
 
         def find(name: str) -> Path:

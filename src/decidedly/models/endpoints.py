@@ -4,17 +4,9 @@ from dataclasses import dataclass
 
 from aiolimiter import AsyncLimiter
 
-from decidedly.errors import ModelError
-from decidedly.models.spec import Model
+from decidedly.errors import ModelError, UnreachableError
+from decidedly.models.model import Model
 from decidedly.protocol.answers import Usage
-
-# These are someone's production route or a small free quota, so they get little and get it slowly.
-BOUNDED_KINDS = ("hf", "route")
-DEFAULT_MAX_CALLS = 16
-
-
-class UnreachableError(ModelError):
-    """No call can succeed until the address, the name or the key is put right."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +17,7 @@ class Bounds:
 
     @classmethod
     def of(cls, model: Model) -> "Bounds":
-        usual = cls(15, 30 / 60, 0) if model.kind in BOUNDED_KINDS else cls(120, 20, 2)
+        usual = cls(15, 30 / 60, 0) if model.back_end.bounded else cls(120, 20, 2)
         return cls(
             model.timeout_s or usual.timeout_s,
             model.requests_per_second or usual.requests_per_second,

@@ -7,7 +7,7 @@ from pathlib import Path
 from dotenv import dotenv_values
 
 from decidedly.errors import InputError
-from decidedly.files import read_text
+from decidedly.files.text import read_text
 
 JEV_KEY = "TYPESAFE_API_KEY"
 

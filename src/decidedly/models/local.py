@@ -11,7 +11,7 @@ from cachetools import LRUCache
 from decidedly.engine.engine import Engine
 from decidedly.engine.network import Halt
 from decidedly.errors import DecidedlyError, ModelError
-from decidedly.models.spec import Model
+from decidedly.models.model import Model
 from decidedly.progress import Progress
 from decidedly.protocol.answers import Response
 from decidedly.protocol.limits import Limits
@@ -45,7 +45,7 @@ class LocalDecider:
         self._engine = engine
 
     @classmethod
-    async def load(cls, model: Model, progress: Progress) -> "LocalDecider":
+    async def open(cls, model: Model, progress: Progress) -> "LocalDecider":
         abandoned = threading.Event()
 
         def report(activity: str, done: float, total: float | None) -> None:

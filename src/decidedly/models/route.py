@@ -8,7 +8,7 @@ import httpx2
 from decidedly.errors import InputError, ModelError
 from decidedly.models.endpoints import Bounds, refusal, unreachable
 from decidedly.models.keys import require_key
-from decidedly.models.spec import Model, check_url
+from decidedly.models.model import Model, check_url
 
 
 class Route:

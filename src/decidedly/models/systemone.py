@@ -10,7 +10,8 @@ from pydantic import ValidationError
 from decidedly.errors import DecidedlyError, InputError, ModelError, TooLongError, first_problem
 from decidedly.models.endpoints import refusal, unreachable
 from decidedly.models.keys import JEV_KEY, find_key, require_key
-from decidedly.models.spec import Model, check_url
+from decidedly.models.model import Model, check_url
+from decidedly.progress import Progress
 from decidedly.protocol.answers import Answer, NoulAnswer, Response
 from decidedly.protocol.limits import Limits
 from decidedly.protocol.questions import Choice, Noul, Question, Request
@@ -55,6 +56,10 @@ class SystemOneDecider:
                 max_retries=3, api_timeout_error=is_jev, timeout=_RETRY_WINDOW * self._timeout_s
             ),
         )
+
+    @classmethod
+    async def open(cls, model: Model, progress: Progress) -> "SystemOneDecider":
+        return cls(model)
 
     async def aclose(self) -> None:
         await self._client.aclose()

@@ -70,6 +70,15 @@ class Usage(BaseModel, frozen=True):
     input_tokens: int | None = None
     output_tokens: int | None = None
 
+    def __add__(self, other: "Usage") -> "Usage":
+        def total(one: int | None, another: int | None) -> int | None:
+            return None if one is None or another is None else one + another
+
+        return Usage(
+            input_tokens=total(self.input_tokens, other.input_tokens),
+            output_tokens=total(self.output_tokens, other.output_tokens),
+        )
+
 
 class Response(BaseModel, frozen=True):
     """One answer for each question id. A decider guarantees that each has its question's type."""

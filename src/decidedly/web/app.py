@@ -12,17 +12,19 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from decidedly.api.composing import compose_job
-from decidedly.api.picking import PickJob
+from decidedly.api.compose import compose_job
+from decidedly.api.pick import run_pick
+from decidedly.checks import check_text
 from decidedly.errors import InputError
-from decidedly.files import decode_text
-from decidedly.menus.choosing import MAX_INTENT_CHARS
-from decidedly.models.deciders import open_decider
-from decidedly.runs.composing import Job, check_text
-from decidedly.runs.driver import Budget, Driver
-from decidedly.runs.events import Finished
-from decidedly.runs.traces import parse_trace, result_of, trace_line
-from decidedly.web import bodies, choosing
+from decidedly.files.text import decode_text
+from decidedly.running.budget import Budget
+from decidedly.running.events import Finished
+from decidedly.running.runner import Runner
+from decidedly.running.traces import parse_trace, result_of, trace_line
+from decidedly.tasks.choose.decision import MAX_INTENT_CHARS
+from decidedly.tasks.compose.job import Job
+from decidedly.tasks.pick.job import PickJob
+from decidedly.web import bodies, choice_view
 from decidedly.web.guard import Guard, refusal
 from decidedly.web.offer import Offer
 from decidedly.web.steering import Opening
@@ -51,7 +53,7 @@ def _model_routes(offer: Offer, budget: Budget, runs: Runs) -> APIRouter:
 
     @routes.get("/offer")
     def describe() -> dict[str, Any]:
-        return offer.described() | {"reading_menu": choosing.outline(choosing.reading_menu())}
+        return offer.described() | {"reading_menu": choice_view.outline(choice_view.reading_menu())}
 
     @routes.post("/compose")
     async def compose(http: Request) -> Response:
@@ -84,16 +86,14 @@ def _model_routes(offer: Offer, budget: Budget, runs: Runs) -> APIRouter:
         body = await bodies.read_body(http, bodies.ChooseBody)
         model = offer.model(body.model)
         check_text(body.intent, "intent", MAX_INTENT_CHARS)
-        menu = choosing.reading_menu()
+        menu = choice_view.reading_menu()
         if body.options:
-            menu = await asyncio.to_thread(choosing.uploaded_menu, body.options)
+            menu = await asyncio.to_thread(choice_view.uploaded_menu, body.options)
 
         async def work(run: Run) -> None:
-            async with open_decider(model, run.progress) as decider:
+            async with Runner.open(model, budget, run.progress) as runner:
                 run.tell("loaded")
-                price = model.usd_per_million_tokens
-                driver = Driver(decider, budget, usd_per_million_tokens=price)
-                run.tell("answered", answer=await choosing.choose(body.intent, menu, driver))
+                run.tell("answered", answer=await choice_view.choose(body.intent, menu, runner))
 
         return runs.stream(http, work)
 
@@ -103,9 +103,9 @@ def _model_routes(offer: Offer, budget: Budget, runs: Runs) -> APIRouter:
         model, job = offer.model(body.model), PickJob.of(body.text, body.fields)
 
         async def work(run: Run) -> None:
-            async with open_decider(model, run.progress) as decider:
+            async with Runner.open(model, budget, run.progress) as runner:
                 run.tell("loaded")
-                picks = await job.run(decider, model, budget)
+                picks = await run_pick(job, runner)
                 run.tell("answered", answer={"text": job.text, **picks.model_dump()})
 
         return runs.stream(http, work)
@@ -125,8 +125,8 @@ def _file_routes() -> APIRouter:
     async def open_options(http: Request, name: str) -> dict[str, Any]:
         content = await bodies.read_bytes(http, name, bodies.MAX_OPTIONS_BYTES)
         file = bodies.OptionsFile(name=name, text=decode_text(content, name))
-        menu = await asyncio.to_thread(choosing.uploaded_menu, file)
-        return {"file": file, "fields": choosing.outline(menu)}
+        menu = await asyncio.to_thread(choice_view.uploaded_menu, file)
+        return {"file": file, "fields": choice_view.outline(menu)}
 
     @routes.post("/trace")
     async def open_trace(http: Request, name: str) -> Response:

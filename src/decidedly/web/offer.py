@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from decidedly.compose.brief import Settings
-from decidedly.compose.catalogue import COMPOSERS, DEFAULT_COMPOSER
 from decidedly.errors import InputError
+from decidedly.models.installed import DOWNLOAD_MB, shelved
 from decidedly.models.keys import JEV_KEY, find_key
-from decidedly.models.shelf import DOWNLOAD_MB, shelved
-from decidedly.models.spec import BUILT_IN, Model, models_named
-
-_DECIDERS = ("local", "jev", "systemone", "embed")
+from decidedly.models.model import BUILT_IN, Model, models_named
+from decidedly.tasks.compose.catalogue import COMPOSERS, DEFAULT_COMPOSER
+from decidedly.tasks.compose.composer import Settings
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,7 @@ class Offer:
         """The named models, the first of them preferred, and then the built-in ones."""
         given = models_named(names, connection)
         for model in given:
-            if model.kind not in _DECIDERS:
+            if model.back_end.role != "decider":
                 raise InputError(
                     f"{model.name} gives no probabilities to show; use local:, jev or systemone:."
                 )

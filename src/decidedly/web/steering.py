@@ -6,9 +6,10 @@ from typing import Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from decidedly.compose import prose
-from decidedly.compose.events import Drafted, Rival, Word, rivals
-from decidedly.runs.events import Event, Finished
+from decidedly.running.events import Event, Finished
+from decidedly.tasks.compose import prose
+from decidedly.tasks.compose.events import Drafted, Word
+from decidedly.tasks.rivals import Rival, rivals
 
 
 class Turning(BaseModel, frozen=True, extra="forbid"):

@@ -12,11 +12,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, LogLocator, PercentFormatter
 
-from decidedly.compose.grading import RUBRIC
 from decidedly.evals.arms import Arm
 from decidedly.evals.printable import printable
 from decidedly.evals.report.sections import Section
 from decidedly.evals.statistics import Share
+from decidedly.tasks.compose.grading import RUBRIC
 
 _STYLE: Any = {
     "svg.fonttype": "none",  # text stays text, in the browser's font
@@ -52,12 +52,12 @@ def charts(section: Section) -> list[str]:
 
 def _scores(section: Section) -> str:
     arms = section.arms
-    axes = _axes(f"{section.measure.capitalize()}, with 95% intervals", 1 + 0.26 * len(arms))
+    axes = _axes(f"{section.suite.measure.capitalize()}, with 95% intervals", 1 + 0.26 * len(arms))
     for number, arm in enumerate(arms):
         if arm.score.total:
             axes.errorbar(arm.score.rate, number, xerr=_reach(arm.score), **_look(number))
-    if section.suite == "wic":
-        axes.axvline(0.5, color="grey", linestyle="dashed", linewidth=1)
+    if section.suite.chance:
+        axes.axvline(section.suite.chance, color="grey", linestyle="dashed", linewidth=1)
     axes.set_yticks(range(len(arms)), [_label(arm) for arm in arms])
     axes.set(xlim=_SHARE_RANGE, ylim=(len(arms) - 0.5, -0.5))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
@@ -80,7 +80,7 @@ def _quality_against_cost(section: Section) -> str:
     if graded:
         axes.set(ylabel="grade", ylim=(-0.1, len(RUBRIC) - 0.9))
     else:
-        axes.set(ylabel=section.measure, ylim=_SHARE_RANGE)
+        axes.set(ylabel=section.suite.measure, ylim=_SHARE_RANGE)
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     return _svg(axes)
 

@@ -33,7 +33,7 @@ def as_markdown(sections: Sequence[Section]) -> str:
     """The figures and the misses."""
     blocks = ["# Evaluation report"]
     for section in sections:
-        blocks.append(f"## {section.title}")
+        blocks.append(f"## {section.suite.title}")
         for table in section.tables():
             blocks += [_markdown_table(table.header, table.rows), _escaped(table.caption)]
         blocks += map(_escaped, section.notes())

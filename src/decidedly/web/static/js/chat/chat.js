@@ -3,7 +3,7 @@
 import { Inspector, RunControls } from "../inspector/inspector.js";
 import { Problem } from "../parts.js";
 import { html, useEffect, useLayoutEffect, useMemo, useRef, useState } from "../preact.js";
-import { standingAt } from "../run/standing.js";
+import { stateAt } from "../run/state.js";
 import { AskBox, useRecipe } from "./askbox.js";
 import { useComposing } from "./composing.js";
 import { ConversationBar, useConversations } from "./conversations.js";
@@ -110,7 +110,7 @@ function useInspected(turns, run) {
   const source = inMemory ? run : stored;
   const events = (reply && source?.replyId === reply.id && source.events) || NO_EVENTS;
   const steps = Math.min(step ?? events.length, events.length);
-  const standing = useMemo(() => standingAt(events, steps), [events, steps]);
+  const standing = useMemo(() => stateAt(events, steps), [events, steps]);
   return { reply, events, steps, standing, rewound: steps < events.length, onStep, select };
 }
 

@@ -1,7 +1,7 @@
 // One reply being composed: starts its run, files what it reports, and passes on the buttons.
 
 import { useRef, useState } from "../preact.js";
-import { standingAt } from "../run/standing.js";
+import { stateAt } from "../run/state.js";
 import { startRun } from "../server.js";
 import { historyOf } from "./conversations.js";
 import { saveTrace } from "./store.js";
@@ -54,7 +54,7 @@ export function useComposing({ current, setTurns, cannotStore }) {
           update({ events, progress: null });
         }
         if (REDRAWING.includes(message.type)) {
-          const { tries, result = null } = standingAt(events);
+          const { tries, result = null } = stateAt(events);
           amend({ tries, result });
         }
       }

@@ -3,7 +3,7 @@
 import { count, counted, dollars, duration, tokensLabel } from "../format.js";
 import { Bars, download } from "../parts.js";
 import { html } from "../preact.js";
-import { percentile } from "../run/standing.js";
+import { percentile } from "../run/state.js";
 import { Exchange } from "./exchange.js";
 
 /** `standing` is that after `steps` events. `onStep(null)` asks to follow the run's end. */

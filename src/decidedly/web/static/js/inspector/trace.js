@@ -2,7 +2,7 @@
 
 import { FileButton, Problem, Progress } from "../parts.js";
 import { html, useState } from "../preact.js";
-import { standingAt } from "../run/standing.js";
+import { stateAt } from "../run/state.js";
 import { Ending, Tries } from "../run/tries.js";
 import { openTrace } from "../server.js";
 import { Inspector } from "./inspector.js";
@@ -47,7 +47,7 @@ export function Trace() {
   const { name, events } = trace;
   const [{ composer, messages }] = events;
   const steps = step ?? events.length;
-  const standing = standingAt(events, steps);
+  const standing = stateAt(events, steps);
   return html`
     <section class="stage" aria-label="Recorded run">
       <div class="toolbar conversations"><span class="file">${name}</span>${opener}</div>

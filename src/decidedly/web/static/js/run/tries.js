@@ -3,7 +3,7 @@
 import { percent, spaced, spendingLine, visible } from "../format.js";
 import { Bars, tint } from "../parts.js";
 import { html } from "../preact.js";
-import { sharedLength } from "./standing.js";
+import { sharedLength } from "./state.js";
 import { Words } from "./words.js";
 
 const UNDOING = { diffuse: "Blanked again", spell: "Backtracked from" };

@@ -1,0 +1,123 @@
+"""What the `eval` commands share: flags for records and gates, progress, and the verdict."""
+
+import asyncio
+import time
+from collections.abc import Callable, Coroutine, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, TypeAlias
+
+import typer
+from rich.live import Live
+
+from decidedly.cli import terminal
+from decidedly.cli.flags import Group, JsonFlag, option
+from decidedly.errors import InputError, ModelError
+from decidedly.evals.arms import Arm
+from decidedly.evals.gates import Gate, junit
+from decidedly.evals.recording import Plan
+from decidedly.evals.records import R, Record, read_record
+from decidedly.evals.suites.catalogue import arms_of
+from decidedly.evals.suites.suite import Suite
+from decidedly.files.outputs import check_outputs, write_text
+from decidedly.progress import Progress
+
+_SECONDS_BETWEEN_LINES = 5
+
+
+@dataclass(frozen=True)
+class Harness:
+    """The flags that every suite takes."""
+
+    input: Annotated[
+        Path | None, option("--input", "RECORD", "Score a record; ask no model.", "Record")
+    ] = None
+    output: Annotated[
+        Path | None, option("--output", "FILE", "Write the record as the run goes.", "Record")
+    ] = None
+    resume: Annotated[
+        bool, option("--resume", "", "Continue the record in --output.", "Record")
+    ] = False
+    concurrency: Annotated[
+        int | None, option("--concurrency", "N", "Cases at once; 8 on a server.", "Record")
+    ] = None
+    baseline: Annotated[
+        Path | None, option("--baseline", "RECORD", "Exit 1 if worse than this record.", "Gates")
+    ] = None
+    junit: Annotated[
+        Path | None, option("--junit", "FILE", "Write cases and gates as JUnit XML.", "Gates")
+    ] = None
+    as_json: JsonFlag = False
+
+    def check(self, *inputs: Path | None) -> None:
+        if self.input and (self.output or self.resume):
+            raise InputError("--input scores a finished record; leave out --output and --resume.")
+        check_outputs([self.output, self.junit], [self.input, self.baseline, *inputs])
+
+    def read_input(self, suite: Suite[R]) -> Record[R] | None:
+        return suite.typed(read_record(self.input)) if self.input else None
+
+    def baseline_arms(self, suite: Suite[R]) -> list[Arm]:
+        return arms_of(read_record(self.baseline).of_suite(suite.name)) if self.baseline else []
+
+    def read_baseline(self, suite: Suite[R]) -> Record[R] | None:
+        return suite.typed(read_record(self.baseline)) if self.baseline else None
+
+    def record(self, run: Callable[[Plan], Coroutine[Any, Any, Record[R]]]) -> Record[R]:
+        started = time.monotonic()
+        with terminal.live_area() as live:
+            plan = Plan(self.output, self.resume, self.concurrency, _progress(live), terminal.note)
+            try:
+                record = asyncio.run(run(plan))
+            except KeyboardInterrupt:
+                if self.output and self.output.exists():
+                    terminal.warn(f"Interrupted. Add --resume to continue {self.output}.")
+                raise
+        rows = record.rows
+        if not all(row.failed for row in rows):
+            versions = ", ".join(sorted({row.answered_by for row in rows if row.answered_by}))
+            model = f"{record.model} ({versions})" if versions else record.model
+            seconds = time.monotonic() - started
+            terminal.note(f"{model} · {len(rows):,} rows · {seconds:.1f} s")
+        return record
+
+    def conclude(self, record: Record[R], arms: Sequence[Arm], gates: Sequence[Gate]) -> None:
+        """Write the JUnit file, and exit with 1 if a gate was missed or no call succeeded."""
+        if self.junit:
+            write_text(self.junit, junit(arms, gates))
+        failures = [] if self.input else [row.error for row in record.rows if row.failed]
+        if failures and len(failures) == len(record.rows):
+            raise ModelError(f"Every call failed: {failures[0]}")
+        if failures:
+            terminal.warn(f"{len(failures)} of {len(record.rows)} calls failed: {failures[0]}")
+        for gate in gates:
+            if not gate.met:
+                terminal.warn(f"Gate missed, {gate.name}: {gate.detail}.")
+        raise typer.Exit(0 if all(gate.met for gate in gates) else terminal.EXIT_FAILED)
+
+
+HarnessFlags: TypeAlias = Annotated[Harness, Group(Harness)]
+CasesFlag: TypeAlias = Annotated[
+    Path | None, option("--cases", "FILE", "Cases: a list of {id, group, intent, expect}.")
+]
+OptionsFlag: TypeAlias = Annotated[
+    Path | None, option("--options", "FILE", "The menu that the cases are about.")
+]
+LimitFlag: TypeAlias = Annotated[int | None, option("--limit", "N", "Take a seeded sample of N.")]
+
+
+def _progress(live: Live) -> Progress:
+    """A bar on a terminal. In a log, a line every few seconds."""
+    bar = terminal.loading_progress(live)
+    last_line = time.monotonic()
+
+    def show(activity: str, done: float, total: float | None) -> None:
+        nonlocal last_line
+        counted = f"{activity}: {done:,.0f} of {total:,.0f}" if total else activity
+        if terminal.err.is_terminal:
+            bar(counted, done, total)
+        elif time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
+            last_line = time.monotonic()
+            terminal.note(counted)
+
+    return show

@@ -1,0 +1,123 @@
+"""The pick command, for one text or a batch of them."""
+
+import asyncio
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from pydantic import BaseModel, JsonValue, ValidationError
+from rich.table import Table
+
+from decidedly.api.pick import run_pick
+from decidedly.cli import terminal
+from decidedly.cli.flags import BudgetFlags, JsonFlag, ModelFlags, command, option
+from decidedly.errors import DecidedlyError, InputError, first_problem
+from decidedly.files.documents import filled_lines, parse_json
+from decidedly.models.model import Model
+from decidedly.running.budget import Budget
+from decidedly.running.results import Picks
+from decidedly.running.side_by_side import Pace, SideBySide
+from decidedly.tasks.pick.job import PickJob
+
+commands = typer.Typer()
+
+MAX_BATCH_LINES = 100_000
+
+
+class _Line(BaseModel):
+    id: JsonValue = None
+    text: str
+    fields: list[str] | dict[str, str | None] | None = None
+
+
+@command(commands, "Decide")
+def pick(
+    *,
+    text: Annotated[str | None, typer.Argument(metavar="TEXT", show_default=False)] = None,
+    fields: Annotated[
+        list[str] | None,
+        option("--field", "NAME[=DESCRIPTION]", "A value to find. Repeat it for more."),
+    ] = None,
+    batch: Annotated[
+        Path | None,
+        option("--batch", "FILE", 'JSON Lines of {"text", "fields", "id"}; - for stdin.'),
+    ] = None,
+    as_json: JsonFlag = False,
+    model: ModelFlags,
+    budget: BudgetFlags,
+) -> None:
+    """Copy the value of each field out of a text, exactly, or say that it is absent.
+
+    Example: decidedly pick "Book a flight to New York on 3 May" --field destination --field date
+    """
+    meanings = {
+        name.strip(): meaning for name, _, meaning in (f.partition("=") for f in fields or [])
+    }
+    if text is not None and batch is None:
+        show = _print_json if as_json else _print_table
+        asyncio.run(_pick_all([(None, PickJob.of(text, meanings))], model, budget, show))
+    elif batch is not None and text is None:
+        asyncio.run(_pick_all(_read_batch(batch, meanings), model, budget, _print_json_line))
+    else:
+        raise InputError("Give either a TEXT or --batch FILE.")
+
+
+def _read_batch(path: Path, meanings: Mapping[str, str]) -> list[tuple[JsonValue, PickJob]]:
+    lines = filled_lines(terminal.read_input(path))
+    if not 1 <= len(lines) <= MAX_BATCH_LINES:
+        raise InputError(
+            f"{path} has {len(lines):,} lines; a batch takes from 1 to {MAX_BATCH_LINES:,}."
+        )
+    jobs: list[tuple[JsonValue, PickJob]] = []
+    for number, content in lines.items():
+        entry = parse_json(content, path, number)
+        try:
+            line = _Line.model_validate(entry)
+            job = PickJob.of(line.text, line.fields or meanings)
+        except (ValidationError, InputError) as error:
+            problem = f"{first_problem(error)}." if isinstance(error, ValidationError) else error
+            raise InputError(f"{path}, line {number}: {problem}") from error
+        jobs.append((number if line.id is None else line.id, job))
+    return jobs
+
+
+async def _pick_all(
+    jobs: list[tuple[JsonValue, PickJob]],
+    model: Model,
+    budget: Budget,
+    show: Callable[[JsonValue, Picks], None],
+) -> None:
+    def deliver(line: tuple[JsonValue, PickJob], picks: Picks | DecidedlyError) -> None:
+        label = line[0]
+        if isinstance(picks, DecidedlyError):
+            if label is not None:
+                picks.args = (f"The batch stopped at id {label}: {picks}",)
+            raise picks
+        show(label, picks)
+        terminal.note(terminal.spending_line(picks))
+
+    model = model.or_default("large").for_any_question()
+    pace = replace(Pace.of(model), patience=1)
+    async with terminal.loaded(model, budget) as runner:
+        await SideBySide(lambda line: run_pick(line[1], runner), deliver, pace).run(jobs)
+
+
+def _print_json(_: JsonValue, picks: Picks) -> None:
+    terminal.print_json(picks.model_dump(mode="json"))
+
+
+def _print_json_line(label: JsonValue, picks: Picks) -> None:
+    terminal.print_line(json.dumps({"id": label, **picks.model_dump(mode="json")}))
+
+
+def _print_table(_: JsonValue, picks: Picks) -> None:
+    table = Table("field", "value", "probability", "characters", box=None, pad_edge=False)
+    table.columns[1].overflow = "fold"
+    for name, picked in picks.fields.items():
+        place = "" if picked.text is None else f"{picked.start}-{picked.end}"
+        row = (name, picked.text or "(absent)", f"{picked.probability:.2f}", place)
+        table.add_row(*map(terminal.safe, row), style=None if picked.text else "dim")
+    terminal.out.print(table)

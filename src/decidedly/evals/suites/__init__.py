@@ -1,0 +1,1 @@
+"""The suites. Each records what a model did, and scores the record."""

@@ -1,0 +1,131 @@
+"""Has each entrant answer each question, and a judge grade what it said."""
+
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import AsyncExitStack
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+
+from decidedly.errors import InputError
+from decidedly.evals.recording import Plan, recording
+from decidedly.evals.records import MAX_CASES, Record
+from decidedly.evals.suites.answers.composer_variants import FREE, RANDOM, Entrant
+from decidedly.evals.suites.answers.grader_check import check_answers
+from decidedly.evals.suites.answers.question_file import Question
+from decidedly.evals.suites.answers.results import AnswerRow
+from decidedly.models.chance import ChanceDecider
+from decidedly.models.interfaces import Prompt, Writer
+from decidedly.models.model import BUILT_IN, Model
+from decidedly.models.opening import open_writer
+from decidedly.running.budget import Budget
+from decidedly.running.composition import run_job
+from decidedly.running.resuming import fingerprint
+from decidedly.running.runner import Runner
+from decidedly.tasks.compose.composer import COMPLETE, Settings
+from decidedly.tasks.compose.grading import grade
+from decidedly.tasks.compose.job import Job
+
+_FREE_RULE = "Answer in one short, complete sentence."
+_FREE_REPLY_TOKENS = 200
+
+
+def default_judge(model: Model) -> Model:
+    """Never the model that wrote, which would favour its own words."""
+    wrote_large = model.back_end.embedded and model.source == BUILT_IN["large"]
+    return Model("local:medium" if wrote_large else "local:large")
+
+
+@dataclass(frozen=True)
+class Contest:
+    questions: Mapping[str, Question]
+    entrants: Sequence[Entrant]
+    model: Model
+    judge: Model
+    writer: Model | None = None
+    seeds: int = 1
+    budget: Budget = field(default_factory=Budget)  # for each answer
+
+    def __post_init__(self) -> None:
+        most = MAX_CASES // len(self.questions)
+        if not 1 <= self.seeds <= most:
+            raise InputError(f"--seeds must be from 1 to {most:,}, not {self.seeds}.")
+
+    def head(self) -> Record[AnswerRow]:
+        settings = {
+            "questions": fingerprint(self.questions),
+            "judge": self.judge.recorded_name,
+            "budget": asdict(self.budget),
+            "price": self.model.usd_per_million_tokens,
+        }
+        return Record("answers", self.model.recorded_name, settings)
+
+    def blanks(self, variant: str, model: str, seeds: int) -> list[AnswerRow]:
+        return [
+            AnswerRow(id=id_, model=model, variant=variant, sample=seed, **question.model_dump())
+            for seed in range(seeds)
+            for id_, question in self.questions.items()
+        ]
+
+
+async def run_answers(contest: Contest, plan: Plan) -> Record[AnswerRow]:
+    settings = [entrant.settings() for entrant in contest.entrants]  # checked before any call
+    async with AsyncExitStack() as stack:
+        run = stack.enter_context(recording(contest.head(), AnswerRow, plan))
+        writer = runner = None
+        if contest.writer:
+            writer = await stack.enter_async_context(open_writer(contest.writer))
+        if any(entrant.name != RANDOM for entrant in contest.entrants):
+            opening = Runner.open(contest.model, contest.budget, plan.progress)
+            runner = await stack.enter_async_context(opening)
+        judge = await stack.enter_async_context(Runner.open(contest.judge, None, plan.progress))
+        answering = _Answering(contest, judge)
+
+        checks = [
+            AnswerRow(id=f"check-{number}", check=kind, question=question, text=text)
+            for number, (kind, question, text) in enumerate(check_answers())
+        ]
+        await run.fill(run.pending(checks), answering.graded, contest.judge, "Checking the judge")
+        for entrant, its_settings in zip(contest.entrants, settings, strict=True):
+            by = None if entrant.name == RANDOM else runner
+            name = contest.model.recorded_name if by else ChanceDecider.name
+            pending = run.pending(contest.blanks(entrant.label, name, contest.seeds))
+            answer = partial(answering.composed, by, entrant.composer, its_settings)
+            await run.fill(pending, answer, contest.model, entrant.label)
+        if contest.writer and writer:
+            pending = run.pending(contest.blanks(FREE, contest.writer.recorded_name, 1))
+            await run.fill(pending, partial(answering.written, writer), contest.writer, FREE)
+        return run.finish()
+
+
+@dataclass(frozen=True)
+class _Answering:
+    contest: Contest
+    judge: Runner
+
+    async def composed(
+        self, runner: Runner | None, composer: str, settings: Settings, row: AnswerRow
+    ) -> AnswerRow:
+        job = replace(Job.of(composer, row.question, seed=row.sample), settings=settings)
+        chance = ChanceDecider(f"{row.sample}/{row.question}")
+        account = (runner or Runner(chance, self.contest.model, self.contest.budget)).account()
+        result = await run_job(job, account)
+        update = result.model_dump(include={"text", "stop", "seconds", "modelled_seconds"})
+        update |= {"input_tokens": result.modelled_tokens, "answered_by": account.answered_by}
+        return await self.graded(row.model_copy(update=update))
+
+    async def written(self, writer: Writer, row: AnswerRow) -> AnswerRow:
+        started = time.monotonic()
+        written = await writer.write(Prompt(row.question, _FREE_REPLY_TOKENS, _FREE_RULE, "\n\n"))
+        text = written.text.strip()
+        cut = (written.usage.output_tokens or 0) >= _FREE_REPLY_TOKENS or not text
+        update = {
+            "text": text,
+            "stop": "max_tokens" if cut else COMPLETE,
+            "input_tokens": written.usage.input_tokens,
+            "seconds": round(time.monotonic() - started, 3),
+        }
+        return await self.graded(row.model_copy(update=update))
+
+    async def graded(self, row: AnswerRow) -> AnswerRow:
+        score = await self.judge.account().run(grade(row.question, row.text)) if row.text else 0.0
+        return row.model_copy(update={"grade": round(score, 3)})

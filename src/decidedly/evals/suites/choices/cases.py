@@ -1,0 +1,106 @@
+"""Cases: what a user says, and which values would grant it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ValidationError
+
+from decidedly.api.choose import read_menu
+from decidedly.checks import check_text
+from decidedly.errors import InputError, first_problem
+from decidedly.evals.records import Record, check_case_count
+from decidedly.files.documents import read_document
+from decidedly.names import Name, Names
+from decidedly.running.resuming import fingerprint
+from decidedly.tasks.choose.decision import MAX_INTENT_CHARS
+from decidedly.tasks.choose.menu import Menu
+
+BUNDLED_CASES = Path(__file__).with_name("reading-cases.yaml")
+BUNDLED_MENU = Path(__file__).with_name("reading-menu.yaml")
+
+
+class Case(BaseModel, frozen=True):
+    id: Name
+    group: Annotated[Name | None, BeforeValidator(lambda it: None if it == "" else it)] = None
+    intent: str = ""  # a record keeps its cases without
+    expect: dict[Name, Names]
+
+
+@dataclass(frozen=True)
+class Exam:
+    """Cases, and the menu that they are about."""
+
+    cases: Sequence[Case]
+    menu: Menu
+
+    @classmethod
+    def read(cls, cases: Path | None, options: Path | None) -> "Exam":
+        if cases is not None and options is None:
+            raise InputError("--cases needs --options, the menu that the cases are about.")
+        path = cases or BUNDLED_CASES
+        exam = cls(_parse_cases(read_document(path), str(path)), read_menu(options or BUNDLED_MENU))
+        for number, case in enumerate(exam.cases, 1):
+            check_text(case.intent, f"intent of case {number} in {path}", MAX_INTENT_CHARS)
+        return exam
+
+    @classmethod
+    def for_record(cls, record: Record[Any], cases: Path | None, options: Path | None) -> "Exam":
+        """The files if any are named, and otherwise what the record was made with."""
+        if cases or options:
+            return cls.read(cases, options)
+        stored = record.settings
+        if not isinstance(stored.get("options"), dict):
+            raise InputError(
+                f"{record.source} holds no cases; name them with --cases and --options."
+            )
+        return cls(_parse_cases(stored.get("cases"), record.source), Menu.of(stored["options"]))
+
+    def settings(self) -> dict[str, Any]:
+        """Enough for a record to be scored on its own, and no intent."""
+        return {
+            "options": self.menu.offered(),
+            "cases": [
+                case.model_dump(mode="json", exclude={"intent"}, exclude_none=True)
+                for case in self.cases
+            ],
+            "wording": fingerprint([self.menu.model_dump(), [case.intent for case in self.cases]]),
+        }
+
+    def only(self, ids: set[str]) -> "Exam":
+        return Exam([case for case in self.cases if case.id in ids], self.menu)
+
+    def warnings(self) -> Iterator[str]:
+        """What is probably a slip, though the rules can score it."""
+        for case in self.cases:
+            for field, accepted in case.expect.items():
+                if field not in self.menu.fields:
+                    yield f"Case {case.id!r} expects {field!r}, which is not a field of the menu."
+                    continue
+                for name in accepted:
+                    if name not in self.menu.fields[field].options:
+                        yield f"Case {case.id!r} expects {field} {name!r}, which is not offered."
+        for group, size in Counter(case.group for case in self.cases if case.group).items():
+            if size != 2:
+                yield f"Group {group!r} is not a pair (it has {size}); contrast leaves it out."
+
+
+def _parse_cases(document: object, source: str) -> list[Case]:
+    if not isinstance(document, list):
+        raise InputError(f"{source}: expected a list of cases, each with id, intent and expect.")
+    check_case_count(len(document), source, "cases")
+    cases = []
+    places: dict[str, int] = {}
+    for number, given in enumerate(document, 1):
+        try:
+            case = Case.model_validate(given)
+        except ValidationError as error:
+            raise InputError(f"{source}, case {number}: {first_problem(error)}.") from error
+        if (first := places.setdefault(case.id, number)) != number:
+            raise InputError(
+                f"{source}, case {number}: duplicate id {case.id!r}, which case {first} has too."
+            )
+        cases.append(case)
+    return cases

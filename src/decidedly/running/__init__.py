@@ -1,0 +1,1 @@
+"""Runs tasks on a model: splitting, budgets, rows side by side, resuming, traces and replay."""

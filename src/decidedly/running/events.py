@@ -1,0 +1,54 @@
+"""A run as a stream of events: the composer's own, and the account's around them."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, TypeAlias
+
+from pydantic import BaseModel, Field
+
+from decidedly.protocol.answers import Response
+from decidedly.protocol.drafts import Message
+from decidedly.protocol.questions import Request
+from decidedly.running.results import Composition, Spending
+from decidedly.tasks.compose.events import Discarded, Drafted, Graded, Scouted
+
+TRACE_FORMAT = "decidedly-trace"
+TRACE_VERSION = 1
+
+
+class Started(BaseModel, frozen=True):
+    """The first event, and so the first line of a trace."""
+
+    type: Literal["started"] = "started"
+    format: str = TRACE_FORMAT
+    version: int = TRACE_VERSION
+    composer: str
+    model: str
+    messages: tuple[Message, ...]
+    prefix: str = ""
+    seed: int
+    settings: dict[str, Any]
+    budget: dict[str, float | None] = {}
+
+
+class Exchanged(BaseModel, frozen=True):
+    """A request was answered. Those of one round were sent at once."""
+
+    type: Literal["exchanged"] = "exchanged"
+    round: int
+    request: Request
+    response: Response
+    input_tokens: int
+    seconds: float
+    spent: Spending  # by the whole run so far
+
+
+class Finished(BaseModel, frozen=True):
+    type: Literal["finished"] = "finished"
+    result: Composition
+
+
+Event: TypeAlias = Annotated[
+    Started | Scouted | Drafted | Graded | Discarded | Exchanged | Finished,
+    Field(discriminator="type"),
+]
+Listener: TypeAlias = Callable[[Event], None]

@@ -1,0 +1,57 @@
+"""What each task gives back to its caller, with what it took."""
+
+from pydantic import BaseModel
+
+from decidedly.names import Scalar
+from decidedly.tasks.choose.decision import Chosen
+from decidedly.tasks.compose.composer import COMPLETE
+from decidedly.tasks.compose.events import Word
+from decidedly.tasks.pick.fields import Picked
+
+
+class Spending(BaseModel, frozen=True):
+    """What a run used. `input_tokens` are as billed by a hosted model, and otherwise modelled."""
+
+    model: str
+    requests: int = 0
+    input_tokens: int = 0
+    seconds: float = 0.0
+    cost_usd: float = 0.0  # of the input tokens at the list price, also where nothing is billed
+    modelled_tokens: int = 0
+    modelled_seconds: float = 0.0
+
+
+class Composition(Spending, frozen=True):
+    """A composed reply, and what it took. As a string it is the text."""
+
+    text: str
+    stop: str  # "complete", or whatever ended it
+    composer: str
+    seed: int
+    words: tuple[Word, ...] = ()
+    attempt: int = 0  # the try that won, from 0
+    grade: float | None = None
+    weak: bool = False
+    discarded_requests: int = 0
+    discarded_tokens: int = 0
+
+    @property
+    def complete(self) -> bool:
+        return self.stop == COMPLETE
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Picks(Spending, frozen=True):
+    """Each field's value, and what it took to find them."""
+
+    fields: dict[str, Picked]
+
+
+class Selection(Spending, frozen=True):
+    """What `choose` decided, and what that took."""
+
+    decision: dict[str, Scalar]
+    fields: dict[str, Chosen]
+    cached: bool = False

@@ -1,0 +1,85 @@
+"""Fits a request to a model's limits, and puts the answers back together."""
+
+from decidedly.lockstep import together
+from decidedly.protocol.answers import Answer, ChoiceAnswer, Response
+from decidedly.protocol.limits import Limits, question_tokens, state_tokens
+from decidedly.protocol.questions import Choice, Content, Question, Request
+from decidedly.tasks.task import Task
+
+# The token count is an estimate, so a split request leaves room for its error.
+_FILL = 0.9
+# Half of the last decimal that Jev shows: a rounded zero still has some chance.
+_ROUNDING = 0.005
+
+
+def fitted(request: Request, limits: Limits) -> Task[Response]:
+    """Answer a request of any size through requests that are within `limits`.
+
+    A Choice with too many options is played as heats and a final among their winners. That is
+    exact if the odds between two options do not depend on the others.
+    """
+    heats = {name: _heats(question, limits.options) for name, question in request.questions.items()}
+    if all(len(parts) == 1 for parts in heats.values()):
+        return (yield from _in_parts(request, limits))
+    names = {
+        name: [f"{n}.{part}" for part in range(len(heats[name]))] for n, name in enumerate(heats)
+    }
+    questions = {
+        id_: part for name in heats for id_, part in zip(names[name], heats[name], strict=True)
+    }
+    response = yield from _in_parts(Request(state=request.state, questions=questions), limits)
+
+    def combine(name: str) -> Task[Answer]:
+        question = request.questions[name]
+        if len(heats[name]) == 1 or not isinstance(question, Choice):
+            return response.answers[names[name][0]]
+        results = [response.choice(id_) for id_ in names[name]]
+        return (yield from _final(request.state, question, results, limits))
+
+    answers = yield from together(combine(name) for name in heats)
+    return Response(model=response.model, answers=dict(zip(heats, answers, strict=True)))
+
+
+def _heats(question: Question, most: int) -> list[Question]:
+    if not isinstance(question, Choice) or len(question.criteria) <= most:
+        return [question]
+    options = list(question.criteria.items())
+    count = -(-len(options) // most)
+    return [question.model_copy(update={"criteria": dict(options[n::count])}) for n in range(count)]
+
+
+def _final(
+    state: Content, question: Choice, heats: list[ChoiceAnswer], limits: Limits
+) -> Task[Answer]:
+    winners = {heat.choice: question.criteria[heat.choice] for heat in heats}
+    final = Request(
+        state=state, questions={"final": question.model_copy(update={"criteria": winners})}
+    )
+    shares = (yield from fitted(final, limits)).choice("final").probabilities
+    weights = {
+        option: shares[heat.choice] * p / max(heat.probabilities[heat.choice], _ROUNDING)
+        for heat in heats
+        for option, p in heat.probabilities.items()
+    }
+    total = sum(weights.values()) or 1.0
+    return ChoiceAnswer(
+        probabilities={option: weights[option] / total for option in question.criteria}
+    )
+
+
+def _in_parts(request: Request, limits: Limits) -> Task[Response]:
+    room = limits.request_tokens * _FILL - state_tokens(request.state)
+    parts: list[dict[str, Question]] = [{}]
+    used = 0.0
+    for name, question in request.questions.items():
+        tokens = question_tokens(question)
+        if parts[-1] and (len(parts[-1]) == limits.questions or used + tokens > room):
+            parts.append({})
+            used = 0.0
+        parts[-1][name] = question
+        used += tokens
+    responses = yield [request.model_copy(update={"questions": part}) for part in parts]
+    if len(responses) == 1:
+        return responses[0]
+    answers = {name: answer for response in responses for name, answer in response.answers.items()}
+    return Response(model=responses[0].model, answers=answers)

@@ -1,0 +1,72 @@
+"""A trace is a run's events as JSON Lines, written as they happen."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from decidedly.errors import InputError, first_problem
+from decidedly.files.appender import Appender
+from decidedly.files.documents import parse_json
+from decidedly.running.events import TRACE_FORMAT, TRACE_VERSION, Event, Listener, Started
+from decidedly.running.results import Composition
+from decidedly.running.run_state import RunState
+
+_EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+
+
+def trace_line(event: Event) -> str:
+    # ASCII, so that no cut can fall inside a character.
+    return event.model_dump_json(ensure_ascii=True) + "\n"
+
+
+@contextmanager
+def trace_writer(path: str | Path) -> Iterator[Listener]:
+    """A listener that writes a trace. An old file is replaced only once the run has begun."""
+    with Appender(path) as file:
+
+        def write(event: Event) -> None:
+            if not file.started:
+                file.start()
+            file.add(trace_line(event))
+
+        yield write
+
+
+def parse_trace(text: str, name: str | Path) -> list[Event]:
+    """A trace's events. A last line that was cut short is left out."""
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    try:
+        header = parse_json(lines[0][1], name) if lines else None
+    except InputError:
+        header = None
+    if not isinstance(header, dict) or header.get("format") != TRACE_FORMAT:
+        raise InputError(f"{name} is not a decidedly trace; --trace FILE writes one.")
+    if header.get("version") != TRACE_VERSION:
+        raise InputError(
+            f"{name} is a trace of version {header.get('version')!r}, and this release reads "
+            f"version {TRACE_VERSION}. Upgrade decidedly."
+        )
+    events: list[Event] = []
+    for number, line in lines:
+        try:
+            events.append(_EVENT.validate_json(line))
+        except ValidationError as error:
+            if number == lines[-1][0] and events and error.errors()[0]["type"] == "json_invalid":
+                break
+            raise InputError(f"{name}, line {number}: {first_problem(error)}.") from error
+        if isinstance(events[-1], Started) != (len(events) == 1):
+            raise InputError(
+                f"{name}, line {number}: a trace holds one run, and opens with its start."
+            )
+    return events
+
+
+def result_of(events: list[Event]) -> Composition:
+    """The run's result. For a trace that was cut short, the best text up to the cut."""
+    state = RunState()
+    for event in events:
+        state.see(event)
+    assert state.spent is not None
+    return state.result or state.composition(state.best_so_far("cut"), state.spent)

@@ -1,1 +1,0 @@
-"""Drives composers against a model: splitting, budgets, cancellation, traces and replay."""

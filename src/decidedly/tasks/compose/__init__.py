@@ -1,0 +1,1 @@
+"""Composers: tasks that turn decisions into text, and report each move as an event."""

@@ -1,0 +1,50 @@
+"""What to compose."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from pydantic import ValidationError
+
+from decidedly.checks import check_text
+from decidedly.errors import InputError, first_problem
+from decidedly.protocol.drafts import Message
+from decidedly.tasks.compose.catalogue import settings_for
+from decidedly.tasks.compose.composer import Settings
+
+MAX_QUESTION_CHARS = 20_000
+MAX_PREFIX_CHARS = 2_000
+
+
+@dataclass(frozen=True)
+class Job:
+    """Making one checks it, so that bad input fails before any model loads."""
+
+    composer: str
+    messages: tuple[Message, ...]
+    settings: Settings
+    prefix: str = ""
+    seed: int = 0
+    steered: bool = False
+
+    @classmethod
+    def of(
+        cls,
+        composer: str,
+        question: str,
+        settings: Mapping[str, object] | None = None,
+        *,
+        history: Sequence[Message | Mapping[str, str]] = (),
+        prefix: str = "",
+        seed: int = 0,
+    ) -> "Job":
+        check_text(question, "question", MAX_QUESTION_CHARS)
+        if prefix.strip():
+            check_text(prefix, "prefix", MAX_PREFIX_CHARS)
+        checked = settings_for(composer, settings or {})
+        checked.check(question, prefix)
+        try:
+            earlier = [Message.model_validate(message) for message in history]
+        except ValidationError as error:
+            raise InputError(f"Bad message in the history: {first_problem(error)}.") from error
+        asked = Message(role="user", content=question.strip())
+        return cls(composer, (*earlier, asked), checked, prefix.lstrip(), seed)

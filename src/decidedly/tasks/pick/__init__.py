@@ -1,0 +1,1 @@
+"""Copies the value of each field out of a text."""
