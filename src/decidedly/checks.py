@@ -1,6 +1,12 @@
 """Checks that every kind of input shares."""
 
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+
 from decidedly.errors import InputError
+
+_QUOTED_CHARS = 60
+_LIKENESS = 0.75
 
 
 def check_text(text: str, what: str, most_chars: int) -> None:
@@ -12,3 +18,24 @@ def check_text(text: str, what: str, most_chars: int) -> None:
         text.encode()
     except UnicodeEncodeError as error:
         raise InputError(f"The {what} is not valid text at character {error.start + 1}.") from error
+
+
+def quoted(value: object) -> str:
+    """A user's value for a message, which must stay short whatever the value."""
+    text = repr(value)
+    return text if len(text) <= _QUOTED_CHARS else f"{text[: _QUOTED_CHARS - 2]}…{text[-1]}"
+
+
+def nearest(name: object, known: Iterable[str]) -> str | None:
+    """The known name that `name` is, but for letter case or a slip."""
+    folded = {each.casefold(): each for each in known}
+    typed = str(name).strip().casefold()[:_QUOTED_CHARS]
+    return next((folded[it] for it in get_close_matches(typed, folded, 1, _LIKENESS)), None)
+
+
+def check_spelling(keys: Collection[object], known: Collection[str]) -> None:
+    """Extra keys are allowed, but not one that stands for a known key that is missing."""
+    missing = [name for name in known if name not in keys]
+    for key in keys:
+        if key not in known and (meant := nearest(key, missing)):
+            raise InputError(f"{quoted(key)} is not a key; did you mean {meant!r}?")
