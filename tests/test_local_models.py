@@ -10,8 +10,9 @@ import pytest
 from checkpoints import SMALL, tiny_checkpoint
 from probing import rows_along
 
+from decidedly.engine.builds import graphs_of
 from decidedly.engine.engine import Engine
-from decidedly.engine.store import built_model, graphs_of
+from decidedly.engine.store import built_model
 from decidedly.progress import quietly
 
 QUICK = ["Hello?", "--max-words", "2", "--set", "vocabulary_size=50", "--set", "lookup_rounds=0"]
@@ -82,8 +83,19 @@ def test_a_damaged_folder_names_its_file(cli, folder, name, harm):
     assert cli("models", "fetch", f"local:{folder}").refuses(name)
 
 
-def test_a_damaged_graph_says_how_to_start_afresh(cli, folder):
-    (built_model(str(folder), "int8", quietly) / "body.onnx").write_bytes(b"junk")
+def test_a_build_with_any_file_cut_short_or_gone_is_made_again(cli, folder):
+    build = built_model(str(folder), "int8", quietly)
+    sizes = {path: path.stat().st_size for path in build.iterdir()}
+    for number, path in enumerate(sorted(filter(sizes.get, sizes))):
+        os.truncate(path, sizes[path] // 2) if number % 2 else path.unlink()
+        assert "Building" in cli("models", "fetch", f"local:{folder}").err
+        assert path.stat().st_size == sizes[path]
+
+
+def test_a_build_of_the_right_size_that_cannot_load_says_how_to_start_afresh(cli, folder):
+    for path in built_model(str(folder), "int8", quietly).iterdir():
+        if path.suffix not in (".json", ".txt"):
+            path.write_bytes(bytes(path.stat().st_size))
     assert cli("say", *QUICK, "--model", f"local:{folder}").refuses("models remove", status=1)
 
 

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from decidedly.engine.hub import fetch
 from decidedly.engine.plain_readouts import as_text
 from decidedly.engine.runtime import ort
-from decidedly.engine.store import fetch
 from decidedly.errors import InputError, ModelError
 from decidedly.models.model import Model
 from decidedly.progress import Progress

@@ -5,12 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from huggingface_hub import CachedRepoInfo, scan_cache_dir
-from huggingface_hub.errors import CacheNotFound
-
-from decidedly.engine.store import built_model, graphs_of
+from decidedly.engine.builds import graphs_of
+from decidedly.engine.hub import downloaded_bytes, remove_download
 from decidedly.files.folders import cache_folder
 from decidedly.models.model import BUILT_IN, Model
+from decidedly.models.opening import implementation
 from decidedly.progress import Progress
 
 DOWNLOAD_MB = {"small": 271, "medium": 726, "large": 3425}
@@ -29,7 +28,7 @@ def shelved() -> list[Shelved]:
     names = {source: f"local:{size}" for size, source in BUILT_IN.items()}
     built = _built()
     names |= {source: f"local:{source}" for source in built if source not in names}
-    downloads = {repo.repo_id: repo.size_on_disk for repo in _downloads()}
+    downloads = downloaded_bytes()
     return [
         Shelved(name, source, downloads.get(source, 0), sum(map(_size, built.get(source, ()))))
         for source, name in names.items()
@@ -37,6 +36,9 @@ def shelved() -> list[Shelved]:
 
 
 def fetch(model: Model, progress: Progress) -> None:
+    implementation(model)  # nothing is downloaded where it could not run
+    from decidedly.engine.store import built_model
+
     built_model(model.source, "int8", progress)
 
 
@@ -44,12 +46,11 @@ def remove(model: Model) -> int:
     """Delete a model's graphs and its download, never a folder of the user's. Gives bytes freed."""
     built = _built()
     folders = {graphs_of(model.source), *built.get(str(Path(model.source).resolve()), ())}
-    folders |= {repo.repo_path for repo in _downloads() if repo.repo_id == model.source}
     freed = sum(map(_size, folders))
     for folder in folders:
         with suppress(FileNotFoundError):
             shutil.rmtree(folder)
-    return freed
+    return freed + (0 if Path(model.source).is_dir() else remove_download(model.source))
 
 
 def _built() -> dict[str, set[Path]]:
@@ -58,13 +59,6 @@ def _built() -> dict[str, set[Path]]:
     for note in sorted(cache_folder().glob("graphs/*/*/source.txt")):
         folders.setdefault(note.read_text(encoding="utf-8"), set()).add(note.parents[1])
     return folders
-
-
-def _downloads() -> list[CachedRepoInfo]:
-    try:
-        return [repo for repo in scan_cache_dir().repos if repo.repo_type == "model"]
-    except CacheNotFound:
-        return []
 
 
 def _size(folder: Path) -> int:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any
 
-from decidedly.errors import InputError
+from decidedly.errors import InputError, ModelError
 from decidedly.models.interfaces import Decider, Writer
 from decidedly.models.model import Model
 from decidedly.models.stand_in import StandIn
@@ -14,9 +14,24 @@ from decidedly.progress import Progress, quietly
 from decidedly.protocol.limits import Limits
 
 
+def implementation(model: Model) -> Any:
+    """The back end's class. The engine's packages are not installed where they lack wheels."""
+    try:
+        return resolve_name(model.back_end.implementation)
+    except ImportError as error:
+        if not model.back_end.local:
+            raise
+        raise ModelError(
+            f"{model.name} needs {error.name or 'a package'}, which is not available here. Local "
+            "models run on Python 3.11 to 3.14, on Linux, Windows, or macOS 14 and later on Apple "
+            "silicon. Use --model jev, or --base-url with a server such as `decidedly serve` on "
+            "another machine."
+        ) from error
+
+
 @asynccontextmanager
 async def _opened(model: Model, progress: Progress) -> AsyncIterator[Any]:
-    opened = await resolve_name(model.back_end.implementation).open(model, progress)
+    opened = await implementation(model).open(model, progress)
     if not hasattr(opened, "aclose"):
         yield opened
         return
