@@ -127,3 +127,23 @@ def test_the_random_control_repeats_with_its_seed(scripted):
 def test_bad_input_is_refused_before_any_call(scripted, questions, flags, words):
     assert scripted(*flags, questions=questions).refuses(words)
     assert not scripted.server.calls
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("q.csv", "Quiz\r\nQuestion;Answers\r\nWhy, then?;a | b\r\n"),
+        ("q.tsv", "n\ttext\tanswer 1\tanswer 2\n1\tWhy, then?\ta\tb\n"),
+    ],
+)
+def test_questions_may_be_a_table(name, text):
+    [question] = read_questions(saved(name, text)).values()
+    assert (question.question, question.answers) == ("Why, then?", ("a", "b"))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("q.jsonl", {"question": "Why?", "Answers": ["a"]}), ("q.csv", "question,anwsers\nWhy?,a")],
+)
+def test_a_slip_in_a_key_is_named(cli, name, text):
+    assert cli("eval", "answers", "--questions", saved(name, text)).refuses(name, "'answers'")

@@ -57,8 +57,9 @@ def test_markdown_keeps_text_as_text(cli, hostile):
 
 def test_csv_has_every_case_and_no_formula(cli, hostile):
     cli("report", RECORDS[1], hostile, "--csv", "cases.csv")
-    with Path("cases.csv").open(newline="") as file:
+    with Path("cases.csv").open(newline="", encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
+    assert Path("cases.csv").read_bytes().startswith("\ufeff".encode())
     assert [row["suite"] for row in rows] == ["wic"] * 4 + ["answers"] * 2
     assert rows[-1]["case"].startswith("'=1+1")
     assert not any(cell.startswith("=") for row in rows for cell in row.values())

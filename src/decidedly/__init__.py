@@ -3,6 +3,7 @@
 The names in `__all__` are the public interface; everything in a submodule may change.
 """
 
+from decidedly.api.ask import ask, ask_async, ask_many, ask_many_async
 from decidedly.api.choose import choose, choose_async
 from decidedly.api.compose import (
     diffuse,
@@ -19,7 +20,8 @@ from decidedly.api.pick import pick, pick_async
 from decidedly.errors import DecidedlyError, InputError, ModelError
 from decidedly.models.model import Model
 from decidedly.running.budget import Budget
-from decidedly.running.results import Composition, Picks, Selection
+from decidedly.running.results import Answers, Composition, Picks, Selection
+from decidedly.tasks.ask.answering import Answered
 from decidedly.tasks.choose.decision import Chosen
 from decidedly.tasks.compose.events import Word
 from decidedly.tasks.pick.fields import Picked
@@ -28,6 +30,8 @@ from decidedly.tasks.rivals import Rival
 __version__ = "0.1.0"
 
 __all__ = [
+    "Answered",
+    "Answers",
     "Budget",
     "Chosen",
     "Composition",
@@ -40,6 +44,10 @@ __all__ = [
     "Rival",
     "Selection",
     "Word",
+    "ask",
+    "ask_async",
+    "ask_many",
+    "ask_many_async",
     "choose",
     "choose_async",
     "diffuse",

@@ -1,18 +1,23 @@
 """The choose command."""
 
 import asyncio
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from rich.text import Text
 
+from decidedly.api.ask import judge_for
 from decidedly.api.choose import choose_from, read_menu
 from decidedly.cli import terminal
 from decidedly.cli.flags import BudgetFlags, JsonFlag, ModelFlags, command, option
 from decidedly.cli.printed_tables import print_table
+from decidedly.cli.table_flags import TableFlags
+from decidedly.errors import InputError
 from decidedly.names import name_of
 from decidedly.running.results import Selection
+from decidedly.running.tables.jobs import choose_job
 
 commands = typer.Typer()
 
@@ -20,13 +25,14 @@ commands = typer.Typer()
 @command(commands, "Decide")
 def choose(
     *,
-    intent: Annotated[str, typer.Argument(metavar="INTENT", show_default=False)],
+    intent: Annotated[str | None, typer.Argument(metavar="INTENT", show_default=False)] = None,
     options: Annotated[
-        Path, option("--options", "FILE", "The menu, as {field: [values]} in JSON or YAML.")
+        Path, option("--options", "FILE", "Each field with its values, in JSON or YAML.")
     ],
     no_cache: Annotated[
         bool, option("--no-cache", "", "Ask the model even if it was asked in the last hour.")
     ] = False,
+    table: TableFlags,
     model: ModelFlags,
     budget: BudgetFlags,
     as_json: JsonFlag = False,
@@ -37,7 +43,16 @@ def choose(
 
     Example: decidedly choose "Slow, with rain" --options menu.yaml
     """
+    if (intent is None) == (table.input is None):
+        raise InputError("Give either an INTENT or --input TABLE.")
     menu = read_menu(options)
+    if intent is None:
+        judge = partial(judge_for, questions=None)
+        table.fill(
+            lambda _, it: choose_job(it, menu), model, judge, budget, reads=options, as_json=as_json
+        )
+        return
+    table.check_unused()
     with terminal.live_area() as live:
         progress = terminal.loading_progress(live)
         selection = asyncio.run(

@@ -37,7 +37,7 @@ class _ContestFlags:
     connection: ConnectionFlags
     budget: BudgetFlags
     questions: Annotated[
-        Path | None, option("--questions", "FILE", "JSON Lines with answers, or one a line.")
+        Path | None, option("--questions", "FILE", "A table with answers, or one a line.")
     ] = None
     composers: Annotated[
         list[str] | None,

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
 import typer
-from rich.live import Live
 
 from decidedly.cli import terminal
 from decidedly.cli.flags import Group, JsonFlag, option
+from decidedly.cli.row_counter import RowCounter
 from decidedly.errors import InputError, ModelError
 from decidedly.evals.arms import Arm
 from decidedly.evals.gates import Gate, junit
@@ -20,9 +20,7 @@ from decidedly.evals.records import R, Record, read_record
 from decidedly.evals.suites.catalogue import arms_of
 from decidedly.evals.suites.suite import Suite
 from decidedly.files.outputs import check_outputs, write_text
-from decidedly.progress import Progress
-
-_SECONDS_BETWEEN_LINES = 5
+from decidedly.running.budget import LimitError
 
 
 @dataclass(frozen=True)
@@ -66,12 +64,16 @@ class Harness:
     def record(self, run: Callable[[Plan], Coroutine[Any, Any, Record[R]]]) -> Record[R]:
         started = time.monotonic()
         with terminal.live_area() as live:
-            plan = Plan(self.output, self.resume, self.concurrency, _progress(live), terminal.note)
+            plan = Plan(self.output, self.resume, self.concurrency, RowCounter(live), terminal.note)
             try:
                 record = asyncio.run(run(plan))
             except KeyboardInterrupt:
                 if self.output and self.output.exists():
                     terminal.warn(f"Interrupted. Add --resume to continue {self.output}.")
+                raise
+            except LimitError as error:
+                if self.output and self.output.exists():
+                    error.args = (f"{error} Add --resume to continue {self.output}.",)
                 raise
         rows = record.rows
         if not all(row.failed for row in rows):
@@ -104,20 +106,3 @@ OptionsFlag: TypeAlias = Annotated[
     Path | None, option("--options", "FILE", "The menu that the cases are about.")
 ]
 LimitFlag: TypeAlias = Annotated[int | None, option("--limit", "N", "Take a seeded sample of N.")]
-
-
-def _progress(live: Live) -> Progress:
-    """A bar on a terminal. In a log, a line every few seconds."""
-    bar = terminal.loading_progress(live)
-    last_line = time.monotonic()
-
-    def show(activity: str, done: float, total: float | None) -> None:
-        nonlocal last_line
-        counted = f"{activity}: {done:,.0f} of {total:,.0f}" if total else activity
-        if terminal.err.is_terminal:
-            bar(counted, done, total)
-        elif time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
-            last_line = time.monotonic()
-            terminal.note(counted)
-
-    return show

@@ -11,7 +11,7 @@ import typer
 from decidedly.errors import InputError
 from decidedly.models.model import Model
 from decidedly.protocol.limits import USD_PER_MILLION_TOKENS
-from decidedly.running.budget import DEFAULT_MAX_COST_USD, Budget
+from decidedly.running.budget import DEFAULT_MAX_COST_USD, DEFAULT_TABLE_COST_USD, Budget
 
 Command: TypeAlias = Callable[..., None]
 
@@ -141,7 +141,8 @@ def _budget(
         option(
             "--max-cost",
             "USD",
-            f"{DEFAULT_MAX_COST_USD:.2f} by default on a hosted model.",
+            f"On a hosted model {DEFAULT_MAX_COST_USD:.2f} by default, "
+            f"and {DEFAULT_TABLE_COST_USD:.2f} for a table.",
             "Budget",
         ),
     ] = None,

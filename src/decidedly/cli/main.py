@@ -10,6 +10,7 @@ import typer
 
 import decidedly
 from decidedly.cli import (
+    ask_command,
     chat_command,
     choose_command,
     compose_commands,
@@ -34,6 +35,7 @@ app = typer.Typer(
 for _module in (
     compose_commands,
     chat_command,
+    ask_command,
     pick_command,
     choose_command,
     contrast_command,

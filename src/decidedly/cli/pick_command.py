@@ -1,8 +1,8 @@
-"""The pick command, for one text or a batch of them."""
+"""The pick command, for one text, a batch of them or a table."""
 
 import asyncio
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -12,14 +12,17 @@ from pydantic import BaseModel, JsonValue, ValidationError
 from rich.table import Table
 
 from decidedly.api.pick import run_pick
+from decidedly.checks import check_spelling
 from decidedly.cli import terminal
 from decidedly.cli.flags import BudgetFlags, JsonFlag, ModelFlags, command, option
+from decidedly.cli.table_flags import TableFlags
 from decidedly.errors import DecidedlyError, InputError, first_problem
 from decidedly.files.documents import filled_lines, parse_json
 from decidedly.models.model import Model
 from decidedly.running.budget import Budget
 from decidedly.running.results import Picks
-from decidedly.running.side_by_side import Pace, SideBySide
+from decidedly.running.side_by_side import Pace, SideBySide, check_concurrency
+from decidedly.running.tables.jobs import pick_job
 from decidedly.tasks.pick.job import PickJob
 
 commands = typer.Typer()
@@ -45,6 +48,7 @@ def pick(
         Path | None,
         option("--batch", "FILE", 'JSON Lines of {"text", "fields", "id"}; - for stdin.'),
     ] = None,
+    table: TableFlags,
     as_json: JsonFlag = False,
     model: ModelFlags,
     budget: BudgetFlags,
@@ -53,16 +57,27 @@ def pick(
 
     Example: decidedly pick "Book a flight to New York on 3 May" --field destination --field date
     """
-    meanings = {
-        name.strip(): meaning for name, _, meaning in (f.partition("=") for f in fields or [])
-    }
-    if text is not None and batch is None:
-        show = _print_json if as_json else _print_table
-        asyncio.run(_pick_all([(None, PickJob.of(text, meanings))], model, budget, show))
-    elif batch is not None and text is None:
-        asyncio.run(_pick_all(_read_batch(batch, meanings), model, budget, _print_json_line))
-    else:
-        raise InputError("Give either a TEXT or --batch FILE.")
+    if [text, batch, table.input].count(None) != 2:
+        raise InputError("Give one of a TEXT, --input TABLE and --batch FILE.")
+    meanings = _described(fields or [])
+    if table.input:
+        table.fill(
+            lambda _, texts: pick_job(texts, meanings), model, _judge, budget, as_json=as_json
+        )
+        return
+    table.check_unused()
+    check_concurrency(table.concurrency)
+    jobs = _read_batch(batch, meanings) if batch else [(None, PickJob.of(text or "", meanings))]
+    show = _print_json_line if batch else _print_json if as_json else _print_table
+    asyncio.run(_pick_all(jobs, _judge(model), budget, table.concurrency, show))
+
+
+def _judge(model: Model) -> Model:
+    return model.or_default("large").for_questions().for_any_question()
+
+
+def _described(fields: list[str]) -> dict[str, str]:
+    return {name.strip(): meaning for name, _, meaning in (it.partition("=") for it in fields)}
 
 
 def _read_batch(path: Path, meanings: Mapping[str, str]) -> list[tuple[JsonValue, PickJob]]:
@@ -75,8 +90,10 @@ def _read_batch(path: Path, meanings: Mapping[str, str]) -> list[tuple[JsonValue
     for number, content in lines.items():
         entry = parse_json(content, path, number)
         try:
+            check_spelling(entry if isinstance(entry, dict) else (), _Line.model_fields)
             line = _Line.model_validate(entry)
-            job = PickJob.of(line.text, line.fields or meanings)
+            own = _described(line.fields) if isinstance(line.fields, list) else line.fields
+            job = PickJob.of(line.text, own or meanings)
         except (ValidationError, InputError) as error:
             problem = f"{first_problem(error)}." if isinstance(error, ValidationError) else error
             raise InputError(f"{path}, line {number}: {problem}") from error
@@ -85,9 +102,10 @@ def _read_batch(path: Path, meanings: Mapping[str, str]) -> list[tuple[JsonValue
 
 
 async def _pick_all(
-    jobs: list[tuple[JsonValue, PickJob]],
+    jobs: Sequence[tuple[JsonValue, PickJob]],
     model: Model,
     budget: Budget,
+    concurrency: int | None,
     show: Callable[[JsonValue, Picks], None],
 ) -> None:
     def deliver(line: tuple[JsonValue, PickJob], picks: Picks | DecidedlyError) -> None:
@@ -99,8 +117,7 @@ async def _pick_all(
         show(label, picks)
         terminal.note(terminal.spending_line(picks))
 
-    model = model.or_default("large").for_any_question()
-    pace = replace(Pace.of(model), patience=1)
+    pace = replace(Pace.of(model, concurrency), patience=1)
     async with terminal.loaded(model, budget) as runner:
         await SideBySide(lambda line: run_pick(line[1], runner), deliver, pace).run(jobs)
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from decidedly.cli import eval_answers, eval_choices, eval_wic, terminal
+from decidedly.cli import eval_answers, eval_choices, eval_questions, eval_wic, terminal
 from decidedly.cli.eval_flags import CasesFlag, OptionsFlag
 from decidedly.cli.flags import JsonFlag, command, option
 from decidedly.cli.printed_tables import print_table
@@ -19,7 +19,7 @@ from decidedly.files.outputs import check_outputs, write_text
 commands = typer.Typer()
 
 _suites = typer.Typer(help="Measure a model or a composer.\n\nExample: decidedly eval choices")
-for _suite in (eval_choices.choices, eval_wic.wic, eval_answers.answers):
+for _suite in (eval_questions.questions, eval_choices.choices, eval_wic.wic, eval_answers.answers):
     command(_suites)(_suite)
 commands.add_typer(_suites, name="eval", rich_help_panel="Measure")
 

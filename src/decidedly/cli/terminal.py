@@ -100,12 +100,12 @@ def live_area() -> Iterator[Live]:
         yield live
 
 
-def loading_progress(live: Live) -> Progress:
+def loading_progress(live: Live | None) -> Progress:
     """Shows a download or build as a bar, or as one line for each if stderr is not a terminal."""
     told: set[str] = set()
 
     def show(activity: str, done: float, total: float | None) -> None:
-        if err.is_terminal:
+        if live and err.is_terminal:
             row = Table.grid(padding=(0, 1))
             share = f"{done / total:.0%}" if total else ""
             row.add_row(Text(safe(activity)), ProgressBar(total, done, width=20), share)

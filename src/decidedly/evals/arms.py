@@ -1,7 +1,7 @@
 """The common form of every suite's results, which compare, the gates and the report work on."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from decidedly.evals.statistics import Share
@@ -34,6 +34,9 @@ class Arm:
     input_tokens: float | None = None  # for a case, on average
     grade: tuple[float, float] | None = None  # the mean, and the margin of its interval
     note: str | None = None  # what a reader of its figures should know
+    # Where answers are classes: those, and how often each label got each answer.
+    classes: Sequence[str] = ()
+    confusions: Mapping[tuple[str, str], int] = field(default_factory=dict)
 
     @property
     def label(self) -> str:

@@ -7,12 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic
 
-from decidedly.errors import DecidedlyError, InputError, ModelError
+from decidedly.errors import DecidedlyError, InputError
 from decidedly.evals.records import CLOSING, R, Record, read_record
 from decidedly.files.appender import Appender
 from decidedly.models.model import Model
 from decidedly.progress import Progress, quietly
-from decidedly.running.budget import LimitError
 from decidedly.running.resuming import check_same_run
 from decidedly.running.side_by_side import STOPPING, Pace, SideBySide, check_concurrency
 
@@ -109,10 +108,7 @@ class Recording(Generic[R]):
 
 async def _timed(answer: Callable[[R], Awaitable[R]], blank: R) -> R:
     started = time.monotonic()
-    try:
-        row = await answer(blank)
-    except LimitError as error:  # a budget is each case's own
-        raise ModelError(str(error)) from error
+    row = await answer(blank)
     if row.seconds is not None:
         return row
     return row.model_copy(update={"seconds": round(time.monotonic() - started, 3)})

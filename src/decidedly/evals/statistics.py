@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean, stdev
-from typing import Any
+from typing import Any, NamedTuple
 
 SIGNIFICANCE = 0.05
 _Z = 1.96
+_CALIBRATION_BINS = 10
 
 
 @dataclass(frozen=True)
@@ -78,3 +79,34 @@ def auc(positives: Sequence[float], negatives: Sequence[float]) -> float | None:
         return None
     ordered_pairs = mannwhitneyu(positives, negatives, method="asymptotic").statistic
     return float(ordered_pairs) / (len(positives) * len(negatives))
+
+
+def calibration_error(forecasts: Sequence[tuple[float, bool]]) -> float | None:
+    """The mean gap between a stated probability and how often it came true, over equal bins."""
+    import numpy as np
+    from sklearn.calibration import calibration_curve
+
+    if not forecasts:
+        return None
+    stated, true = np.array(forecasts).clip(0, 1).T
+    observed, expected = calibration_curve(true, stated, pos_label=1, n_bins=_CALIBRATION_BINS)
+    inner_edges = np.linspace(0, 1, _CALIBRATION_BINS + 1)[1:-1]
+    _, sizes = np.unique(np.searchsorted(inner_edges, stated), return_counts=True)
+    return float(np.average(np.abs(observed - expected), weights=sizes))
+
+
+class Covered(NamedTuple):
+    """The answers with a probability of `least` or more."""
+
+    least: float
+    size: int
+    accuracy: float
+
+
+def coverage_curve(forecasts: Iterable[tuple[float, bool]]) -> list[Covered]:
+    """From the surest answers to all of them. No cut falls between equal probabilities."""
+    points, right = {}, 0
+    for size, (probability, true) in enumerate(sorted(forecasts, reverse=True), 1):
+        right += true
+        points[probability] = Covered(probability, size, right / size)
+    return list(points.values())

@@ -3,6 +3,7 @@
 from pydantic import BaseModel
 
 from decidedly.names import Scalar
+from decidedly.tasks.ask.answering import Answered
 from decidedly.tasks.choose.decision import Chosen
 from decidedly.tasks.compose.composer import COMPLETE
 from decidedly.tasks.compose.events import Word
@@ -55,3 +56,9 @@ class Selection(Spending, frozen=True):
     decision: dict[str, Scalar]
     fields: dict[str, Chosen]
     cached: bool = False
+
+
+class Answers(Spending, frozen=True):
+    """Each question's answer, and what it took to get them."""
+
+    answers: dict[str, Answered]

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from decidedly.errors import DecidedlyError
+from decidedly.models.chance import ChanceDecider
 from decidedly.models.interfaces import Decider
 from decidedly.models.model import Model
-from decidedly.models.opening import open_decider
+from decidedly.models.opening import capped, open_decider
 from decidedly.progress import Progress, quietly
 from decidedly.running.account import Account
 from decidedly.running.budget import DEFAULT_MAX_COST_USD, DEFAULT_TABLE_COST_USD, Budget
@@ -34,6 +35,13 @@ class Runner:
     ) -> AsyncIterator["Runner"]:
         async with open_decider(model, progress) as decider:
             yield cls(decider, model, budget)
+
+    @classmethod
+    def rehearsal(cls, model: Model) -> "Runner":
+        """Chance in the model's place, to count what tasks would take."""
+        decider = ChanceDecider("rehearsal")
+        decider.limits = capped(decider.limits, model)
+        return cls(decider, model)
 
     def account(
         self,

@@ -15,7 +15,8 @@ from matplotlib.ticker import EngFormatter, LogLocator, PercentFormatter
 from decidedly.evals.arms import Arm
 from decidedly.evals.printable import printable
 from decidedly.evals.report.sections import Section
-from decidedly.evals.statistics import Share
+from decidedly.evals.statistics import Share, coverage_curve
+from decidedly.evals.suites.questions.model_scores import MAX_TABULATED_CLASSES
 from decidedly.tasks.compose.grading import RUBRIC
 
 _STYLE: Any = {
@@ -34,6 +35,7 @@ _WIDTH_INCHES = 9.0
 _LABEL_CHARS = 44
 _SHARE_RANGE = (-0.02, 1.02)  # with room for a marker at either end
 _BINS = 5
+_DRAWN_CLASSES = range(MAX_TABULATED_CLASSES + 1, 121)  # fewer make a table, and more a blur
 _MARKERS = "osD^v"
 
 
@@ -47,6 +49,9 @@ def charts(section: Section) -> list[str]:
             drawn.append(_quality_against_cost(section))
         if any(arm.forecasts for arm in section.arms):
             drawn.append(_calibration(section.arms))
+        if classified := [arm for arm in section.arms if arm.classes and arm.forecasts]:
+            drawn.append(_coverage(section.arms))
+            drawn += [_confusions(arm) for arm in classified if len(arm.classes) in _DRAWN_CLASSES]
     return drawn
 
 
@@ -104,6 +109,37 @@ def _calibration(arms: Sequence[Arm]) -> str:
         xlabel="stated probability",
         ylabel="share that was true",
     )
+    return _svg(axes)
+
+
+def _coverage(arms: Sequence[Arm]) -> str:
+    axes = _axes("Accuracy against coverage: the surest answers first", _height_with_legend(arms))
+    for number, arm in enumerate(arms):
+        curve = coverage_curve(arm.forecasts)
+        shares = [point.size / arm.score.total for point in curve]
+        accuracies = [point.accuracy for point in curve]
+        axes.plot(shares, accuracies, f"C{number}.-", markersize=3, label=_label(arm))
+    axes.set(xlim=_SHARE_RANGE, ylim=_SHARE_RANGE, xlabel="share of rows", ylabel="accuracy")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(PercentFormatter(1))
+    return _svg(axes)
+
+
+def _confusions(arm: Arm) -> str:
+    axes = _axes(f"Confusion matrix of {_label(arm)}", _WIDTH_INCHES)
+    places = {name: place for place, name in enumerate(arm.classes)}
+    largest = max(arm.confusions.values())
+    axes.scatter(
+        [places[given] for _, given in arm.confusions],
+        [places[label] for label, _ in arm.confusions],
+        [count / largest * (400 / len(places)) ** 2 for count in arm.confusions.values()],
+        ["C0" if label == given else "C3" for label, given in arm.confusions],
+        marker="s",
+    )
+    names, size = [printable(name)[:_LABEL_CHARS] for name in places], min(9, 420 / len(places))
+    axes.set_xticks(range(len(names)), names, rotation=90, fontsize=size)
+    axes.set_yticks(range(len(names)), names, fontsize=size)
+    axes.set(xlabel="answer", ylabel="label", xlim=(-1, len(names)), ylim=(len(names), -1))
     return _svg(axes)
 
 

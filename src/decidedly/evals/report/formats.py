@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 
 from decidedly.evals.printable import printable
 from decidedly.evals.report.sections import Section
+from decidedly.files.table_output import inert
 
 _CASE_COLUMNS = ("suite", "model", "variant", "id", "passed", "case", "expected", "given")
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|&~$#@]|:(?=//)|(?<=www)\.")
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def as_html(sections: Sequence[Section]) -> str:
@@ -61,16 +61,12 @@ def _escaped(text: str) -> str:
 def as_csv(sections: Sequence[Section]) -> str:
     """A row for every sample of every case."""
     file = io.StringIO()
+    file.write("\ufeff")  # without it, Excel does not read UTF-8
     writer = csv.writer(file)
     writer.writerow(_CASE_COLUMNS)
     for arm in (arm for section in sections for arm in section.arms):
         for it in arm.outcomes:
             run = (arm.suite, arm.model, arm.variant)
             cells = (*run, it.id, str(int(it.passed)), it.asked, it.expected, it.given)
-            writer.writerow(map(_inert, cells))
+            writer.writerow(inert(printable(cell)) for cell in cells)
     return file.getvalue()
-
-
-def _inert(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return printable(f"'{cell}" if cell.lstrip().startswith(_FORMULA_STARTS) else cell)

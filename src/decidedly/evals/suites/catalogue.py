@@ -8,10 +8,11 @@ from decidedly.evals.arms import Arm
 from decidedly.evals.records import StoredRecord
 from decidedly.evals.suites.answers.results import ANSWERS
 from decidedly.evals.suites.choices.scorecard import CHOICES
+from decidedly.evals.suites.questions.model_scores import QUESTIONS
 from decidedly.evals.suites.suite import Suite
 from decidedly.evals.suites.wic.verdicts import WIC
 
-_ALL: list[Suite[Any]] = [CHOICES, WIC, ANSWERS]
+_ALL: list[Suite[Any]] = [QUESTIONS, CHOICES, WIC, ANSWERS]
 SUITES = {suite.name: suite for suite in _ALL}
 
 

@@ -23,16 +23,18 @@ class PickJob:
     @classmethod
     def of(cls, text: str, fields: Iterable[str] | Mapping[str, str | None]) -> "PickJob":
         check_text(text, "text", MAX_TEXT_CHARS)
-        if not isinstance(fields, Mapping):
-            fields = dict.fromkeys([fields] if isinstance(fields, str) else fields)
-        if not 1 <= len(fields) <= MAX_FIELDS:
-            raise InputError(
-                f"Name from 1 to {MAX_FIELDS} fields (--field NAME), not {len(fields)}."
-            )
-        for name, meaning in fields.items():
-            check_text(name, "field name", MAX_FIELD_CHARS)
-            check_text(name + (meaning or ""), f"description of {name!r}", MAX_FIELD_CHARS)
-        return cls(text, {name: (meaning or "").strip() for name, meaning in fields.items()})
+        return cls(text, checked_fields(fields))
 
     def task(self) -> Task[dict[str, Picked]]:
         return pick(self.text, self.meanings)
+
+
+def checked_fields(fields: Iterable[str] | Mapping[str, str | None]) -> dict[str, str]:
+    if not isinstance(fields, Mapping):
+        fields = dict.fromkeys([fields] if isinstance(fields, str) else fields)
+    if not 1 <= len(fields) <= MAX_FIELDS:
+        raise InputError(f"Name from 1 to {MAX_FIELDS} fields (--field NAME), not {len(fields)}.")
+    for name, meaning in fields.items():
+        check_text(name, "field name", MAX_FIELD_CHARS)
+        check_text(name + (meaning or ""), f"description of {name!r}", MAX_FIELD_CHARS)
+    return {name: (meaning or "").strip() for name, meaning in fields.items()}

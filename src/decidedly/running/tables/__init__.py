@@ -1,0 +1,1 @@
+"""Runs a task over every row of a table."""

@@ -1,0 +1,75 @@
+"""ask, pick and choose as jobs for a table: what each makes of a row, and the cells it adds."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from decidedly.checks import check_text
+from decidedly.files.tables import Row, Table
+from decidedly.running.resuming import fingerprint
+from decidedly.running.tables.cases import Texts, questions_for
+from decidedly.tasks.ask.answering import ask
+from decidedly.tasks.ask.question_set import Questions
+from decidedly.tasks.choose.constraints import check_satisfiable
+from decidedly.tasks.choose.decision import MAX_INTENT_CHARS, choose
+from decidedly.tasks.choose.menu import Menu
+from decidedly.tasks.pick.job import PickJob, checked_fields
+from decidedly.tasks.task import Task
+
+Cells: TypeAlias = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class TableJob:
+    columns: Sequence[str]  # that it adds
+    settings: Mapping[str, str]  # what a resumed run must share
+    subject: Callable[[Row], object]  # all of a row that its cells depend on
+    task: Callable[[Row], Task[Cells]]
+
+
+def ask_job(table: Table, texts: Texts, shared: Questions | None) -> TableJob:
+    names = dict.fromkeys(shared or ())
+    for row in table.rows() if table.dialect is None or shared is None else ():
+        names |= dict.fromkeys(questions_for(table, row, shared))
+
+    def task(row: Row) -> Task[Cells]:
+        answers = yield from ask(texts.of(row), questions_for(table, row, shared))
+        return _cells({name: (it.outcome, it.probability) for name, it in answers.items()})
+
+    return TableJob(
+        _columns(names),
+        {"questions": fingerprint({name: it.model_dump() for name, it in (shared or {}).items()})},
+        lambda row: [texts.of(row), None if table.dialect else row.values.get("questions")],
+        task,
+    )
+
+
+def pick_job(texts: Texts, fields: Mapping[str, str]) -> TableJob:
+    meanings = checked_fields(fields)
+
+    def task(row: Row) -> Task[Cells]:
+        picks = yield from PickJob.of(texts.plain_text(row), meanings).task()
+        return _cells({name: (it.text, it.probability) for name, it in picks.items()})
+
+    return TableJob(_columns(meanings), {"fields": fingerprint(meanings)}, texts.plain_text, task)
+
+
+def choose_job(texts: Texts, menu: Menu) -> TableJob:
+    check_satisfiable(menu)
+
+    def task(row: Row) -> Task[Cells]:
+        check_text(intent := texts.plain_text(row), "text", MAX_INTENT_CHARS)
+        chosen = yield from choose(intent, menu)
+        return _cells({name: (it.value, it.probability or 0) for name, it in chosen.items()})
+
+    settings = {"options": fingerprint(menu.model_dump())}
+    return TableJob(_columns(menu.fields), settings, texts.plain_text, task)
+
+
+def _columns(names: Iterable[str]) -> list[str]:
+    return [f"{name}_{part}" for name in names for part in ("answer", "probability")]
+
+
+def _cells(answers: Mapping[str, tuple[object, float]]) -> Cells:
+    values = (cell for value, p in answers.values() for cell in (value, round(p, 4)))
+    return dict(zip(_columns(answers), values, strict=True))

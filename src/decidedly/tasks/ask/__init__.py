@@ -1,0 +1,1 @@
+"""Puts the user's own questions to a text."""
