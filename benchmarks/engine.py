@@ -15,8 +15,9 @@ from harness import MEDIUM, answer_numbers, largest_gap, shared_request, transfo
 
 from decidedly.engine.checkpoint import read_shape
 from decidedly.engine.engine import Engine
-from decidedly.engine.network import Halt, open_session
+from decidedly.engine.network import Halt
 from decidedly.engine.onnx_writer import OnnxWriter
+from decidedly.engine.runtime import open_session
 from decidedly.engine.store import built_model
 from decidedly.engine.tree import Probe
 from decidedly.models.model import BUILT_IN

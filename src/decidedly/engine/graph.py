@@ -41,7 +41,9 @@ def _quantise_weights(weights: Floats) -> tuple[np.ndarray, Floats]:
     for start in range(0, len(weights), 1024):  # in slices, as the head is too big to copy twice
         rows = slice(start, start + 1024)
         rotated = (weights[rows].reshape(-1, len(block)) @ block).reshape(-1, weights.shape[1])
-        scales[rows] = np.maximum(np.abs(rotated).max(axis=1), 1e-12) / 127
+        # Without VNNI, x86 sums each pair of products in 16 bits, so a pair must fit one byte.
+        pairs = np.abs(rotated[:, 0::2] + rotated[:, 1::2]).max(axis=1)
+        scales[rows] = np.maximum(np.maximum(np.abs(rotated).max(axis=1), pairs), 1e-12) / 127
         levels[rows] = np.rint(rotated / scales[rows, None])
     return levels, scales
 
@@ -149,7 +151,7 @@ def write_graphs(
     precision: Precision,
     on_layer: Callable[[int], None],
 ) -> None:
-    """Write `body.onnx`, `head.onnx`, `probe.onnx` and `embeddings.npy`."""
+    """Write `body.onnx`, `head.onnx` and `embeddings.npy`."""
     body = _Graph(folder / "body.onnx", shape, weights, precision)
     x = body.input("embedded", np.float32, "new", shape.hidden_size)
     body.input("cos", np.float32, 1, "new", shape.head_size // 2)
@@ -173,14 +175,3 @@ def write_graphs(
     hidden = head.input("hidden", np.float32, "rows", shape.hidden_size)
     logits = head.matmul(head.normed(hidden, "model.norm"), table)
     head.save({head.op("Softmax", logits): np.float32})
-
-    # One matmul of the largest operands there are, to see whether this CPU saturates.
-    probe = OnnxWriter(folder / "probe.onnx")
-    product = probe.op(
-        "MatMulIntegerToFloat",
-        probe.input("levels", np.uint8, 4, 64),
-        probe.constant(np.full((64, 16), 127), np.int8),
-        probe.constant(1.0),
-        probe.constant(1.0),
-    )
-    probe.save({product: np.float32})

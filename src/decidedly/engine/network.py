@@ -1,6 +1,5 @@
 """Runs the built graphs, and owns the slots that hold cached keys and values."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,9 +8,7 @@ from numpy.typing import NDArray
 
 from decidedly.engine.checkpoint import Floats, Shape
 from decidedly.engine.graph import CACHE_DTYPES, Precision
-from decidedly.engine.runtime import ort
-
-_FATAL_ONLY = 4
+from decidedly.engine.runtime import FATAL_ONLY, open_session, ort
 
 
 class Halt:
@@ -19,40 +16,16 @@ class Halt:
 
     def __init__(self) -> None:
         self.run_options = ort.RunOptions()
-        self.run_options.log_severity_level = _FATAL_ONLY
+        self.run_options.log_severity_level = FATAL_ONLY
 
     def set(self) -> None:
         self.run_options.terminate = True
 
 
-def open_session(path: Path, *, avoid_saturation: bool = False) -> ort.InferenceSession:
-    options = ort.SessionOptions()
-    options.log_severity_level = _FATAL_ONLY
-    if hasattr(os, "sched_getaffinity"):
-        # ONNX Runtime counts the machine's cores, even where this process may use only a few.
-        allowed = len(os.sched_getaffinity(0))
-        options.intra_op_num_threads = allowed if allowed < (os.cpu_count() or 0) else 0
-    # Every pass has another shape, so a memory plan for each would only pile up.
-    options.enable_mem_pattern = False
-    # Body and head take turns, and the idle one's threads must not spin.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    if avoid_saturation:
-        options.add_session_config_entry("session.x64quantprecision", "1")
-    return ort.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-
-
-def int8_saturates(folder: Path) -> bool:
-    """Without VNNI, x86 sums pairs of products in 16 bits. The cure is slow, so ask first."""
-    levels = np.full((4, 64), 255, np.uint8)
-    [product] = open_session(folder / "probe.onnx").run(None, {"levels": levels})
-    return bool((product != 255 * 127 * 64).any())
-
-
 class Network:
     def __init__(self, folder: Path, shape: Shape, precision: Precision, slots: int) -> None:
-        saturates = precision == "int8" and int8_saturates(folder)
-        self._head = open_session(folder / "head.onnx", avoid_saturation=saturates)
-        self._body = open_session(folder / "body.onnx", avoid_saturation=saturates)
+        self._head = open_session(folder / "head.onnx")
+        self._body = open_session(folder / "body.onnx")
         self._embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
         self._frequencies = shape.rotary_frequencies()
         # Pages are claimed only as slots are first written.

@@ -1,6 +1,9 @@
 """ONNX Runtime, imported so that it reports to nobody. No other module imports it."""
 
 import os
+from pathlib import Path
+
+from decidedly.engine.threads import thread_count
 
 # Importing it would store a device id and send telemetry. Only this, set first, stops both.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -9,4 +12,16 @@ import onnxruntime as ort
 
 ort.disable_telemetry_events()  # Windows reports through the system, and needs this instead
 
-__all__ = ["ort"]
+__all__ = ["FATAL_ONLY", "open_session", "ort"]
+
+FATAL_ONLY = 4
+
+
+def open_session(path: Path) -> ort.InferenceSession:
+    options = ort.SessionOptions()
+    options.log_severity_level = FATAL_ONLY
+    options.intra_op_num_threads = thread_count()
+    # Every pass has another shape, so a memory plan for each would only pile up.
+    options.enable_mem_pattern = False
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    return ort.InferenceSession(path, options, providers=["CPUExecutionProvider"])

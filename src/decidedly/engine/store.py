@@ -18,7 +18,7 @@ from decidedly.files.documents import read_json
 from decidedly.progress import Progress
 
 # Raise it whenever `graph.py` would write something else.
-_GRAPH_VERSION = 2
+_GRAPH_VERSION = 3
 _COPIED = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
 
 

@@ -1,0 +1,73 @@
+"""A sentence encoder: texts in, unit vectors out."""
+
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from cachetools import LRUCache
+from tokenizers import Encoding, Tokenizer
+
+from decidedly.engine.checkpoint import Floats
+from decidedly.engine.hub import fetch
+from decidedly.engine.runtime import open_session
+from decidedly.errors import ModelError
+from decidedly.progress import Progress, quietly
+
+DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"  # the ONNX export of sentence-transformers' model
+
+_FILES = ("tokenizer.json", "onnx/model.onnx")
+_MAX_TOKENS = 256
+_BATCH_TOKENS = 1024
+
+
+class Embedder:
+    """`source` is a hub repository or a folder."""
+
+    def __init__(self, source: str = DEFAULT_ENCODER, progress: Progress = quietly) -> None:
+        tokenizer, graph = (
+            Path(source, name) if Path(source).is_dir() else fetch(source, name, progress)
+            for name in _FILES
+        )
+        try:
+            self._tokenizer = Tokenizer.from_file(str(tokenizer))
+            self._session = open_session(graph)
+        except Exception as error:  # both libraries raise bare Exceptions
+            raise ModelError(f"{source} needs a readable {' and '.join(_FILES)}.") from error
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(_MAX_TOKENS)
+        self._known: LRUCache[str, Floats] = LRUCache(20_000)
+        self._lock = threading.Lock()
+
+    def vectors(self, texts: Sequence[str]) -> Floats:
+        """A row for each text: the mean of its first 256 tokens' vectors, at unit length."""
+        with self._lock:
+            found = self._found(texts)
+        return np.array([found[text] for text in texts])
+
+    def _found(self, texts: Sequence[str]) -> dict[str, Floats]:
+        """Only texts of one length share a batch. Unpadded, none depends on its neighbours."""
+        found = {text: self._known[text] for text in texts if text in self._known}
+        by_length: dict[int, list[tuple[str, Encoding]]] = {}
+        for text in dict.fromkeys(texts):
+            if text not in found:
+                # The tokenizer refuses lone surrogates.
+                tokens = self._tokenizer.encode(text.encode(errors="replace").decode())
+                by_length.setdefault(len(tokens), []).append((text, tokens))
+        for length, alike in by_length.items():
+            rows = _BATCH_TOKENS // max(length, 1)
+            for start in range(0, len(alike), rows):
+                batch = dict(alike[start : start + rows])
+                for text, vector in zip(batch, self._embed(list(batch.values())), strict=True):
+                    found[text] = self._known[text] = vector.copy()
+        return found
+
+    def _embed(self, batch: Sequence[Encoding]) -> Floats:
+        inputs = {
+            "input_ids": [each.ids for each in batch],
+            "attention_mask": [each.attention_mask for each in batch],
+            "token_type_ids": [each.type_ids for each in batch],
+        }
+        feed = {each.name: np.array(inputs[each.name]) for each in self._session.get_inputs()}
+        means = self._session.run(None, feed)[0].mean(axis=1)
+        return np.asarray(means / np.linalg.norm(means, axis=1, keepdims=True), np.float32)
