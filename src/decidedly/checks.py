@@ -1,12 +1,19 @@
 """Checks that every kind of input shares."""
 
-from collections.abc import Collection, Iterable
+import reprlib
+from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
+from typing import Any
+
+from pydantic import model_validator
 
 from decidedly.errors import InputError
 
 _QUOTED_CHARS = 60
 _LIKENESS = 0.75
+
+_SHALLOW = reprlib.Repr()
+_SHALLOW.maxlevel, _SHALLOW.maxstring, _SHALLOW.maxother = 2, _QUOTED_CHARS, _QUOTED_CHARS
 
 
 def check_text(text: str, what: str, most_chars: int) -> None:
@@ -22,7 +29,7 @@ def check_text(text: str, what: str, most_chars: int) -> None:
 
 def quoted(value: object) -> str:
     """A user's value for a message, which must stay short whatever the value."""
-    text = repr(value)
+    text = _SHALLOW.repr(value)
     return text if len(text) <= _QUOTED_CHARS else f"{text[: _QUOTED_CHARS - 2]}…{text[-1]}"
 
 
@@ -36,6 +43,30 @@ def nearest(name: object, known: Iterable[str]) -> str | None:
 def check_spelling(keys: Collection[object], known: Collection[str]) -> None:
     """Extra keys are allowed, but not one that stands for a known key that is missing."""
     missing = [name for name in known if name not in keys]
-    for key in keys:
+    for key in keys if missing else ():
         if key not in known and (meant := nearest(key, missing)):
-            raise InputError(f"{quoted(key)} is not a key; did you mean {meant!r}?")
+            raise InputError(f"{quoted(key)} is not a key (did you mean {meant!r}?)")
+
+
+def spelling_checked(*known: str) -> Any:
+    """`check_spelling` as a validator, to assign to a name in a pydantic model."""
+
+    def check(given: object) -> object:
+        if isinstance(given, Mapping):
+            check_spelling(given, known)
+        return given
+
+    return model_validator(mode="before")(check)
+
+
+def check_version(document: Mapping[str, object], known: int, what: str) -> None:
+    version = document.get("version")
+    if not isinstance(version, int | float):
+        raise InputError(
+            f"{what} whose version is {quoted(version)}; it must be the number {known}."
+        )
+    if version != known:
+        raise InputError(
+            f"{what} of version {quoted(version)}; this release reads version {known}. "
+            "Upgrade decidedly."
+        )

@@ -26,6 +26,13 @@ class UnreachableError(ModelError):
 def first_problem(error: ValidationError) -> str:
     """A validation failure as `field.path: reason`."""
     problem = error.errors(include_url=False)[0]
-    place = ".".join(str(part) for part in problem["loc"])
-    reason = problem["msg"].removeprefix("Value error, ")
+    place = ".".join(shortened(str(part), 60) for part in problem["loc"])
+    reason = shortened(problem["msg"].removeprefix("Value error, "), 300)
+    if problem["type"] == "literal_error" and isinstance(problem["input"], str):
+        reason += f", not the text {shortened(problem['input'], 30)!r}"
     return f"{place}: {reason}" if place else reason
+
+
+def shortened(text: str, most_chars: int) -> str:
+    half = most_chars // 2
+    return text if len(text) <= most_chars else f"{text[:half]}…{text[1 - half :]}"

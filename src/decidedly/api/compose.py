@@ -18,7 +18,7 @@ from decidedly.running.results import Composition
 from decidedly.running.runner import Runner
 from decidedly.running.traces import parse_trace, result_of, trace_writer
 from decidedly.tasks.compose.job import Job
-from decidedly.tasks.compose.vocabulary import closed_vocabulary
+from decidedly.tasks.compose.vocabulary import closed_vocabulary, listed_lines
 
 
 class _AsyncComposer(Protocol):
@@ -90,7 +90,7 @@ def with_vocabulary(settings: Mapping[str, object]) -> Mapping[str, object]:
         return settings
     text = read_text(Path(path))
     try:
-        return {**settings, "vocab": closed_vocabulary([text])}
+        return {**settings, "vocab": closed_vocabulary(listed_lines(text))}
     except ValueError as error:
         raise InputError(f"{path}: {error}.") from error
 

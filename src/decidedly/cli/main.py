@@ -1,6 +1,7 @@
 """The `decidedly` command: its subcommands, and how a run's end becomes an exit status."""
 
 import io
+import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -23,8 +24,10 @@ from decidedly.cli import (
     ui_command,
 )
 from decidedly.cli.flags import option
-from decidedly.errors import DecidedlyError, InputError
+from decidedly.errors import DecidedlyError, InputError, shortened
 from decidedly.running.budget import LimitError
+
+_LINE_CHARS = 1000
 
 app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
@@ -66,6 +69,7 @@ def _overview(
 def main(arguments: Sequence[str] | None = None) -> int:
     # The hub's client would log each retry, beside our one line about the failure.
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    logging.getLogger("decidedly").handlers = [terminal.Warnings()]
     try:
         return int(app(arguments, prog_name="decidedly", standalone_mode=False) or 0)
     except typer.TyperException as error:
@@ -83,7 +87,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _fail(message: object, status: int) -> int:
-    terminal.note("error: " + " ".join(str(message).splitlines()), "red")
+    line = " ".join(str(message).splitlines())
+    terminal.note(f"error: {shortened(line, _LINE_CHARS)}", "red")
     return status
 
 

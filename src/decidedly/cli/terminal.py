@@ -1,6 +1,7 @@
 """Where output goes: results to stdout, all else to stderr, and users' text as plain text."""
 
 import json
+import logging
 import re
 import select
 import sys
@@ -46,6 +47,13 @@ def note(message: object, style: str = "dim") -> None:
 
 def warn(message: object) -> None:
     note(message, "yellow")
+
+
+class Warnings(logging.Handler):
+    """Shows what the library logs."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(f"warning: {record.getMessage()}")
 
 
 def print_line(text: str) -> None:

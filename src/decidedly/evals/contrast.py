@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
+from decidedly.checks import check_spelling, quoted
 from decidedly.errors import InputError, first_problem
 from decidedly.files.documents import read_document
 from decidedly.names import Name
@@ -18,9 +19,12 @@ _LUMINANCE_OF = (0.2126, 0.7152, 0.0722)  # red, green and blue
 
 def _colour(given: object) -> str:
     """A colour as #RRGGBB."""
-    match = re.fullmatch(r"#?([0-9a-f]{3}|[0-9a-f]{6})", str(given).strip(), re.IGNORECASE)
+    text = str(given).strip() if isinstance(given, str | int) else ""
+    match = re.fullmatch(r"#?([0-9a-f]{3}|[0-9a-f]{6})", text, re.IGNORECASE)
     if not match:
-        raise ValueError(f'{given!r} is not a colour such as "#F4EEE4" (YAML needs the quotes)')
+        raise ValueError(
+            f'{quoted(given)} is not a colour such as "#F4EEE4" (YAML needs the quotes)'
+        )
     digits = match[1] if len(match[1]) == 6 else "".join(2 * digit for digit in match[1])
     return f"#{digits.upper()}"
 
@@ -46,11 +50,14 @@ class Palette(BaseModel, frozen=True, extra="forbid"):
     def _from_themes(cls, given: Any) -> Any:
         """A palette may also be written theme by theme, as {name: {ink, ground}}."""
         themes = given if isinstance(given, dict) else {}
+        for theme in themes.values() if "inks" not in themes else ():
+            check_spelling(theme if isinstance(theme, dict) else (), ("ink", "ground"))
         if themes and all(isinstance(each, dict) and "ink" in each for each in themes.values()):
             return {
                 f"{part}s": {name: theme.get(part) for name, theme in themes.items()}
                 for part in ("ink", "ground")
             }
+        check_spelling(themes, ("version", "inks", "grounds"))
         return given
 
     def ratios(self) -> dict[tuple[str, str], float]:

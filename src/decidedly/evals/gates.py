@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from xml.etree import ElementTree
 
+from decidedly.checks import quoted
 from decidedly.errors import InputError
 from decidedly.evals.arms import Arm
 from decidedly.evals.comparing import compare_all
@@ -36,7 +37,7 @@ class Minimum:
             least = float(match[1]) / (100 if match[2] else 1)
             if least <= 1 or (least.is_integer() and not match[2]):
                 return cls(flag, text, least, is_count=least > 1)
-        raise InputError(f"{flag} takes a share (0.85 or 85%) or a count (42), not {text!r}.")
+        raise InputError(f"{flag} takes a share (0.85 or 85%) or a count (42), not {quoted(text)}.")
 
     def check(self, share: Share, of: str = "") -> Gate:
         reached = share.passed if self.is_count else share.rate

@@ -1,14 +1,16 @@
 """What a run leaves behind: one JSON object with a row a line, whole after every row."""
 
 import json
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
+from decidedly.checks import check_spelling, check_version
 from decidedly.errors import InputError, first_problem
 from decidedly.files.documents import parse_json
 from decidedly.files.text import read_text
@@ -21,9 +23,14 @@ MAX_CASES = 100_000
 
 CLOSING = "\n]}\n"
 
+_log = logging.getLogger(__name__)
+
 
 class Row(BaseModel, frozen=True, allow_inf_nan=False):
     """One sample of one case. Each suite adds what it records."""
+
+    # Other programs write rows too, and a slip in one of these would change the score.
+    telling_keys: ClassVar[tuple[str, ...]] = ("id", "error")
 
     id: Name
     model: str = ""  # where a record holds several
@@ -42,6 +49,11 @@ class Row(BaseModel, frozen=True, allow_inf_nan=False):
     def failed(self) -> bool:
         """Whether the call brought no reply, so that a resumed run should make it again."""
         return self.error is not None and not self.unreadable
+
+    @property
+    def finished(self) -> bool:
+        """Whether a resumed run has nothing to add to it."""
+        return not self.failed
 
     def line(self) -> str:
         return "\n" + json.dumps(self.model_dump(mode="json", exclude_defaults=True, by_alias=True))
@@ -81,7 +93,11 @@ class StoredRecord(BaseModel, frozen=True):
         rows = []
         for number, row in enumerate(self.rows, 1):
             try:
+                if isinstance(row, dict):
+                    check_spelling(row, kind.telling_keys)
                 rows.append(kind.model_validate(row))
+            except InputError as error:
+                raise InputError(f"{self.source}, row {number}: {error}.") from error
             except ValidationError as error:
                 raise InputError(f"{self.source}, row {number}: {first_problem(error)}.") from error
         return Record(self.suite, self.model, self.settings, rows, self.source, self.format)
@@ -106,11 +122,8 @@ def read_record(path: Path) -> StoredRecord:
         raise InputError(f"{path} is not a record; `decidedly eval ... --output FILE` writes one.")
     if document.get("format") != RECORD_FORMAT:
         document = _adopted(document, path)
-    elif document.get("version") != RECORD_VERSION:
-        raise InputError(
-            f"{path} is a record of version {document.get('version')}; this release reads "
-            f"version {RECORD_VERSION}. Upgrade decidedly."
-        )
+    else:
+        check_version(document, RECORD_VERSION, f"{path} is a record")
     try:
         return StoredRecord.model_validate(document | {"source": str(path)})
     except ValidationError as error:
@@ -126,9 +139,13 @@ def _parse(text: str, path: Path) -> Any:
         if not (head.startswith(f'{{"format": "{RECORD_FORMAT}"') and head.endswith("[")):
             raise
     document = parse_json(head + CLOSING, path)
-    for line in lines:
+    rows = [row for line in lines if (row := line.strip(", ")) not in CLOSING]
+    for row in rows:
         with suppress(InputError):
-            document["rows"].append(parse_json(line.rstrip(", "), path))
+            if isinstance(whole := parse_json(row, path), dict):
+                document["rows"].append(whole)
+    if torn := len(rows) - len(document["rows"]):
+        _log.warning("%s has %d torn of %d rows, which are left out.", path, torn, len(rows))
     return document
 
 

@@ -2,42 +2,56 @@
 
 import json
 import re
-from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from decidedly.checks import quoted
 from decidedly.errors import InputError
 from decidedly.files.text import read_text
+from decidedly.files.yaml_values import yaml_value
 
-_JSON_SCALAR = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d+)?|true|false|null")
+_STRING_OR_BRACE = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*:)?|[{}]')
 
 
-class _Loader(yaml.BaseLoader):
-    """YAML with JSON's scalars. By YAML's own rules the option `off` would be read as false."""
+class _RepeatedKeyError(ValueError):
+    pass
 
-    def construct_scalar(self, node: yaml.ScalarNode) -> Any:
-        text = super().construct_scalar(node)
-        if not node.style and _JSON_SCALAR.fullmatch(text):
-            value = json.loads(text)
-            return value if json.dumps(value) == text else text  # 1.10 is a name, not 1.1
-        return text
 
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
-        mapping: dict[Hashable, Any] = super().construct_mapping(node, deep)
-        seen = set()
-        for key, _ in node.value:
-            if key.value in seen:
-                raise yaml.MarkedYAMLError(None, None, f"{key.value!r} twice", key.start_mark)
-            seen.add(key.value)
-        return mapping
+def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """An `object_pairs_hook`. By default the later of two equal keys wins, in silence."""
+    mapping = dict(pairs)
+    if len(mapping) < len(pairs):
+        raise _RepeatedKeyError
+    return mapping
+
+
+def _repeated_key(text: str) -> re.Match[str]:
+    """Where it is, which the parser does not tell its hook."""
+    scopes: list[set[str]] = []
+    for match in _STRING_OR_BRACE.finditer(text):
+        if match[0] == "{":
+            scopes.append(set())
+        elif match[0] == "}":
+            scopes.pop()
+        elif match[2]:
+            if (key := json.loads(match[1])) in scopes[-1]:
+                return match
+            scopes[-1].add(key)
+    raise AssertionError("no key is repeated")
 
 
 def parse_json(text: str, path: str | Path, line: int = 1) -> Any:
     """Parse JSON that starts at `line` of `path`."""
     try:
-        return json.loads(text)
+        return json.loads(text, object_pairs_hook=unique_keys)
+    except _RepeatedKeyError:
+        key = _repeated_key(text)
+        line += text.count("\n", 0, key.start())
+        raise InputError(
+            f"{path}, line {line}: the key {quoted(json.loads(key[1]))} is given twice."
+        ) from None
     except json.JSONDecodeError as error:
         place = f"{path}, line {line + error.lineno - 1}"
         cause = f"{error.msg.removesuffix(' at')} at column {error.colno}"
@@ -82,7 +96,7 @@ def parse_document(text: str, path: str | Path) -> Any:
     if suffix not in (".yaml", ".yml"):
         return parse_json(text, path)
     try:
-        return yaml.load(text, _Loader)
+        return yaml_value(text)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(f"{path}, line {line}: not valid YAML ({error.problem}).") from error

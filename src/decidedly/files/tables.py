@@ -24,7 +24,7 @@ JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 _WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers", ".parquet")
 _ZIP_MARK = "PK\x03\x04"
-_NOT_UTF_8 = re.compile("[\0\udc80-\udcff]")
+_NOT_UTF_8 = re.compile("[\udc80-\udcff]")
 _LISTED_COLUMNS = 12
 
 
@@ -129,6 +129,11 @@ def _lines(path: Path, name: str, suffix: str) -> Iterator[str]:
                     raise InputError(f"{name}: {kind} files cannot be read; save it as CSV UTF-8.")
                 if _NOT_UTF_8.search(line):
                     raise InputError(f"{name}, line {number}: not UTF-8 text; save it as UTF-8.")
+                if "\0" in line:
+                    raise InputError(
+                        f"{name}, line {number}: a NUL byte. Remove it or, if the file is UTF-16, "
+                        "save it as UTF-8."
+                    )
                 if len(line) == delimited.MAX_CHARS:
                     raise InputError(f"{name}, line {number}: over {len(line):,} characters.")
                 yield line

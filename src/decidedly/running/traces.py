@@ -1,11 +1,13 @@
 """A trace is a run's events as JSON Lines, written as they happen."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
+from decidedly.checks import check_version
 from decidedly.errors import InputError, first_problem
 from decidedly.files.appender import Appender
 from decidedly.files.documents import parse_json
@@ -13,6 +15,7 @@ from decidedly.running.events import TRACE_FORMAT, TRACE_VERSION, Event, Listene
 from decidedly.running.results import Composition
 from decidedly.running.run_state import RunState
 
+_log = logging.getLogger(__name__)
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 
 
@@ -43,19 +46,17 @@ def parse_trace(text: str, name: str | Path) -> list[Event]:
         header = None
     if not isinstance(header, dict) or header.get("format") != TRACE_FORMAT:
         raise InputError(f"{name} is not a decidedly trace; --trace FILE writes one.")
-    if header.get("version") != TRACE_VERSION:
-        raise InputError(
-            f"{name} is a trace of version {header.get('version')!r}, and this release reads "
-            f"version {TRACE_VERSION}. Upgrade decidedly."
-        )
+    check_version(header, TRACE_VERSION, f"{name} is a trace")
     events: list[Event] = []
     for number, line in lines:
         try:
             events.append(_EVENT.validate_json(line))
         except ValidationError as error:
             if number == lines[-1][0] and events and error.errors()[0]["type"] == "json_invalid":
+                _log.warning("%s ends in a line that was cut short, which is left out.", name)
                 break
             raise InputError(f"{name}, line {number}: {first_problem(error)}.") from error
+        parse_json(line, name, number)  # pydantic lets a repeated key pass
         if isinstance(events[-1], Started) != (len(events) == 1):
             raise InputError(
                 f"{name}, line {number}: a trace holds one run, and opens with its start."

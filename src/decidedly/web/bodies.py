@@ -6,6 +6,7 @@ from fastapi import HTTPException, Request
 from pydantic import BaseModel, Field, JsonValue, ValidationError
 
 from decidedly.errors import InputError, first_problem
+from decidedly.files.documents import parse_json
 from decidedly.protocol.drafts import Message
 from decidedly.web.steering import Turning
 
@@ -48,10 +49,13 @@ Body = TypeVar("Body", bound=_Asked)
 
 
 async def read_body(http: Request, kind: type[Body]) -> Body:
+    content = await read_bytes(http, "The request", MAX_BODY_BYTES)
     try:
-        return kind.model_validate_json(await read_bytes(http, "The request", MAX_BODY_BYTES))
+        body = kind.model_validate_json(content)
     except ValidationError as error:
         raise InputError(f"Bad request: {first_problem(error)}.") from error
+    parse_json(content.decode(), "The request")  # pydantic lets a repeated key pass
+    return body
 
 
 async def read_bytes(http: Request, name: str, most_bytes: int) -> bytes:

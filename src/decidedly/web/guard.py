@@ -6,6 +6,8 @@ from fastapi.responses import JSONResponse
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from decidedly.checks import quoted
+
 # Any port, so that a forwarded one works. A foreign name that resolves to loopback does not pass.
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?", re.IGNORECASE)
 _HEADERS = {
@@ -41,7 +43,7 @@ class Guard:
 def _objection(headers: Headers) -> str | None:
     host, origin = headers.get("host", ""), headers.get("origin")
     if not _OWN_HOST.fullmatch(host):
-        return f"The Host {host!r} is refused; open the page at 127.0.0.1 or localhost."
+        return f"The Host {quoted(host)} is refused; open the page at 127.0.0.1 or localhost."
     if origin not in (None, f"http://{host}"):
-        return f"The Origin {origin!r} is refused; only the page itself may call this server."
+        return f"The Origin {quoted(origin)} is refused; only the page itself may call this server."
     return None

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from decidedly.checks import quoted
 from decidedly.errors import InputError
 from decidedly.models.installed import DOWNLOAD_MB, shelved
 from decidedly.models.keys import JEV_KEY, find_key
@@ -40,7 +41,7 @@ class Offer:
     def model(self, name: str) -> Model:
         if name not in self.models:
             raise InputError(
-                f"{name!r} is not on offer; there are {', '.join(self.models)}. "
+                f"{quoted(name)} is not on offer; there are {', '.join(self.models)}. "
                 "Add another with `decidedly ui --model`."
             )
         return self.models[name]

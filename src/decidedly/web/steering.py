@@ -6,6 +6,7 @@ from typing import Self
 
 from pydantic import BaseModel, Field, model_validator
 
+from decidedly.checks import quoted
 from decidedly.running.events import Event, Finished
 from decidedly.tasks.compose import prose
 from decidedly.tasks.compose.events import Drafted, Word
@@ -21,7 +22,7 @@ class Turning(BaseModel, frozen=True, extra="forbid"):
     @model_validator(mode="after")
     def _names_a_rival(self) -> Self:
         if self.rival >= len(self.words[-1].rivals):
-            raise ValueError(f"{self.words[-1].text!r} has no rival number {self.rival}")
+            raise ValueError(f"{quoted(self.words[-1].text)} has no rival number {self.rival}")
         return self
 
     def opening(self, composer: str) -> "Opening":

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from decidedly.checks import nearest, quoted
+from decidedly.checks import check_spelling, nearest, quoted
 from decidedly.errors import InputError
 from decidedly.files.delimited import plain
 from decidedly.files.tables import TEXT, Row, Table
@@ -62,10 +62,12 @@ def _is_empty(cell: Any) -> bool:
 
 def questions_for(table: Table, row: Row, shared: Questions | None) -> Questions:
     """A JSON Lines row may bring its own."""
-    own = row.values.get("questions") if table.dialect is None else None
-    if isinstance(own, dict):
-        with table.blaming(row):
-            return _parsed(json.dumps(own))
+    objects = {key: value for key, value in row.values.items() if isinstance(value, dict)}
+    with table.blaming(row):
+        if "questions" in objects:
+            return _parsed(json.dumps(objects["questions"]))
+        nested = [key for key, it in objects.items() if dict in map(type, it.values())]
+        check_spelling(nested, ["questions"])
     if shared is None:
         raise InputError(
             f"{table.name}, {row.place}: there is no question to ask; give --questions FILE."
@@ -92,6 +94,7 @@ class Case:
 def labelled_cases(table: Table, texts: Texts, shared: Questions | None) -> list[Case]:
     columns: dict[str, str] = {}
     cases = []
+    _check_stray_keys(table, [*(shared or ()), "labels"])
     for id_, row in zip(_ids(table), table.rows(), strict=True):
         questions = questions_for(table, row, shared)
         given = row.values.get("labels")
@@ -110,6 +113,19 @@ def labelled_cases(table: Table, texts: Texts, shared: Questions | None) -> list
     if not cases:
         raise InputError(f"{table.name} holds no labels.")
     return cases
+
+
+def _check_stray_keys(table: Table, wanted: Sequence[str]) -> None:
+    """In JSON each row spells its keys anew, and a slip in one would pass for a missing label."""
+    if table.dialect is not None:
+        return
+    known = {column for name in wanted if (column := table.column(name))}
+    strays = {it: meant for it in set(table.columns) - known if (meant := nearest(it, known))}
+    for row in table.rows() if strays else ():  # two keys of one row are two things
+        strays = {it: meant for it, meant in strays.items() if not {it, meant} <= row.values.keys()}
+    for row in table.rows() if strays else ():
+        with table.blaming(row):
+            check_spelling(strays.keys() & row.values.keys(), strays.values())
 
 
 def _ids(table: Table) -> Iterator[str]:

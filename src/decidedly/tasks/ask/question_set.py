@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any, TypeAlias
+from unicodedata import normalize
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
@@ -86,7 +87,12 @@ def _criteria(kind: str, given: object) -> object:
     if kind == "noul":
         if not isinstance(given, Mapping):
             return given
-        return {_SIDES.get(_name(side).lower(), side): about for side, about in given.items()}
+        sides = [_SIDES.get(_name(side).lower(), _name(side)) for side in given]
+        for side in set(sides) - _SIDES.keys():
+            raise InputError(f"{quoted(side)} is not a side; there are true and false.")
+        if len(set(sides)) < len(sides):
+            raise InputError("it describes one side twice.")
+        return dict(zip(sides, given.values(), strict=True))
     if kind == "score":
         if not isinstance(given, list | tuple):
             raise InputError("a score's criteria are a list of its levels, lowest first.")
@@ -113,7 +119,7 @@ def _check_outcomes(names: list[str], most: int) -> None:
         raise InputError(f"it has {len(names):,} criteria; give 1 to {most:,}.")
     if not all(map(str.strip, names)):
         raise InputError("one of its criteria is blank.")
-    [(name, times)] = Counter(names).most_common(1)
+    [(name, times)] = Counter(normalize("NFC", name) for name in names).most_common(1)
     if times > 1:
         raise InputError(f"{quoted(name)} is offered twice.")
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
+from decidedly.checks import quoted
 from decidedly.errors import InputError, first_problem
 from decidedly.tasks.compose.composer import Brief, Outcome, Settings
 from decidedly.tasks.compose.diffuse import DiffuseSettings, diffuse
@@ -34,11 +35,11 @@ DEFAULT_COMPOSER = "say"
 def settings_for(composer: str, values: Mapping[str, object]) -> Settings:
     """A composer's settings from values by name, which may be text as a command line gives it."""
     if composer not in COMPOSERS:
-        raise InputError(f"Unknown composer {composer!r}; there are {', '.join(COMPOSERS)}.")
+        raise InputError(f"Unknown composer {quoted(composer)}; there are {', '.join(COMPOSERS)}.")
     kind = COMPOSERS[composer].settings
     for name in values.keys() - kind.model_fields.keys():
         close = get_close_matches(name, kind.model_fields) or kind.model_fields
-        raise InputError(f"{composer} has no setting {name!r}; try {', '.join(close)}.")
+        raise InputError(f"{composer} has no setting {quoted(name)}; try {', '.join(close)}.")
     try:
         return kind.model_validate(values)
     except ValidationError as error:

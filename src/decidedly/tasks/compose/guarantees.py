@@ -7,6 +7,7 @@ from typing import Annotated, TypeAlias
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from decidedly.checks import quoted
 from decidedly.errors import InputError
 from decidedly.tasks.compose.composer import Settings
 from decidedly.tasks.compose.vocabulary import ClosedVocabulary, as_typed, check_within, folded
@@ -21,7 +22,7 @@ def _listed(value: object) -> object:
 def _split(entries: tuple[str, ...]) -> tuple[str, ...]:
     for entry in entries:
         if not as_typed(entry):
-            raise ValueError(f"{entry!r} holds no word")
+            raise ValueError(f"{quoted(entry)} holds no word")
     return tuple(word for entry in entries for word in as_typed(entry))
 
 
@@ -40,7 +41,7 @@ class Guarantees(Settings, frozen=True):
     def check(self, question: str, prefix: str) -> None:
         for flag, words in (("--prefix", as_typed(prefix)), ("--include", self.include)):
             if banned := next(filter(self.bans, words), None):
-                raise InputError(f"{banned!r} is in {flag} and also in --ban.")
+                raise InputError(f"{quoted(banned)} is in {flag} and also in --ban.")
             check_within(self.vocab, words, flag)
         usable = [word for word in self.vocab or ["a"] if not (self.vocab and self.bans(word))]
         if not usable:
@@ -49,7 +50,9 @@ class Guarantees(Settings, frozen=True):
         if limit := self.passed_limit(shortest):
             least = " ".join([*shortest, *self.owed(shortest)])
             flag = f"--{limit.replace('_', '-')} {getattr(self, limit)}"
-            raise InputError(f"{flag} leaves no room for the shortest possible reply, {least!r}.")
+            raise InputError(
+                f"{flag} leaves no room for the shortest possible reply, {quoted(least)}."
+            )
 
     @cached_property
     def _banned(self) -> re.Pattern[str]:

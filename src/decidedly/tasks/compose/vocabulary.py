@@ -4,11 +4,12 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Annotated, TypeAlias
 
 from pydantic import AfterValidator
 
+from decidedly.checks import quoted
 from decidedly.errors import InputError
 
 MAX_WORDS = 200_000
@@ -20,6 +21,12 @@ _WORD = re.compile(
     rf"(?:[A-Za-z]\.){{2,}}(?!\w)|{_LETTER}+(?:(?:['&.-]|(?<=\d)[,:](?=\d)){_LETTER}+)*"
 )
 _SEPARATORS = re.compile(r"[\s/;|]+|(?<!\d),|,(?!\d)")
+
+_GAP = r"[,;:|=\t ]{1,40}+"
+_COUNT = r'"?\d+(?:[,.]\d+)*(?:[eE]-?\d+)?%?"?'
+_ENTRY = rf"(?P<word>[^,;|\t]{{1,{MAX_WORD_CHARS}}}?)"
+_COUNTED = (re.compile(_ENTRY + _GAP + _COUNT), re.compile(_COUNT + _GAP + _ENTRY))
+_COUNT_HEADER = re.compile(rf'"?\w+"?{_GAP}"?(counts?|freq\w*|n|rank|weight)"?', re.IGNORECASE)
 
 _SPACES_OR_COMMAS = re.compile(r"\s+|(?<!\d),|,(?!\d)")
 _SENTENCE_MARKS = '"\u201c\u201d();:!?'
@@ -65,7 +72,7 @@ def check_within(vocab: Sequence[str] | None, words: Iterable[str], flag: str) -
     allowed = set(map(folded, vocab or ()))
     for word in words:
         if vocab and folded(word) not in allowed:
-            raise InputError(f"{word!r} is in {flag} but not in --vocab.")
+            raise InputError(f"{quoted(word)} is in {flag} but not in --vocab.")
 
 
 def distinct(words: Iterable[str]) -> tuple[str, ...]:
@@ -82,6 +89,19 @@ def own_words(text: str) -> tuple[str, ...]:
     inner = [word for words in sentences for word in words[1:]]
     openers = [word for words in sentences for word in words[:1]]
     return distinct([*inner, *(word.lower() if word.istitle() else word for word in openers)])
+
+
+def listed_lines(text: str) -> list[str]:
+    """A word list's lines, without its comments, and without counts if every line has one."""
+    lines = [line for each in text.split("\n") if (line := each.strip(" \t,;"))]
+    if not all(re.fullmatch(r"#\w+", line) for line in lines):  # a list of hashtags
+        lines = [line for line in lines if not line.lstrip('"').startswith("#")]
+    rows = lines[1:] if lines and _COUNT_HEADER.fullmatch(lines[0]) else lines
+    for form in _COUNTED:
+        words = [match["word"] for match in takewhile(bool, map(form.fullmatch, rows)) if match]
+        if len(words) == len(rows) and any(map(str.isalpha, "".join(words))):
+            return words
+    return lines
 
 
 def closed_vocabulary(entries: Iterable[str]) -> tuple[str, ...]:
@@ -106,7 +126,7 @@ def check_language(language: str) -> str:
     import wordfreq
 
     if language not in (known := sorted(wordfreq.available_languages())):
-        raise InputError(f"no word list for {language!r}; there are {', '.join(known)}")
+        raise InputError(f"no word list for {quoted(language)}; there are {', '.join(known)}")
     return language
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from decidedly.checks import check_text
+from decidedly.checks import check_text, quoted
 from decidedly.errors import InputError
 from decidedly.tasks.pick.fields import Picked, pick
 from decidedly.tasks.task import Task
@@ -36,5 +36,5 @@ def checked_fields(fields: Iterable[str] | Mapping[str, str | None]) -> dict[str
         raise InputError(f"Name from 1 to {MAX_FIELDS} fields (--field NAME), not {len(fields)}.")
     for name, meaning in fields.items():
         check_text(name, "field name", MAX_FIELD_CHARS)
-        check_text(name + (meaning or ""), f"description of {name!r}", MAX_FIELD_CHARS)
+        check_text(name + (meaning or ""), f"description of {quoted(name)}", MAX_FIELD_CHARS)
     return {name: (meaning or "").strip() for name, meaning in fields.items()}

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import product
 
 from decidedly.api.compose import with_vocabulary
+from decidedly.checks import quoted
 from decidedly.errors import InputError
 from decidedly.tasks.compose.catalogue import COMPOSERS, settings_for
 from decidedly.tasks.compose.composer import Settings
@@ -39,7 +40,7 @@ def entrants(names: Sequence[str], varied: Mapping[str, Sequence[str]]) -> list[
     chosen: list[Entrant] = []
     for name in dict.fromkeys(names or known):
         if name not in known:
-            raise InputError(f"Unknown composer {name!r}; there are {', '.join(known)}.")
+            raise InputError(f"Unknown composer {quoted(name)}; there are {', '.join(known)}.")
         settings = COMPOSERS[Entrant(name).composer].settings.model_fields
         own = {setting: values for setting, values in varied.items() if setting in settings}
         for values in product(*map(dict.fromkeys, own.values())):
@@ -48,7 +49,7 @@ def entrants(names: Sequence[str], varied: Mapping[str, Sequence[str]]) -> list[
                 raise InputError(f"--vary gives more than {MAX_ENTRANTS} combinations.")
     for setting in varied.keys() - {setting for each in chosen for setting in each.changes}:
         raise InputError(
-            f"--vary names {setting!r}, which none of these composers has; "
+            f"--vary names {quoted(setting)}, which none of these composers has; "
             "`decidedly settings` lists theirs."
         )
     return chosen
