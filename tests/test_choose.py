@@ -152,7 +152,17 @@ def test_a_shortlist_grows_to_hold_every_named_value(named, slot):
         ("m.json", "", "is empty"),
         ("m.json", '{"a": ["x"', "line 1"),
         ("m.json", ["x"], "expected fields"),
-        ("m.json", {}, "at least 1"),
+        ("m.json", {}, "expected fields"),
+        ("m.json", '{"a": ["x"],\n"a": ["y"]}', "line 2: the key 'a' is given twice"),
+        ("m.yaml", "version: 1\nfeilds: {a: [x]}", "'feilds' is not a key"),
+        ("m.yaml", "Fields: {a: [x]}", "did you mean 'fields'"),
+        ("m.yaml", "fields: [a, b]\nversion: 1", "'fields' must map"),
+        ("m.yaml", "a: [x]\nconstraints: [{if: {a: x}, then: {a: x}}]", "'constraints' goes"),
+        ("m.yaml", "a: [x]\nopen_phrases: [whatever]", "'open_phrases' goes"),
+        ("m.yaml", "fields: {a: [x]}\nconstrains: []", "did you mean 'constraints'"),
+        ("m.yaml", "a: {vaules: [x]}", "'vaules'"),
+        ("m.yaml", "a: {values: {x: {descripton: y}}}", "did you mean 'description'"),
+        ("m.json", {"a": ["caf\u00e9", "cafe\u0301"]}, "offered twice"),
         ("m.json", {"a": []}, "0 values"),
         ("m.json", {"a": "x"}, "list the values"),
         ("m.json", {"a": [1, "1"]}, "'1' is offered twice"),
@@ -182,6 +192,37 @@ def test_any_yaml_gives_a_menu_or_a_message(text):
 def test_yaml_keeps_words_and_versions_as_written():
     menu = read_menu(saved("m.yml", "\ufeffa: [off, no, 1.10, 007, 2.5, 12:30]\r\n"))
     assert menu.offered() == {"a": ["off", "no", "1.10", "007", 2.5, "12:30"]}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sound: {rain: falling rain, none: ~}",
+        "sound: {<<: {rain: wet, none: }, rain: falling rain}",
+        "fields: {x: &it {values: {rain: falling rain, none: }}, sound: {<<: *it, shortlist: 5}}",
+    ],
+)
+def test_short_and_merged_forms_describe_values(run, serve, text):
+    server = serve(literal)
+    assert run(text, "rain", *server.flags, name="m.yaml").status == 0
+    asked = server.calls[0].body["questions"]["sound"]
+    assert asked["criteria"] == {"rain": "falling rain", "none": None}
+
+
+def test_a_constraint_may_use_the_other_normal_form(run, serve):
+    fields = {"caf\u00e9": ["th\u00e9", "eau"], "cup": ["large", "small"]}
+    rule = {"if": {"cafe\u0301": "the\u0301"}, "then": {"cup": "small"}}
+    menu = {"fields": fields, "constraints": [rule]}
+    decision = run(menu, "th\u00e9", *serve(literal).flags, "--json").json["decision"]
+    assert decision == {"caf\u00e9": "th\u00e9", "cup": "small"}
+
+
+def test_a_large_menu_with_a_chain_of_constraints_is_settled(run, serve):
+    fields = {f"f{n}": [f"v{value}." for value in range(1000)] for n in range(20)}
+    rules = [{"if": {f"f{n}": "v7."}, "then": {f"f{n + 1}": "v5."}} for n in range(0, 20, 2)]
+    menu = {"fields": fields, "constraints": rules}
+    decision = run(menu, "v7.", *serve(literal).flags, "--json").json["decision"]
+    assert list(decision.values()).count("v7.") == 10
 
 
 def test_a_chat_model_may_choose_but_must_keep_to_the_menu(run, serve):

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from decidedly.errors import ModelError
+from decidedly.files.documents import unique_keys
 from decidedly.models.interfaces import Prompt
 from decidedly.names import name_of
 from decidedly.protocol.questions import compact_json
@@ -40,14 +41,14 @@ def choice_prompt(intent: str, menu: Menu, slot: int = 0) -> Prompt:
 def bare_json(reply: str) -> Any:
     """A written reply, read strictly: an application would not get past a code fence either."""
     try:
-        return json.loads(reply)
+        return json.loads(reply, object_pairs_hook=unique_keys)
     except (ValueError, RecursionError) as error:
         raise UnreadableReplyError("The model's reply is not bare JSON.") from error
 
 
 def settle_written(reply: str, menu: Menu) -> dict[str, Chosen]:
     """A writer's decision, with as few fields changed as the constraints allow."""
-    decision = bare_json(reply)
+    decision = menu.respelled(bare_json(reply))
     if fault := menu.fault_in(decision):
         raise ModelError(f"The model's decision is invalid: {fault}.")
     scores = {

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from decidedly.api.choose import read_menu
-from decidedly.checks import check_text
+from decidedly.checks import check_text, quoted, spelling_checked
 from decidedly.errors import InputError, first_problem
 from decidedly.evals.records import Record, check_case_count
 from decidedly.files.documents import read_document
@@ -28,6 +28,8 @@ class Case(BaseModel, frozen=True):
     intent: str = ""  # a record keeps its cases without
     expect: dict[Name, Names]
 
+    _spelling = spelling_checked("id", "group", "intent", "expect")
+
 
 @dataclass(frozen=True)
 class Exam:
@@ -37,11 +39,19 @@ class Exam:
     menu: Menu
 
     @classmethod
+    def of(cls, cases: Sequence[Case], menu: Menu) -> "Exam":
+        return cls(
+            [it.model_copy(update={"expect": menu.respelled(it.expect)}) for it in cases], menu
+        )
+
+    @classmethod
     def read(cls, cases: Path | None, options: Path | None) -> "Exam":
         if cases is not None and options is None:
             raise InputError("--cases needs --options, the menu that the cases are about.")
         path = cases or BUNDLED_CASES
-        exam = cls(_parse_cases(read_document(path), str(path)), read_menu(options or BUNDLED_MENU))
+        exam = cls.of(
+            _parse_cases(read_document(path), str(path)), read_menu(options or BUNDLED_MENU)
+        )
         for number, case in enumerate(exam.cases, 1):
             check_text(case.intent, f"intent of case {number} in {path}", MAX_INTENT_CHARS)
         return exam
@@ -56,7 +66,10 @@ class Exam:
             raise InputError(
                 f"{record.source} holds no cases; name them with --cases and --options."
             )
-        return cls(_parse_cases(stored.get("cases"), record.source), Menu.of(stored["options"]))
+        return cls.of(
+            _parse_cases(stored.get("cases"), record.source),
+            Menu.of({"fields": stored["options"]}, record.source),
+        )
 
     def settings(self) -> dict[str, Any]:
         """Enough for a record to be scored on its own, and no intent."""
@@ -75,16 +88,18 @@ class Exam:
     def warnings(self) -> Iterator[str]:
         """What is probably a slip, though the rules can score it."""
         for case in self.cases:
+            expects = f"Case {quoted(case.id)} expects"
             for field, accepted in case.expect.items():
                 if field not in self.menu.fields:
-                    yield f"Case {case.id!r} expects {field!r}, which is not a field of the menu."
+                    yield f"{expects} {quoted(field)}, which is not a field of the menu."
                     continue
                 for name in accepted:
                     if name not in self.menu.fields[field].options:
-                        yield f"Case {case.id!r} expects {field} {name!r}, which is not offered."
+                        yield f"{expects} {field} {quoted(name)}, which is not offered."
         for group, size in Counter(case.group for case in self.cases if case.group).items():
             if size != 2:
-                yield f"Group {group!r} is not a pair (it has {size}); contrast leaves it out."
+                name = quoted(group)
+                yield f"Group {name} is not a pair (it has {size}); contrast leaves it out."
 
 
 def _parse_cases(document: object, source: str) -> list[Case]:
@@ -100,7 +115,8 @@ def _parse_cases(document: object, source: str) -> list[Case]:
             raise InputError(f"{source}, case {number}: {first_problem(error)}.") from error
         if (first := places.setdefault(case.id, number)) != number:
             raise InputError(
-                f"{source}, case {number}: duplicate id {case.id!r}, which case {first} has too."
+                f"{source}, case {number}: duplicate id {quoted(case.id)}, "
+                f"which case {first} has too."
             )
         cases.append(case)
     return cases
