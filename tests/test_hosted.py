@@ -1,6 +1,8 @@
 """The System One client against scripted servers on loopback."""
 
 import random
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -35,7 +37,7 @@ def wants_cats_sleep(call):
             else 0.0
         )
 
-    return system_one(call.body, noul, lambda question, option: float(option in ("cats", "sleep")))
+    return system_one(call.body, noul, lambda _, option: (option in ("cats", "sleep")) + 1e-9)
 
 
 @pytest.mark.parametrize("source", ["environment", ".env"])
@@ -185,3 +187,17 @@ def test_among_several_models_each_flag_goes_where_it_belongs():
         (False, False),
         (False, True),
     ]
+
+
+def test_without_the_runtime_a_server_works_and_a_local_model_says_what_to_use(serve):
+    script = (
+        "import sys; sys.modules.update(onnxruntime=None, onnx=None, numba=None)\n"
+        "from decidedly.cli.main import main\n"
+        "ask = ['ask', 'x', '--yes-no', 'So?']\n"
+        "local = [main([*it, 'local:small']) for it in ([*ask, '--model'], ['models', 'fetch'])]\n"
+        "print(main(ask + sys.argv[1:]), *local)"
+    )
+    flags = serve(lambda call: system_one(call.body)).flags
+    run = subprocess.run([sys.executable, "-c", script, *flags], capture_output=True, text=True)
+    assert run.stdout.splitlines()[-1] == "0 1 1"
+    assert run.stderr.count("Use --model jev, or --base-url") == 2

@@ -28,6 +28,13 @@ DIFFERENT = [
 UNREADABLE = [
     "",
     "I cannot tell.",
+    "far from similar",
+    "The meanings are anything but similar.",
+    "They are only superficially similar.",
+    "It would be wrong to call them similar.",
+    "They are similar. On reflection, they are less than similar.",
+    "They are similar. They are dissimilar.",
+    "Verdict: similar-ish",
     "Are they similar?",
     "They are either similar or dissimilar.",
     "They are not dissimilar.",

@@ -8,6 +8,7 @@ from typing import Annotated, Any, TypeAlias
 
 import typer
 
+from decidedly.checks import quoted
 from decidedly.errors import InputError
 from decidedly.models.model import Model
 from decidedly.protocol.limits import USD_PER_MILLION_TOKENS
@@ -82,6 +83,14 @@ def _connection(
     max_questions: Annotated[
         int | None, option("--max-questions", "N", "Its cap on questions in a request.", "Model")
     ] = None,
+    max_context: Annotated[
+        int | None,
+        option("--max-context", "N", "Its cap on a state's tokens; 32,000 by default.", "Model"),
+    ] = None,
+    max_reply_tokens: Annotated[
+        int | None,
+        option("--max-reply-tokens", "N", "A chat model's cap, reasoning included.", "Model"),
+    ] = None,
     rate_limit: Annotated[
         float | None, option("--rate-limit", "N", "Requests a second; 20 by default.", "Model")
     ] = None,
@@ -102,6 +111,8 @@ def _connection(
         timeout_s=timeout,
         max_options=max_options,
         max_questions=max_questions,
+        max_context_tokens=max_context,
+        max_reply_tokens=max_reply_tokens,
         requests_per_second=rate_limit,
         usd_per_million_tokens=price,
         like_jev=like_jev,
@@ -161,6 +172,6 @@ def named_values(pairs: list[str] | None, flag: str) -> dict[str, str]:
     for pair in pairs or []:
         name, equals, value = pair.partition("=")
         if not equals or not name.strip():
-            raise InputError(f"{flag} takes NAME=VALUE, not {pair!r}.")
+            raise InputError(f"{flag} takes NAME=VALUE, not {quoted(pair)}.")
         values[name.strip()] = value
     return values

@@ -36,8 +36,8 @@ def unreachable(address: str) -> UnreachableError:
     return UnreachableError(f"Cannot reach {address}. Check the address and that the server is up.")
 
 
-def refusal(address: str, status: int, key_env: str | None) -> ModelError:
-    """The body is left out: it may quote the request or the key, and errors are recorded."""
+def refusal(address: str, status: int, key_env: str | None, reason: str = "") -> ModelError:
+    """Errors are recorded, so `reason` must have been made discreet."""
     if status in (401, 403):
         remedy = f"check {key_env}" if key_env else "name its variable with --key-env"
         return UnreachableError(f"{address} refused the key ({status}); {remedy}.")
@@ -47,7 +47,7 @@ def refusal(address: str, status: int, key_env: str | None) -> ModelError:
         return UnreachableError(f"{address} answered 404. Check the address and the model's name.")
     if status == 429:
         return ModelError(f"{address} is busy (429); wait, or lower --rate-limit.")
-    return ModelError(f"{address} answered {status}.")
+    return ModelError(f"{address} answered {status}{reason and ': '}{reason}.")
 
 
 def usage_in(reply: object) -> Usage:
@@ -55,6 +55,6 @@ def usage_in(reply: object) -> Usage:
     usage = reply.get("usage") if isinstance(reply, dict) else None
     counts = usage if isinstance(usage, dict) else {}
     read, written = counts.get("prompt_tokens"), counts.get("completion_tokens")
-    if type(read) is int and type(written) is int:
+    if type(read) is int and type(written) is int and min(read, written) >= 0:
         return Usage(input_tokens=read, output_tokens=written)
     return Usage()

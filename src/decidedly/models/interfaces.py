@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+from decidedly.errors import ModelError
 from decidedly.protocol.answers import Response, Usage
 from decidedly.protocol.limits import Limits
 from decidedly.protocol.questions import Request
@@ -31,6 +32,15 @@ class Prompt:
 class Written:
     text: str
     usage: Usage
+    cut_at: int | None = None  # the cap on tokens, if that is what ended a chat turn
+
+    def check_whole(self) -> None:
+        """For a reply that is of no use: if the cap is why, that is not the model's miss."""
+        if self.cut_at is not None:
+            raise ModelError(
+                f"The reply was cut off at {self.cut_at:,} tokens, which hidden reasoning counts "
+                "toward (finish_reason: length); raise --max-reply-tokens."
+            )
 
 
 class Writer(Protocol):

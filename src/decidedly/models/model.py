@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
 
+from decidedly.checks import quoted
 from decidedly.errors import InputError
 from decidedly.models.back_ends import BACK_ENDS, BackEnd
+from decidedly.models.jev import default_jev
 from decidedly.models.keys import JEV_KEY, find_key
 from decidedly.protocol.limits import USD_PER_MILLION_TOKENS
 
@@ -35,12 +37,16 @@ class Model:
     requests_per_second: float | None = None
     usd_per_million_tokens: float = USD_PER_MILLION_TOKENS
     like_jev: bool = False
+    max_context_tokens: int | None = None
+    max_reply_tokens: int | None = None
 
     def __post_init__(self) -> None:
         for flag, value, least in (
             ("--timeout", self.timeout_s, 0.001),
             ("--max-options", self.max_options, 2),
             ("--max-questions", self.max_questions, 1),
+            ("--max-context", self.max_context_tokens, 1),
+            ("--max-reply-tokens", self.max_reply_tokens, 1),
             ("--rate-limit", self.requests_per_second, 0.001),
             ("--price", self.usd_per_million_tokens, 0),
         ):
@@ -82,7 +88,7 @@ class Model:
         if self.name is not None:
             return self
         if self.base_url is not None:
-            return replace(self, name="systemone:jev-latest")
+            return replace(self, name=f"systemone:{default_jev()}")
         if self.key_env is not None:
             raise InputError("--key-env needs --model or --base-url, to say whose key it is.")
         hosted = not self.like_jev and find_key(JEV_KEY)
@@ -109,7 +115,7 @@ class Model:
             known = "/" in self.source or Path(self.source).is_dir()
         if not known:
             raise InputError(
-                f"Unknown model {self.name!r}. Use local:small, local:medium, local:large, "
+                f"Unknown model {quoted(self.name)}. Use local:small, local:medium, local:large, "
                 "local:OWNER/REPO, local:FOLDER, jev or systemone:NAME; evaluations also take "
                 "embed, chat:, completion:, hf: and route:."
             )

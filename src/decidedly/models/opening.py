@@ -54,8 +54,11 @@ def open_writer(model: Model) -> AbstractAsyncContextManager[Writer]:
 
 
 def capped(limits: Limits, model: Model) -> Limits:
+    context = model.max_context_tokens or limits.context_tokens
     return replace(
         limits,
         options=model.max_options or limits.options,
         questions=model.max_questions or limits.questions,
+        context_tokens=context,
+        request_tokens=max(context, limits.request_tokens),
     )

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import httpx2
 
+from decidedly.checks import quoted
 from decidedly.errors import InputError, ModelError
 from decidedly.models.endpoints import Bounds, refusal, unreachable
 from decidedly.models.keys import require_key
@@ -16,7 +17,9 @@ class Route:
         check_url(model.target, "The address after route:")
         for name, value in headers.items():
             if not (name + value).isascii() or not (name + value).isprintable() or " " in name:
-                raise InputError(f"The header {name!r} holds a character that HTTP does not allow.")
+                raise InputError(
+                    f"The header {quoted(name)} holds a character that HTTP does not allow."
+                )
         key = {"Authorization": f"Bearer {require_key(model.key_env)}"} if model.key_env else {}
         self._model = model
         self._address = model.target.partition("?")[0]  # a query may hold a token

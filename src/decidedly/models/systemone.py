@@ -1,25 +1,30 @@
 """Jev, or any System One server, through the official SDK."""
 
 import asyncio
-import os
+import re
 
 import typesafe_sdk as sdk
 from aiolimiter import AsyncLimiter
 from pydantic import ValidationError
 
+from decidedly.checks import quoted
 from decidedly.errors import DecidedlyError, InputError, ModelError, TooLongError, first_problem
 from decidedly.models.endpoints import refusal, unreachable
+from decidedly.models.jev import ADDRESS_ENV, jev_named, moved_address
 from decidedly.models.keys import JEV_KEY, find_key, require_key
 from decidedly.models.model import Model, check_url
+from decidedly.models.reasons import discreet
 from decidedly.progress import Progress
 from decidedly.protocol.answers import Answer, NoulAnswer, Response
 from decidedly.protocol.limits import Limits
-from decidedly.protocol.questions import Choice, Noul, Question, Request
+from decidedly.protocol.questions import Choice, Noul, Question, Request, compact_json
 
 _REQUESTS_PER_SECOND = 20.0
 _JEV_TIMEOUT_S = 10.0
 _OTHER_TIMEOUT_S = 120.0
 _RETRY_WINDOW = 4  # in timeouts: no retry starts later than this
+_ROUNDING = 0.005  # half of the last decimal that Jev shows
+_LEAST_SLACK = 0.02
 _NO_KEY = "none"  # the SDK insists on one
 
 
@@ -27,30 +32,28 @@ class SystemOneDecider:
     billed = True
 
     def __init__(self, model: Model) -> None:
-        is_jev = model.kind == "jev"
         self.name = str(model.name)
         self.limits = Limits()
         # Jev's key never goes to an address given by --base-url unless --key-env says so.
         self._key_env = model.key_env or (None if model.base_url else JEV_KEY)
         self._key = require_key(self._key_env) if self._key_env else None
-        address = model.base_url or os.environ.get(sdk.constants.BASE_URL_ENV, "").strip()
-        if not address and find_key(sdk.constants.BASE_URL_ENV):
+        address = model.base_url or moved_address()
+        if not address and find_key(ADDRESS_ENV):
             # Obeyed, a stray .env could redirect a key. Ignored, the text would go to Jev unasked.
-            raise InputError(
-                f"{sdk.constants.BASE_URL_ENV} is not read from .env; export it, or use --base-url."
-            )
+            raise InputError(f"{ADDRESS_ENV} is not read from .env; export it, or use --base-url.")
         if address:
-            check_url(address, sdk.constants.BASE_URL_ENV)
+            check_url(address, ADDRESS_ENV)
         self._address = (address or sdk.constants.DEFAULT_BASE_URL).rstrip("/").removesuffix("/v1")
+        is_jev = self._address == sdk.constants.DEFAULT_BASE_URL
         self._timeout_s = model.timeout_s or (_JEV_TIMEOUT_S if is_jev else _OTHER_TIMEOUT_S)
         rate = model.requests_per_second or _REQUESTS_PER_SECOND
         self._limiter = AsyncLimiter(1, 1 / rate) if rate < 10 else AsyncLimiter(rate / 2, 0.5)
         self._client = sdk.AsyncTypeSafeClient(
             api_key=self._key or _NO_KEY,
             base_url=self._address,
-            model=_jev_version(model.target) if is_jev else model.target,
+            model=jev_named(model.target) if model.kind == "jev" else model.target,
             timeout=self._timeout_s,
-            compression=None if is_jev and not model.base_url else False,
+            compression=None if is_jev else False,
             # A server that is merely slow must not be handed the same work again.
             retry=sdk.RetryPolicy(
                 max_retries=3, api_timeout_error=is_jev, timeout=_RETRY_WINDOW * self._timeout_s
@@ -71,19 +74,21 @@ class SystemOneDecider:
                 reply = await self._client.system_one(**request.to_wire())
             response = Response.model_validate(reply.model_dump())
         except (sdk.TypeSafeError, TimeoutError) as error:
-            raise self._explain(error) from None  # the cause could quote the key
+            raise self._explain(error, request) from None  # the cause could quote the key
         except ValidationError as error:
             problem = first_problem(error)
             raise ModelError(f"{self._address} sent an unusable reply ({problem}).") from error
         for name, question in request.questions.items():
             if not _answers(response.answers.get(name), question):
                 raise ModelError(
-                    f"{self._address} left question {name!r} unanswered, or answered with other "
-                    "options than those offered. Check that it speaks System One."
+                    f"{self._address} left question {quoted(name)} unanswered, or answered with "
+                    "other options than those offered. Check that it speaks System One."
                 )
+        if flaw := _flaw_in(response):
+            raise ModelError(f"{self._address} sent an unusable reply ({flaw}).")
         return response
 
-    def _explain(self, error: Exception) -> DecidedlyError:
+    def _explain(self, error: Exception, request: Request) -> DecidedlyError:
         address = self._address
         if isinstance(error, TimeoutError):
             return ModelError(
@@ -108,17 +113,29 @@ class SystemOneDecider:
             return ModelError(
                 f"{address} stayed busy ({error.status}); wait, or lower --rate-limit."
             )
-        said = " ".join(str(error).partition(": ")[2].split())
-        said = said.replace(self._key, "[key]") if self._key else said
-        hint = " If it has caps, state them with --max-options and --max-questions."
+        said = str(error).partition(f": {error.status}")[2].partition(" (request_id=")[0]
+        sent = request.state if isinstance(request.state, str) else compact_json(request.state)
+        refused = refusal(address, error.status, self._key_env, discreet(said, sent, self._key))
+        if error.status not in (400, 422):
+            return refused
+        if "model" in said.lower() and not re.search("option|question|criteria|choice", said, re.I):
+            return ModelError(f"{refused} Check the model's name.")
         return ModelError(
-            f"{address} answered {error.status if '<' in said else said[:200]}."
-            + (hint if error.status in (400, 422) else "")
+            f"{refused} If it has caps, state them with --max-options and --max-questions."
         )
 
 
-def _jev_version(version: str) -> str:
-    return f"jev-{version.removeprefix('jev-') or 'latest'}"
+def _flaw_in(response: Response) -> str | None:
+    if min(response.usage.input_tokens or 0, response.usage.output_tokens or 0) < 0:
+        return "its usage is negative"
+    for name, answer in response.answers.items():
+        if not isinstance(answer, NoulAnswer):
+            shares = list(answer.probabilities.values())
+            total = sum(shares)
+            rounded = sum(map(bool, shares)) if total > 1 else len(shares)  # a 0 was not raised
+            if not total or round(abs(total - 1), 6) > max(_LEAST_SLACK, _ROUNDING * rounded):
+                return f"the probabilities for {quoted(name)} sum to {total:.3g}"
+    return None
 
 
 def _answers(answer: Answer | None, question: Question) -> bool:

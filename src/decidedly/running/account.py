@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import asdict
 from typing import TypeVar
 
+from decidedly.errors import TooLongError
 from decidedly.lockstep import together
 from decidedly.models.interfaces import Decider
 from decidedly.models.model import Model
@@ -15,7 +16,7 @@ from decidedly.protocol.questions import Request
 from decidedly.running.budget import Budget, LimitError
 from decidedly.running.events import Exchanged, Listener
 from decidedly.running.results import Spending
-from decidedly.running.splitting import fitted
+from decidedly.running.splitting import check_state, fitted, halved
 from decidedly.tasks.task import Task
 
 T = TypeVar("T")
@@ -66,6 +67,8 @@ class Account:
 
         async def fit_and_send(requests: list[Request]) -> list[Response]:
             limits = self.decider.limits
+            for request in requests if self._hosted else ():
+                check_state(request.state, limits)
             return await _drive(
                 together(fitted(each, limits) for each in requests), self._send_round
             )
@@ -99,7 +102,14 @@ class Account:
 
     async def _send(self, request: Request, estimate: int) -> Response:
         sent = time.monotonic()
-        response = await self.decider.decide(request)
+        try:
+            response = await self.decider.decide(request)
+        except TooLongError:
+            self._input_tokens -= estimate  # a refusal is not billed
+            self._modelled_tokens -= estimate
+            if self.decider.billed and (halves := halved(request)):
+                return await _drive(halves, self._send_in_turn)
+            raise
         reported = response.usage.input_tokens if self.decider.billed else None
         tokens = estimate if reported is None else reported
         self._input_tokens += tokens - estimate
@@ -117,6 +127,10 @@ class Account:
             )
         )
         return response
+
+    async def _send_in_turn(self, requests: list[Request]) -> list[Response]:
+        """If it is the state that is too long, the first part shows it, and the rest are spared."""
+        return [(await self._send_round([request]))[0] for request in requests]
 
     def _seconds_left(self) -> float | None:
         limit = self.budget.max_seconds

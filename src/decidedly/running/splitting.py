@@ -1,13 +1,18 @@
 """Fits a request to a model's limits, and puts the answers back together."""
 
+import sys
+
+from decidedly.errors import TooLongError
 from decidedly.lockstep import together
 from decidedly.protocol.answers import Answer, ChoiceAnswer, Response
-from decidedly.protocol.limits import Limits, question_tokens, state_tokens
+from decidedly.protocol.limits import Limits
 from decidedly.protocol.questions import Choice, Content, Question, Request
+from decidedly.protocol.tokens import content_tokens, question_tokens
 from decidedly.tasks.task import Task
 
 # The token count is an estimate, so a split request leaves room for its error.
 _FILL = 0.9
+_CLEARLY = 1.15
 # Half of the last decimal that Jev shows: a rounded zero still has some chance.
 _ROUNDING = 0.005
 
@@ -40,6 +45,26 @@ def fitted(request: Request, limits: Limits) -> Task[Response]:
     return Response(model=response.model, answers=dict(zip(heats, answers, strict=True)))
 
 
+def check_state(state: Content, limits: Limits) -> None:
+    """No split can help a state that is too long by itself."""
+    if (tokens := content_tokens(state)) > limits.context_tokens * _CLEARLY:
+        raise TooLongError(
+            f"The text has about {tokens:,.0f} tokens, and the model takes "
+            f"{limits.context_tokens:,}. Shorten it, or raise --max-context if it takes more."
+        )
+
+
+def halved(request: Request) -> Task[Response] | None:
+    """A request that the model found too long, as two smaller ones, if it can be made smaller."""
+    first, *others = request.questions.values()
+    options = len(first.criteria) if isinstance(first, Choice) else 0
+    if others:
+        return fitted(request, Limits(options=sys.maxsize, questions=(len(others) + 2) // 2))
+    if options > 2:
+        return fitted(request, Limits(options=(options + 1) // 2, questions=1))
+    return None
+
+
 def _heats(question: Question, most: int) -> list[Question]:
     if not isinstance(question, Choice) or len(question.criteria) <= most:
         return [question]
@@ -51,15 +76,16 @@ def _heats(question: Question, most: int) -> list[Question]:
 def _final(
     state: Content, question: Choice, heats: list[ChoiceAnswer], limits: Limits
 ) -> Task[Answer]:
-    winners = {heat.choice: question.criteria[heat.choice] for heat in heats}
+    won = {heat.choice: heat.probabilities for heat in heats}
+    winners = {winner: question.criteria[winner] for winner in won}
     final = Request(
         state=state, questions={"final": question.model_copy(update={"criteria": winners})}
     )
     shares = (yield from fitted(final, limits)).choice("final").probabilities
     weights = {
-        option: shares[heat.choice] * p / max(heat.probabilities[heat.choice], _ROUNDING)
-        for heat in heats
-        for option, p in heat.probabilities.items()
+        option: shares[winner] * p / max(heat[winner], _ROUNDING)
+        for winner, heat in won.items()
+        for option, p in heat.items()
     }
     total = sum(weights.values()) or 1.0
     return ChoiceAnswer(
@@ -68,7 +94,7 @@ def _final(
 
 
 def _in_parts(request: Request, limits: Limits) -> Task[Response]:
-    room = limits.request_tokens * _FILL - state_tokens(request.state)
+    room = limits.request_tokens * _FILL - content_tokens(request.state)
     parts: list[dict[str, Question]] = [{}]
     used = 0.0
     for name, question in request.questions.items():

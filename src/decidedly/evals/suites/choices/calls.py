@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from decidedly.checks import quoted
 from decidedly.errors import InputError
 from decidedly.evals.recording import Plan, recording
 from decidedly.evals.records import MAX_CASES, Record
@@ -54,7 +55,7 @@ class Calls:
         if (self.headers or self.paths) and model.back_end.role != "route":
             raise InputError("--header and --map go with --model route:URL.")
         for name in self.paths.keys() - exam.menu.fields.keys():
-            raise InputError(f"--map names {name!r}, which is not a field of the menu.")
+            raise InputError(f"--map names {quoted(name)}, which is not a field of the menu.")
 
     def in_batch(self, blanks: list[ChoiceRow]) -> list[ChoiceRow]:
         if self.batch is None:
@@ -128,8 +129,9 @@ async def _by_decider(runner: Runner, menu: Menu, intent: str) -> dict[str, Any]
 async def _by_writer(writer: Writer, menu: Menu, intent: str) -> dict[str, Any]:
     written = await writer.write(choice_prompt(intent, menu))
     try:
-        decision = _discreet(bare_json(written.text), menu, intent)
+        decision = _discreet(menu.respelled(bare_json(written.text)), menu, intent)
     except UnreadableReplyError as error:
+        written.check_whole()
         return {"error": str(error), "unreadable": True, "usage": _usage(written.usage)}
     return {"decision": decision, "usage": _usage(written.usage)}
 
@@ -148,7 +150,10 @@ async def _by_route(
         option = setting.options.get(name_of(value)) if isinstance(value, Scalar) else None
         if value is not None:
             found[name] = option.value if option else value
-    return {"decision": _discreet(found, menu, intent), "usage": _usage(usage_in(reply))}
+    return {
+        "decision": _discreet(menu.respelled(found), menu, intent),
+        "usage": _usage(usage_in(reply)),
+    }
 
 
 def _field_in(reply: Any, name: str, path: str | None) -> Any:

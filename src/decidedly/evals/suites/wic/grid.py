@@ -11,6 +11,7 @@ from decidedly.evals.records import Record
 from decidedly.evals.sampling import seeded_sample
 from decidedly.evals.suites.wic.decider_formats import DECIDER_FORMATS, sense_jobs, verdict_request
 from decidedly.evals.suites.wic.pairs import Pair
+from decidedly.evals.suites.wic.replies import verdict_in
 from decidedly.evals.suites.wic.verdicts import WicRow
 from decidedly.evals.suites.wic.writer_formats import WRITER_FORMATS, prompt_for
 from decidedly.models.interfaces import Writer
@@ -119,6 +120,8 @@ async def run_wic(grid: Grid, plan: Plan) -> Record[WicRow]:
 
 async def _by_writer(writer: Writer, row: WicRow) -> WicRow:
     written = await writer.write(prompt_for(row.pair, row.variant))
+    if verdict_in(written.text) is None:
+        written.check_whole()
     return row.model_copy(
         update={"reply": written.text, "input_tokens": written.usage.input_tokens}
     )

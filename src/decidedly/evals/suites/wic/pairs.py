@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
-from decidedly.checks import check_text
+from decidedly.checks import check_text, spelling_checked
 from decidedly.errors import InputError, first_problem
 from decidedly.evals.records import check_case_count
 from decidedly.files.documents import filled_lines, holds_json, json_entries
@@ -15,7 +15,7 @@ from decidedly.files.text import read_text
 MAX_SENTENCE_CHARS = 2_000
 
 _COLUMNS = "word, N or V, positions such as 2-0, and two sentences"
-_POSITIONS = re.compile(r"[\t,; ]\d+-\d+[\t,; ]")
+_POSITIONS = re.compile(r"[\t,; ]\d+-\d+[\t,; ]|^\d+-\d+\t|\t\d+-\d+$")
 _LABELS = {"t": True, "true": True, "f": False, "false": False}
 
 
@@ -25,6 +25,8 @@ class Pair(BaseModel, frozen=True, str_strip_whitespace=True):
     sentence1: str
     sentence2: str
     same: bool = Field(validation_alias="label", serialization_alias="label")
+
+    _spelling = spelling_checked("word", "pos", "sentence1", "sentence2", "label")
 
     @field_validator("word", "sentence1", "sentence2")
     @classmethod
@@ -53,23 +55,42 @@ def read_pairs(path: Path) -> dict[str, Pair]:
 
 def _tab_separated(text: str, path: Path) -> dict[str, dict[str, Any]]:
     rows: dict[str, dict[str, Any]] = {}
+    swapped = False
     for number, line in filled_lines(text).items():
         cells = [_unquoted(cell.strip()) for cell in line.strip().split("\t")]
-        if len(cells) == 5 and cells[1].upper() in ("N", "V"):
+        if _in_order(cells):
             word, pos, _, first, second = cells
+            first, second = (second, first) if swapped else (first, second)
             rows[f"line {number}"] = {
                 "word": word,
                 "pos": pos.upper(),
                 "sentence1": first,
                 "sentence2": second,
             }
-        elif rows or _POSITIONS.search(line):  # anything else above the data is a title or header
-            raise InputError(f"{path}, line {number}: expected {_COLUMNS}, with tabs between.")
+        elif rows or _POSITIONS.search(line):
+            raise InputError(
+                f"{path}, line {number}: expected {_COLUMNS}, in that order, with tabs between."
+            )
+        else:  # a title or a header
+            swapped = [cell[-1:] for cell in cells[3:]] == ["2", "1"]
     if not rows:
         raise InputError(f"{path} holds no pairs: expected {_COLUMNS}, with tabs between.")
     for row, label in zip(rows.values(), _gold_labels(path, len(rows)), strict=True):
         row["label"] = label
     return rows
+
+
+def _in_order(cells: list[str]) -> bool:
+    """The positions are not used, and a spreadsheet may have made a date of them."""
+    if len(cells) != 5:
+        return False
+    word, pos, positions, *sentences = cells
+    return (
+        pos.upper() in ("N", "V")
+        and not any(re.fullmatch(r"\d+-\d+", cell) for cell in (word, *sentences))
+        and not (" " in positions and re.search(r"[^\W\d]{4}|[.?!]$", positions))
+        and not (" " in word and len(word) > min(map(len, sentences)))
+    )
 
 
 def _unquoted(cell: str) -> str:
