@@ -1,10 +1,12 @@
 import os
+import shutil
 import subprocess
 import sys
 import time
 
 import pytest
 from exams import MENU, SAMPLES, literal, saved
+from filelock import FileLock
 
 from decidedly import choose
 from decidedly.api.choose import read_menu
@@ -127,3 +129,32 @@ def test_a_menu_may_name_its_own_open_phrases():
     menu = read_menu(SAMPLES / "menu-v1.yaml")
     assert is_open("Dealer's choice!", menu)
     assert not is_open("surprise me", menu)
+
+
+def test_a_paid_decision_is_printed_though_it_cannot_be_cached(cli, serve, folder):
+    def reply(call):
+        shutil.rmtree(folder)
+        return literal(call)
+
+    outcome = cli("choose", "jazz", "--options", saved("m.json", MENU), *serve(reply).flags)
+    assert (outcome.status, "jazz" in outcome.out, "not cached" in outcome.err) == (0, True, True)
+
+
+def test_a_held_lock_is_announced_and_waited_for_only_until_the_timeout(cli, server, folder):
+    command = ["choose", "jazz", "--options", saved("m.json", MENU), *server.flags]
+    cli(*command)
+    with FileLock(next(folder.glob("???.lock"))):
+        outcome = cli(*command, "--timeout", 0.2)
+    assert (outcome.status, "jazz" in outcome.out) == (0, True)
+    assert "Waiting for another run" in outcome.err
+
+
+def test_jev_at_another_address_or_version_is_asked_afresh(serve, monkeypatch):
+    monkeypatch.setenv("TYPESAFE_API_KEY", "key")
+    servers = [serve(literal), serve(literal)]
+    for server in servers:
+        monkeypatch.setenv("TYPESAFE_BASE_URL", server.url)
+        assert not choose("jazz", MENU).cached
+    monkeypatch.setenv("TYPESAFE_DEFAULT_MODEL", "jev-1.13.0")
+    assert [choose("jazz", MENU).cached for _ in range(2)] == [False, True]
+    assert [call.body["model"] for call in server.calls] == ["jev-latest", "jev-1.13.0"]

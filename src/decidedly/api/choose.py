@@ -17,7 +17,7 @@ from decidedly.running.budget import Budget
 from decidedly.running.decision_cache import remembered
 from decidedly.running.results import Selection, Spending
 from decidedly.running.runner import Runner
-from decidedly.running.written_choice import choice_prompt, settle_written
+from decidedly.running.written_choice import UnreadableReplyError, choice_prompt, settle_written
 from decidedly.tasks.choose import decision
 from decidedly.tasks.choose.constraints import check_satisfiable
 from decidedly.tasks.choose.decision import MAX_INTENT_CHARS, Chosen
@@ -71,7 +71,7 @@ async def choose_from(
         async with Runner.open(judge, budget, progress) as runner:
             return _selection(*await runner.run(decision.choose(intent, menu, slot)))
 
-    return await (remembered(intent, menu, judge, decide) if cache else decide(0))
+    return await (remembered(intent, menu, judge, decide, progress) if cache else decide(0))
 
 
 async def _by_writer(intent: str, menu: Menu, model: Model, slot: int) -> Selection:
@@ -84,7 +84,11 @@ async def _by_writer(intent: str, menu: Menu, model: Model, slot: int) -> Select
         input_tokens=written.usage.input_tokens or 0,
         seconds=round(time.monotonic() - started, 3),
     )
-    return _selection(settle_written(written.text, menu), spent)
+    try:
+        return _selection(settle_written(written.text, menu), spent)
+    except UnreadableReplyError:
+        written.check_whole()
+        raise
 
 
 def _selection(fields: dict[str, Chosen], spent: Spending) -> Selection:

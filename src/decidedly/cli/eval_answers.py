@@ -15,6 +15,7 @@ from decidedly.cli.flags import (
     option,
 )
 from decidedly.cli.printed_tables import print_table
+from decidedly.errors import ModelError
 from decidedly.evals.arms import figures_table
 from decidedly.evals.gates import Minimum, usual_gates
 from decidedly.evals.sampling import seeded_sample
@@ -100,6 +101,13 @@ def answers(
     if record is None:
         contest = flags.contest()
         record = harness.record(lambda plan: run_answers(contest, plan))
+        tested = list(filter(contest.tests, record.rows))
+        if all(row.failed for row in tested):
+            raise ModelError(f"Every call failed: {tested[0].error}")
+        if any(not (row.failed or row.finished) for row in record.rows):
+            terminal.warn(
+                "Some answers have no grade; --resume grades them without composing anew."
+            )
 
     results, check = score_answers(record), GraderCheck.of(record)
     arms = [result.arm() for result in results]

@@ -4,22 +4,26 @@ An intent's entry stays locked while the model is asked, so callers that arrive 
 call between them. Entries are named by a keyed hash, and hold no intent.
 """
 
+import asyncio
 import hmac
 import json
+import logging
 import secrets
 import time
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
-from filelock import AsyncFileLock, FileLock
+from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from decidedly.errors import InputError
 from decidedly.files.folders import cache_folder
 from decidedly.files.outputs import write_text
+from decidedly.models.jev import LATEST, default_jev, moved_address
 from decidedly.models.model import Model
+from decidedly.progress import Progress
 from decidedly.running.results import Selection
 from decidedly.tasks.choose.intents import is_open
 from decidedly.tasks.choose.menu import Menu
@@ -29,6 +33,10 @@ OPEN_SLOTS = 8
 _TURN_LIFETIME_S = 24 * 3600
 # Entries share 4,096 lock files, as a lock file can never be removed safely.
 _LOCK_DIGITS = 3
+_PATIENCE_S = 120
+_POLL_S = 0.05
+
+_log = logging.getLogger(__name__)
 
 
 class _Slot(BaseModel):
@@ -43,14 +51,19 @@ class _Entry(BaseModel):
 
 
 async def remembered(
-    intent: str, menu: Menu, model: Model, decide: Callable[[int], Awaitable[Selection]]
+    intent: str,
+    menu: Menu,
+    model: Model,
+    decide: Callable[[int], Awaitable[Selection]],
+    progress: Progress,
 ) -> Selection:
     """The decision in the slot whose turn it is. If that has none, `decide(slot)` fills it."""
     folder = cache_folder() / "decisions"
-    subject = [model.name, model.base_url, model.like_jev, menu.model_dump(), intent]
+    subject = [*_identity(model), model.like_jev, menu.model_dump(), intent]
     key = hmac.new(_secret(folder), json.dumps(subject).encode(), "sha256").hexdigest()
     path = folder / f"{key}.json"
-    async with AsyncFileLock(folder / f"{key[:_LOCK_DIGITS]}.lock"):
+    patience_s = model.timeout_s or _PATIENCE_S
+    async with _locked_if_possible(folder / f"{key[:_LOCK_DIGITS]}.lock", patience_s, progress):
         entry = _read(path)
         slot = entry.turn % OPEN_SLOTS if is_open(intent, menu) else 0
         stored = entry.slots.get(slot)
@@ -62,23 +75,60 @@ async def remembered(
         else:
             result = await decide(slot)
             entry.slots[slot] = _Slot(stored_at=time.time(), selection=result)
-            _sweep(folder)
         entry.turn += 1
-        write_text(path, entry.model_dump_json())
+        try:
+            write_text(path, entry.model_dump_json())
+        except InputError as error:  # the decision is paid for, and as good as ever
+            _log.warning("The decision is not cached. %s", error)
+        with suppress(OSError):
+            _sweep(folder)
         return result
+
+
+def _identity(model: Model) -> tuple[str | None, str | None]:
+    """The name and the server that are really asked."""
+    if model.kind != "jev":
+        return model.name, model.base_url
+    moved = model.name == "jev" and default_jev() != LATEST
+    return f"jev={default_jev()}" if moved else model.name, model.base_url or moved_address()
+
+
+@asynccontextmanager
+async def _locked_if_possible(
+    path: Path, patience_s: float, progress: Progress
+) -> AsyncIterator[None]:
+    """An entry is replaced in one step, so going on without the lock costs at most a call."""
+    lock = FileLock(path, blocking=False, thread_local=False)
+    deadline = time.monotonic() + patience_s
+    while not lock.is_locked:
+        try:
+            lock.acquire()
+        except Timeout:
+            if time.monotonic() > deadline:
+                _log.warning("The decision cache stayed locked for %g s; going on.", patience_s)
+                break
+            progress("Waiting for another run that holds the decision cache", 0, None)
+            await asyncio.sleep(_POLL_S)
+        except OSError:
+            break
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def _secret(folder: Path) -> bytes:
     path = folder / "secret"
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(folder / "secret.lock"):
-            if not path.exists():
-                write_text(path, secrets.token_hex())
-            return path.read_bytes()
+        if not path.exists():
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with FileLock(folder / "secret.lock", timeout=5):
+                if not path.exists():
+                    write_text(path, secrets.token_hex())
+        return path.read_bytes()
     except OSError as error:
         raise InputError(
-            f"Cannot use the decision cache in {folder}: {error.strerror}. "
+            f"Cannot use the decision cache in {folder}: {error.strerror or 'it is locked'}. "
             "Name another folder with DECIDEDLY_CACHE, or pass --no-cache."
         ) from error
 

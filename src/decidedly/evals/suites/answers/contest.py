@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 
 from decidedly.errors import InputError
-from decidedly.evals.recording import Plan, recording
+from decidedly.evals.recording import Plan, Recording, recording
 from decidedly.evals.records import MAX_CASES, Record
 from decidedly.evals.suites.answers.composer_variants import FREE, RANDOM, Entrant
 from decidedly.evals.suites.answers.grader_check import check_answers
@@ -59,6 +59,12 @@ class Contest:
         }
         return Record("answers", self.model.recorded_name, settings)
 
+    def tests(self, row: AnswerRow) -> bool:
+        """Whether the row is the model's own, or in a contest of controls alone, a control's."""
+        if any(entrant.name != RANDOM for entrant in self.entrants):
+            return not row.check and row.model == self.model.recorded_name
+        return not row.check
+
     def blanks(self, variant: str, model: str, seeds: int) -> list[AnswerRow]:
         return [
             AnswerRow(id=id_, model=model, variant=variant, sample=seed, **question.model_dump())
@@ -70,7 +76,7 @@ class Contest:
 async def run_answers(contest: Contest, plan: Plan) -> Record[AnswerRow]:
     settings = [entrant.settings() for entrant in contest.entrants]  # checked before any call
     async with AsyncExitStack() as stack:
-        run = stack.enter_context(recording(contest.head(), AnswerRow, plan))
+        run = stack.enter_context(recording(contest.head(), AnswerRow, plan, contest.tests))
         writer = runner = None
         if contest.writer:
             writer = await stack.enter_async_context(open_writer(contest.writer))
@@ -78,7 +84,7 @@ async def run_answers(contest: Contest, plan: Plan) -> Record[AnswerRow]:
             opening = Runner.open(contest.model, contest.budget, plan.progress)
             runner = await stack.enter_async_context(opening)
         judge = await stack.enter_async_context(Runner.open(contest.judge, None, plan.progress))
-        answering = _Answering(contest, judge)
+        answering = _Answering(contest, judge, run)
 
         checks = [
             AnswerRow(id=f"check-{number}", check=kind, question=question, text=text)
@@ -101,10 +107,13 @@ async def run_answers(contest: Contest, plan: Plan) -> Record[AnswerRow]:
 class _Answering:
     contest: Contest
     judge: Runner
+    run: Recording[AnswerRow]
 
     async def composed(
         self, runner: Runner | None, composer: str, settings: Settings, row: AnswerRow
     ) -> AnswerRow:
+        if row.stop:  # an earlier run composed it
+            return await self.graded(row)
         job = replace(Job.of(composer, row.question, seed=row.sample), settings=settings)
         chance = ChanceDecider(f"{row.sample}/{row.question}")
         account = (runner or Runner(chance, self.contest.model, self.contest.budget)).account()
@@ -114,10 +123,13 @@ class _Answering:
         return await self.graded(row.model_copy(update=update))
 
     async def written(self, writer: Writer, row: AnswerRow) -> AnswerRow:
+        if row.stop:
+            return await self.graded(row)
         started = time.monotonic()
         written = await writer.write(Prompt(row.question, _FREE_REPLY_TOKENS, _FREE_RULE, "\n\n"))
         text = written.text.strip()
-        cut = (written.usage.output_tokens or 0) >= _FREE_REPLY_TOKENS or not text
+        cap = self.contest.model.max_reply_tokens or _FREE_REPLY_TOKENS
+        cut = written.cut_at or (written.usage.output_tokens or 0) >= cap or not text
         update = {
             "text": text,
             "stop": "max_tokens" if cut else COMPLETE,
@@ -127,5 +139,7 @@ class _Answering:
         return await self.graded(row.model_copy(update=update))
 
     async def graded(self, row: AnswerRow) -> AnswerRow:
+        if not row.check:
+            self.run.keep(row.key, row)  # it is paid for, whatever becomes of its grade
         score = await self.judge.account().run(grade(row.question, row.text)) if row.text else 0.0
         return row.model_copy(update={"grade": round(score, 3)})

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from decidedly.evals.arms import Arm, Outcome, figures_table
-from decidedly.evals.records import Record, Row
+from decidedly.evals.records import Record, Row, StoredRecord
 from decidedly.evals.statistics import Share, margin, mean
 from decidedly.evals.suites.answers.grader_check import Kind
 from decidedly.evals.suites.answers.question_file import holds_answer
@@ -35,19 +35,22 @@ class AnswerRow(Row, frozen=True):
     check: Kind | None = None
 
     @property
+    def finished(self) -> bool:
+        return self.grade is not None
+
+    @property
     def correct(self) -> bool:
         return any(holds_answer(self.text, answer) for answer in self.answers)
 
     def outcome(self) -> Outcome:
         """A question with no accepted answer passes if its reply was finished."""
         stopped = "" if self.stop == COMPLETE else f", stopped by {self.stop}"
+        grade = "ungraded" if self.grade is None else f"grade {self.grade:.1f}"
         return Outcome(
             self.id,
             self.correct if self.answers else self.stop == COMPLETE,
             expected=" or ".join(self.answers) or "a finished reply",
-            given=f"failed: {self.error}"
-            if self.failed
-            else f"{self.text} (grade {self.grade or 0:.1f}{stopped})",
+            given=f"failed: {self.error}" if self.failed else f"{self.text} ({grade}{stopped})",
             asked=self.question,
         )
 
@@ -88,6 +91,7 @@ class Result:
             "correct": self.correct.passed,
             "complete": self.complete.passed,
             "failed": sum(row.failed for row in self.rows),
+            "ungraded": sum(not (row.failed or row.finished) for row in self.rows),
             "grade": mean(row.grade for row in self.rows),
             # Over questions, since one question's seeds are not independent samples.
             "grade_margin": margin(self._grades_by(lambda row: row.id)),
@@ -109,6 +113,7 @@ class Result:
             "correct": f"{self.correct}, {self.correct.percent()}" if self.correct.total else "",
             "complete": str(self.complete),
             "failed": str(it["failed"] or ""),
+            "ungraded": str(it["ungraded"] or ""),
             "grade": shown("grade", "{:.2f}") + shown("grade_margin", " ±{:.2f}"),
             "by seed": " ".join(f"{grade:.2f}" for grade in seeds) if len(seeds) > 1 else "",
             "tokens*": shown("input_tokens", "{:,.0f}"),
@@ -176,6 +181,11 @@ class GraderCheck:
 class _Answers(Suite[AnswerRow]):
     name, title, variant, measure = "answers", "Composed answers", "composer", "correct answers"
     row = AnswerRow
+
+    def typed(self, stored: StoredRecord) -> Record[AnswerRow]:
+        """A run that was cut short holds each answer twice: as composed, then with its grade."""
+        record = super().typed(stored)
+        return replace(record, rows=list({row.key: row for row in record.rows}.values()))
 
     def arms(
         self, record: Record[AnswerRow], cases: Path | None, options: Path | None

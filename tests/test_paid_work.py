@@ -1,0 +1,112 @@
+"""What has been paid for is on disk, and stays readable, whatever fails next."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from exams import chat_reply, exam, literal, numbered_cases, saved
+from loopback import system_one
+
+DECIDEDLY = [sys.executable, "-m", "decidedly"]
+OUT = ["--output", "run.json"]
+
+
+def rows():
+    return json.loads(Path("run.json").read_text())["rows"]
+
+
+def test_a_full_disk_leaves_a_record_that_resumes(cli, serve):
+    server = serve(literal)
+    command = [*map(str, exam(numbered_cases(60))), *server.flags, *OUT]
+    limited = ["bash", "-c", 'ulimit -f 8; exec "$@"', "-", *DECIDEDLY]
+    assert b"Cannot write" in subprocess.run([*limited, *command], capture_output=True).stderr
+    kept, paid = len(rows()), len(server.calls)
+    assert 0 < kept < 60
+    assert cli(*command, "--resume").status == 0
+    assert (len(rows()), len(server.calls) - paid) == (60, 60 - kept)
+
+
+def test_a_record_torn_in_the_middle_opens_with_a_warning_and_keeps_its_mode(cli, serve):
+    server = serve(literal)
+    command = [*exam(numbered_cases(4)), *server.flags, *OUT]
+    cli(*command)
+    lines = Path("run.json").read_text().split("\n")
+    lines[2] = lines[2][:25] + ","
+    saved("run.json", "\n".join(lines)).chmod(0o600)
+    for arguments in (["report"], ["eval", "choices", "--input"]):
+        outcome = cli(*arguments, "run.json")
+        assert (outcome.status, "1 torn of 4 rows" in outcome.err) == (0, True)
+    assert cli(*command, "--resume").status == 0
+    assert (len(rows()), len(server.calls)) == (4, 5)
+    assert Path("run.json").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_second_run_on_one_output_is_refused(cli, serve):
+    second = []
+
+    def reply(call):
+        second.append(subprocess.run([*DECIDEDLY, *command, *other.flags], capture_output=True))
+        return literal(call)
+
+    command, other = [*map(str, exam(numbered_cases(1))), *OUT], serve(literal)
+    assert cli(*command, *serve(reply).flags).status == 0
+    assert (second[0].returncode, other.calls, len(rows())) == (2, [], 1)
+    assert b"Another run is writing run.json" in second[0].stderr
+
+
+def test_a_record_in_a_read_only_folder_is_refused_before_any_call(serve):
+    server = serve(literal)
+    command = [*DECIDEDLY, *map(str, exam()), *server.flags, "--output", "kept/run.json"]
+    if os.geteuid() == 0:  # who may write anywhere
+        setpriv = shutil.which("setpriv") or pytest.skip("setpriv is not installed")
+        command = [setpriv, "--bounding-set", "-dac_override", *command]
+    Path("kept").mkdir()
+    saved("kept/run.json", "older")
+    Path("kept").chmod(0o555)
+    assert b"Cannot write kept/run.json" in subprocess.run(command, capture_output=True).stderr
+    assert not server.calls
+
+
+@pytest.fixture
+def answers(cli, serve):
+    """A contest on one question. Whoever is in `down` fails, but the judge passes its check."""
+
+    def reply(call):
+        who = call.body["model"]
+        if who in run.down and (who != "judge" or "Atlantis" in json.dumps(call.body)):
+            return 400, {}
+        return chat_reply("It sank.") if "messages" in call.body else system_one(call.body)
+
+    def run(*flags):
+        files = ["--questions", saved("q.txt", "Where is Atlantis?"), *OUT]
+        composer = ["--composer", "talk", "--vary", f"vocab={saved('v.txt', 'it sank')}"]
+        judge = ["--judge", "systemone:judge"]
+        return cli("eval", "answers", *files, *composer, *server.flags, *judge, *flags)
+
+    run.server = server = serve(reply)
+    return run
+
+
+def test_an_answer_outlives_its_grade_and_is_not_composed_again(answers):
+    answers.down = {"judge"}
+    outcome = answers("--writer", "chat:free")
+    assert "--resume" in outcome.err
+    own = [row for row in rows() if "check" not in row]
+    assert [("stop" in row, "grade" in row) for row in own] == [(True, False)] * 2
+    answers.down = set()
+    answers.server.calls.clear()
+    assert answers("--writer", "chat:free", "--resume").status == 0
+    assert {call.body["model"] for call in answers.server.calls} == {"judge"}
+    assert [row["text"] for row in rows() if row.get("variant") == "free"] == ["It sank."]
+    assert all("grade" in row for row in rows())
+
+
+def test_an_older_record_stays_if_only_the_judge_replies(answers):
+    answers.down = {"test"}
+    saved("run.json", "older")
+    assert answers().status == 1
+    assert Path("run.json").read_text() == "older"
