@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from exams import SAMPLES, saved
+from exams import SAMPLES, exam, literal, numbered_cases, saved
 from markdown_it import MarkdownIt
 
 RECORDS = [SAMPLES / f"record-{suite}-v1.json" for suite in ("choices", "wic", "answers")]
@@ -77,3 +77,27 @@ def test_a_report_never_replaces_a_record(cli):
     assert cli("report", record, "--html", record).refuses("named twice")
     assert cli("report", record, "--html", "no/where.html").refuses("no/where.html")
     assert cli("report", saved("rows.json", [{"id": "a"}])).refuses("--cases")
+
+
+def test_runs_over_different_cases_are_compared_on_those_they_share(cli, serve):
+    cases = numbered_cases(6)
+    for case in cases[2:]:
+        case["expect"] = {"size": ["small"]}
+    cli(*exam(cases), *serve(literal).flags, "--output", "full.json")
+    record = json.loads(Path("full.json").read_text())
+    easy = [row for row in record["rows"] if row["id"] in ("c0", "c1")]
+    text = cli("report", "full.json", saved("part.json", record | {"rows": easy})).out
+    coverage, caption, figures = text.split("\n\n")[2:5]
+    assert "(full) | 6 of 6 | 2 | 2/6" in coverage
+    assert "(part) | 2 of 6 | 2 | 2/2" in coverage
+    assert "shared cases only" in caption
+    full, part = (line.split(" | ")[1:] for line in figures.splitlines()[2:])
+    assert full == part
+
+
+def test_questions_with_different_labelled_rows_keep_all_of_theirs(cli, serve):
+    table = saved("c.csv", "text,one,two\nx,yes,\ny,no,no\n")
+    flags = ["--yes-no", "one=A?", "--yes-no", "two=B?", "--cases", table, "--output", "run.json"]
+    cli("eval", "questions", *flags, *serve(literal).flags)
+    text = cli("report", "run.json").out
+    assert ("| one | 2 |" in text, "shared" in text) == (True, False)

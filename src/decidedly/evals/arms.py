@@ -34,6 +34,7 @@ class Arm:
     input_tokens: float | None = None  # for a case, on average
     grade: tuple[float, float] | None = None  # the mean, and the margin of its interval
     note: str | None = None  # what a reader of its figures should know
+    planned: int | None = None  # how many cases the run was to have, where its record says
     # Where answers are classes: those, and how often each label got each answer.
     classes: Sequence[str] = ()
     confusions: Mapping[tuple[str, str], int] = field(default_factory=dict)

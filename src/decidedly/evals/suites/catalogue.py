@@ -1,5 +1,7 @@
 """The suites by name, and the scores of a record of any of them."""
 
+from collections.abc import Set
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +19,17 @@ SUITES = {suite.name: suite for suite in _ALL}
 
 
 def arms_of(
-    stored: StoredRecord, cases: Path | None = None, options: Path | None = None
+    stored: StoredRecord,
+    cases: Path | None = None,
+    options: Path | None = None,
+    without: Set[str] = frozenset(),
 ) -> list[Arm]:
     if stored.suite not in SUITES:
         raise InputError(f"{stored.source} is a record of an unknown suite. Upgrade decidedly.")
     suite = SUITES[stored.suite]
-    arms = suite.arms(suite.typed(stored), cases, options)
+    record = suite.typed(stored)
+    rows = [row for row in record.rows if row.id not in without]
+    arms = suite.arms(replace(record, rows=rows), cases, options)
     if not any(arm.outcomes for arm in arms):
         raise InputError(f"{stored.source} has no row for any case.")
     return arms

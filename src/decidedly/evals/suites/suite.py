@@ -28,5 +28,9 @@ class Suite(Protocol[R]):
     def arms(self, record: Record[R], cases: Path | None, options: Path | None) -> list[Arm]:
         """`cases` and `options` are for a record that does not hold what it is scored against."""
 
+    def rivals(self, arm: Arm, arms: Sequence[Arm]) -> Sequence[Arm]:
+        """Those of `arms` whose figures a reader would set beside this one's, itself included."""
+        return arms
+
     def tables(self, arms: Sequence[Arm]) -> list[Table]:
         return [Table(*figures_table(arms, self.variant))]

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
@@ -25,6 +25,8 @@ Fault: TypeAlias = Literal["missing", "failed", "format", "not_offered"]
 
 
 class ChoiceRow(Row, frozen=True):
+    telling_keys = (*Row.telling_keys, "decision", "usage")
+
     decision: Any = None
     probabilities: dict[str, Probability] = Field(default_factory=dict)  # of each field's pick
     usage: Any = None
@@ -49,9 +51,10 @@ class Sample:
             return cls(case, ChoiceRow(id=case.id), {}, "missing", "not recorded")
         if row.error is not None:
             return cls(case, row, {}, "format" if row.unreadable else "failed", row.error)
-        if reason := menu.fault_in(row.decision):
+        decision = menu.respelled(row.decision)
+        if reason := menu.fault_in(decision):
             return cls(case, row, {}, "not_offered", reason)
-        return cls(case, row, {field: name_of(value) for field, value in row.decision.items()})
+        return cls(case, row, {field: name_of(value) for field, value in decision.items()})
 
     @cached_property
     def points(self) -> dict[str, bool]:
@@ -198,7 +201,8 @@ class _Choices(Suite[ChoiceRow]):
         self, record: Record[ChoiceRow], cases: Path | None, options: Path | None
     ) -> list[Arm]:
         exam = Exam.for_record(record, cases, options)
-        return [Scorecard(record, exam, only_recorded=True).arm()]
+        arm = Scorecard(record, exam, only_recorded=True).arm()
+        return [replace(arm, planned=len(exam.cases))]
 
 
 CHOICES = _Choices()

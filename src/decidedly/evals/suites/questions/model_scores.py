@@ -163,6 +163,9 @@ class _Questions(Suite[QuestionRow]):
     ) -> list[Arm]:
         return [arm for scores in score_questions(record) for arm in scores.arms()]
 
+    def rivals(self, arm: Arm, arms: Sequence[Arm]) -> Sequence[Arm]:
+        return [it for it in arms if it.variant == arm.variant]  # each has its own labelled rows
+
     def tables(self, arms: Sequence[Arm]) -> list[Table]:
         return [*figure_tables(arms), _coverage_table(arms), *map(_confusion_table, arms)]
 
