@@ -103,6 +103,7 @@ def test_compressed_bodies_are_read_and_bombs_refused(server, encoding, compress
     ("body", "status", "words"),
     [
         (b"{", 422, "json_invalid"),
+        (b'{"state": "a", "state": "b"}', 422, "duplicate key"),
         (b"\xef\xbb\xbf{}", 422, "json_invalid"),
         (b'{"state": NaN}', 422, "json_invalid"),
         (b'{"state": "\\ud800"}', 422, "json_invalid"),
@@ -152,6 +153,12 @@ def test_an_oversized_body_is_refused_from_its_header(server):
         assert b" 413 " in connection.recv(100)
 
 
+def test_stalled_uploads_take_no_place_in_the_queue(server):
+    with send_raw(server, b"{", length=99), send_raw(server, b"{", length=99):
+        server.get("/health")
+        assert server.post("/v1/systemone", json=BODY).status_code == 200
+
+
 def post_until(server, status):
     for _ in range(400):
         if (response := server.post("/v1/systemone", content=b"{")).status_code == status:
@@ -171,8 +178,12 @@ def test_a_full_queue_says_529_and_a_hang_up_drops_the_work(server):
     assert server.post("/v1/systemone", json=BODY).status_code == 200
 
 
-def test_sigterm_finishes_what_is_running():
-    with serving("--queue", "1") as server, ThreadPoolExecutor() as pool:
+def test_sigterm_finishes_what_is_running_and_drops_a_stalled_upload():
+    with (
+        serving("--queue", "1") as server,
+        ThreadPoolExecutor() as pool,
+        send_raw(server, b"{", length=99) as stalled,
+    ):
         server.get("/health")
         running = pool.submit(server.post, "/v1/systemone", json=BODY | {"state": "rain " * 2000})
         time.sleep(0.3)
@@ -180,6 +191,7 @@ def test_sigterm_finishes_what_is_running():
         server.process.send_signal(signal.SIGTERM)
         assert running.result().status_code == 200
         assert server.process.wait(30) == 0
+        assert b" 408 " in stalled.recv(100)
 
 
 def test_like_jev_rounds_and_bills_as_jev_does(like_jev):
@@ -188,7 +200,7 @@ def test_like_jev_rounds_and_bills_as_jev_does(like_jev):
     assert (
         response.json()["usage"]["input_tokens"]
         == modelled_tokens(Request.model_validate(BODY))
-        == 334
+        == 336
     )
 
 

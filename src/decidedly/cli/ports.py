@@ -42,12 +42,20 @@ def is_loopback(listener: socket.socket) -> bool:
 async def serve_until_stopped(
     app: "FastAPI", listener: socket.socket, grace_s: int | None = None
 ) -> None:
-    """On SIGTERM or Ctrl-C, take no new requests; those under way get up to `grace_s`."""
+    """On SIGTERM or Ctrl-C, take no new requests; those under way get up to `grace_s`.
+
+    `app.state.on_stop()` is called first, to end what would never end by itself.
+    """
     import uvicorn
+
+    class Server(uvicorn.Server):
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            app.state.on_stop()
+            await super().shutdown(sockets)
 
     # uvicorn raises the signal again once it has shut down, and that stop is a clean one.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     config = uvicorn.Config(
         app, log_level="warning", lifespan="off", timeout_graceful_shutdown=grace_s
     )
-    await uvicorn.Server(config).serve([listener])
+    await Server(config).serve([listener])

@@ -53,12 +53,8 @@ async def _serve(
     if _at_a_desktop():
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
-    serving = asyncio.create_task(ports.serve_until_stopped(app, listener, _GRACE_S))
-    # The server gives up its port first, then waits for open replies. A paused one never ends.
-    while listener.fileno() >= 0 and not serving.done():
-        await asyncio.wait([serving], timeout=0.1)
-    runs.stop_all()
-    await serving
+    app.state.on_stop = runs.stop_all  # a paused run's reply never ends
+    await ports.serve_until_stopped(app, listener, _GRACE_S)
 
 
 def _at_a_desktop() -> bool:

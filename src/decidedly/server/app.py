@@ -15,11 +15,11 @@ from decidedly.errors import InputError, TooLongError
 from decidedly.models.interfaces import Decider
 from decidedly.protocol.answers import Response
 from decidedly.protocol.questions import Request
-from decidedly.server.bodies import parse_request, read_body, too_many_tokens
+from decidedly.server.bodies import parse_request, too_many_tokens
 from decidedly.server.refusals import Refusal, busy, refusal
+from decidedly.server.uploads import Uploads
 
 _HUNG_UP = 499
-_UPLOAD_PATIENCE_S = 60
 # The protocol wants a date for each model, and a checkpoint carries none: this is the engine's.
 _RELEASE_DATE = "2026-12-25"
 
@@ -31,6 +31,12 @@ def create_app(decider: Decider, source: str, *, key: str | None, queue: int) ->
     """
     app = FastAPI(openapi_url=None)
     places = asyncio.Semaphore(queue)
+    uploads = Uploads(queue)
+    app.state.on_stop = uploads.hurry
+
+    def check_room() -> None:
+        if places.locked():
+            raise busy(f"All {queue} places in the queue are taken.")
 
     async def authorised(http: HttpRequest) -> None:
         scheme, _, given = http.headers.get("authorization", "").partition(" ")
@@ -43,24 +49,20 @@ def create_app(decider: Decider, source: str, *, key: str | None, queue: int) ->
 
     @app.post("/v1/systemone", dependencies=[Depends(authorised)])
     async def system_one(http: HttpRequest) -> JSONResponse:
-        if places.locked():
-            raise busy(f"All {queue} places in the queue are taken.")
-        async with places:
-            try:
-                body = await asyncio.wait_for(read_body(http), _UPLOAD_PATIENCE_S)
+        try:
+            check_room()  # before the body, which a full server need not read
+            body = await uploads.read(http)
+            check_room()
+            async with places:
                 encoding = http.headers.get("content-encoding", "")
                 request = await asyncio.to_thread(parse_request, body, encoding, decider.limits)
                 response = await _while_connected(http, decider, request)
-            except TooLongError as error:
-                raise too_many_tokens(decider.limits) from error
-            except InputError as error:
-                raise refusal(400, "api_usage_error", str(error)) from error
-            except TimeoutError as error:
-                raise refusal(
-                    408, "api_usage_error", "The body took too long to arrive."
-                ) from error
-            except ClientDisconnect as error:
-                raise refusal(_HUNG_UP, "api_usage_error", "The client hung up.") from error
+        except TooLongError as error:
+            raise too_many_tokens(decider.limits) from error
+        except InputError as error:
+            raise refusal(400, "api_usage_error", str(error)) from error
+        except ClientDisconnect as error:
+            raise refusal(_HUNG_UP, "api_usage_error", "The client hung up.") from error
         return _reply(_on_the_wire(response, decimals=2 if decider.billed else None))
 
     @app.get("/v1/models", dependencies=[Depends(authorised)])

@@ -6,11 +6,11 @@ import math
 import zlib
 from typing import Any
 
-import pydantic_core
+import jiter
 import zstandard
-from fastapi import Request as HttpRequest
 from pydantic import ValidationError
 
+from decidedly.errors import shortened
 from decidedly.protocol.limits import MAX_LEVELS, Limits, exceeds_tokens
 from decidedly.protocol.questions import Choice, Request, Score
 from decidedly.server.refusals import Refusal, invalid, refusal
@@ -21,25 +21,16 @@ MAX_DEPTH = 64
 _MAX_VALUES = 500_000
 
 
-async def read_body(http: HttpRequest) -> bytes:
-    if int(http.headers.get("content-length", 0)) > MAX_BODY_BYTES:
-        raise _too_large()
-    body = bytearray()
-    async for chunk in http.stream():
-        body += chunk
-        if len(body) > MAX_BODY_BYTES:
-            raise _too_large()
-    return bytes(body)
-
-
 def parse_request(body: bytes, encoding: str, limits: Limits) -> Request:
     text = _decompressed(body, encoding)
     if text.count(b",") > _MAX_VALUES:
         raise too_many_tokens(limits)
     try:
-        content = pydantic_core.from_json(text, allow_inf_nan=False)
+        content = jiter.from_json(text, allow_inf_nan=False, catch_duplicate_keys=True)
     except ValueError as error:
-        raise invalid([], f"The body is not valid JSON: {error}", "json_invalid") from error
+        raise invalid(
+            [], shortened(f"The body is not valid JSON: {error}", 200), "json_invalid"
+        ) from error
     _check_values(content)
     try:
         request = Request.model_validate(content)
@@ -76,7 +67,7 @@ def _decompressed(body: bytes, encoding: str) -> bytes:
     except (OSError, EOFError, zlib.error, zstandard.ZstdError) as error:
         raise refusal(400, "api_usage_error", f"The body is not valid {encoding}.") from error
     if len(text) > MAX_BODY_BYTES:
-        raise _too_large()
+        raise too_large()
     return text
 
 
@@ -105,5 +96,5 @@ def _check_counts(request: Request, limits: Limits) -> None:
             raise invalid(["questions", name, "criteria"], f"At most {most} {what}", "too_long")
 
 
-def _too_large() -> Refusal:
+def too_large() -> Refusal:
     return refusal(413, "api_usage_error", f"The body is over {MAX_BODY_BYTES >> 20} MiB.")
