@@ -11,12 +11,12 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
+from decidedly.engine.onnx_writer import OnnxWriter
 from harness import MEDIUM, answer_numbers, largest_gap, shared_request, transformers_peer
 
 from decidedly.engine.checkpoint import read_shape
 from decidedly.engine.engine import Engine
 from decidedly.engine.network import Halt
-from decidedly.engine.onnx_writer import OnnxWriter
 from decidedly.engine.runtime import open_session
 from decidedly.engine.store import built_model
 from decidedly.engine.tree import Probe
@@ -75,7 +75,7 @@ def speed(engine):
     print(
         f"prompt tokens a second: {ours:.0f}, transformers {theirs:.0f}: {ours / theirs:.2f} times"
     )
-    shape = read_shape(built_model(MEDIUM, "int8", print) / "config.json", MEDIUM)
+    shape = read_shape(built_model(MEDIUM, print) / "config.json", MEDIUM)
     widths = (
         2 * (shape.num_attention_heads + shape.kv_heads) * shape.head_size
         + 3 * shape.intermediate_size

@@ -29,7 +29,7 @@ FAMILIES = {
 def tiny_checkpoint(folder, **config):
     folder.mkdir()
     for name in ("tokenizer.json", "tokenizer_config.json"):
-        shutil.copy(built_model(SMALL, "int8", quietly) / name, folder)
+        shutil.copy(built_model(SMALL, quietly) / name, folder)
     width, inner, vocabulary = 32, 48, 49152
     config = {
         "model_type": "llama",

@@ -1,17 +1,22 @@
 """The engine on the real small model, with float32 as the reference."""
 
+import json
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from checkpoints import SMALL
-from probing import PASSAGE, mean_kl, rows_along
+from checkpoints import SMALL, tiny_checkpoint
+from probing import PASSAGE, TRANSFORMERS_LOGPROBS, mean_kl, rows_after, rows_along, tokens_of
 
-from decidedly.engine import tree
+from decidedly.engine import threads, tree
 from decidedly.engine.engine import Engine
-from decidedly.engine.network import Halt
+from decidedly.engine.int8 import quantised_weights
+from decidedly.engine.network import Halt, HaltedError
 from decidedly.engine.scorer import Branch
+from decidedly.engine.tree import Probe
 from decidedly.errors import TooLongError
+from decidedly.lockstep import together
 from decidedly.protocol.questions import Choice, Noul, Request, Score
 
 STATE = "My card was charged twice for one lamp, and nobody answers my letters."
@@ -48,18 +53,111 @@ def numbers(engine, questions=QUESTIONS, state=STATE):
 
 
 def test_int8_stays_close_to_float32(exact, tuned):
-    assert 0 < mean_kl(rows_along(exact, PASSAGE), rows_along(tuned, PASSAGE)) < 0.01
+    assert 0 < mean_kl(rows_along(exact, PASSAGE), rows_along(tuned, PASSAGE)) < 0.005
 
 
-# The int8 bound is the drift that docs/benchmarks.md states. Float32 is what would show a leak.
-@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-4), ("int8", 0.1)])
-def test_other_questions_change_an_answer_only_by_rounding(precision, tolerance):
-    siblings = {f"s{n}": Noul(instructions=f"{n} lamps?") for n in range(40)}
-    crowded = numbers(Engine(SMALL, precision), siblings | QUESTIONS)
-    fresh = Engine(SMALL, precision)
-    for name, question in QUESTIONS.items():
+def test_logits_are_those_of_transformers(exact, tuned):
+    stored = json.loads(TRANSFORMERS_LOGPROBS.read_text())
+    assert tokens_of(exact, PASSAGE) == stored["tokens"]
+    expected = np.array(stored["logprobs"])
+    exactly, roughly = (
+        np.log(np.take_along_axis(rows_along(engine, PASSAGE), np.array(stored["likeliest"]), 1))
+        for engine in (exact, tuned)
+    )
+    assert np.abs(exactly - expected).max() < 2e-3
+    assert np.abs(roughly - expected).mean() < 0.1
+
+
+def test_an_answer_does_not_depend_on_its_neighbours_or_on_history(tuned, monkeypatch):
+    monkeypatch.setenv("DECIDEDLY_PREFIX_CACHE_MB", "0")
+    siblings = {f"s{n}": Noul(instructions=f"{n} lamps?") for n in range(12)}
+    numbers(tuned, siblings, "Another text.")
+    crowded = numbers(tuned, siblings | QUESTIONS)
+    fresh = Engine(SMALL)
+    for name, question in reversed(QUESTIONS.items()):
         for key, p in numbers(fresh, {name: question}).items():
-            assert crowded[key] == pytest.approx(p, abs=tolerance)
+            assert crowded[key] == p
+
+
+def test_a_row_keeps_its_bits_in_any_tree_pass_size_cache_or_thread_count(tmp_path, monkeypatch):
+    source = str(tiny_checkpoint(tmp_path / "tiny"))
+    monkeypatch.setenv("DECIDEDLY_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(threads, "_WORTH_A_THREAD", 1)
+    pool = ThreadPoolExecutor(3)
+    monkeypatch.setattr(threads, "_pool", lambda: pool)
+    chance = random.Random(0)
+    sequences = [[1]]
+    for _ in range(40):
+        stem = chance.choice(sequences)
+        sequences.append(stem[: chance.randint(1, 90)] + chance.choices(range(9, 99), k=30))
+
+    def rows(order, pass_tokens, slots, thread_count):
+        monkeypatch.setattr(tree, "PASS_TOKENS", pass_tokens)
+        monkeypatch.setattr(threads, "thread_count", lambda: thread_count)
+        engine = Engine(source, cache_slots=slots)
+        nodes = [engine.scorer.tree.extend(engine.scorer.tree.root, sequences[i]) for i in order]
+        return rows_after(engine, nodes)[np.argsort(order)]
+
+    expected = rows(range(41), 1, None, 1)
+    for setting in [(256, None, 1), (7, 130, 2), (100, 200, 3)]:
+        assert np.array_equal(rows(chance.sample(range(41), 41), *setting), expected)
+
+
+def test_no_pair_of_weights_can_saturate_a_cpu_without_vnni():
+    chance = np.random.default_rng(0)
+    weights, inputs = chance.standard_normal((2, 200, 192), np.float32)
+    levels, _ = quantised_weights(weights, np.zeros(200, np.float32), inputs)
+    pairs = levels.astype(int).reshape(200, -1, 2)
+    worst = 255 * np.maximum(pairs.clip(min=0).sum(axis=2), -pairs.clip(max=0).sum(axis=2))
+    assert 32_000 < worst.max() < 2**15
+
+
+def test_requests_at_once_share_passes_and_fail_alone(tuned, monkeypatch):
+    states = [f"Parcel {n} came late." for n in range(6)]
+    requests = [Request(state=state, questions={"q": QUESTIONS["refund"]}) for state in states]
+    alone = [tuned.answer(request) for request in requests]
+    engine, passes = Engine(SMALL), []
+    engine.answer(Request(state="Warm.", questions=requests[0].questions))
+    network = engine.scorer.tree._network
+    advance = network.advance
+    monkeypatch.setattr(network, "advance", lambda *all: passes.append(all[0]) or advance(*all))
+
+    halt = Halt()
+    too_long = engine.submit(Request(state="word " * 9000, questions=QUESTIONS), Halt())
+    halted = engine.submit(Request(state=STATE, questions=QUESTIONS), halt)
+    finishes = [engine.submit(request, Halt()) for request in requests]
+    halt.set()
+    shared = [finish() for finish in finishes]
+
+    assert [each.answers for each in shared] == [each.answers for each in alone]
+    assert len(passes) == 1
+    assert sum(each.usage.input_tokens for each in shared) == len(passes[0])
+    for finish, error in ((too_long, TooLongError), (halted, HaltedError)):
+        with pytest.raises(error):
+            finish()
+
+
+def test_a_shared_reading_is_taken_over_when_its_request_stops(tuned):
+    scorer, halt = tuned.scorer, Halt()
+    node = scorer.reply_start([("user", ["Hello"])])
+
+    def shared():
+        yield [Probe(node, lambda _: halt.set())]
+        return (yield from scorer.exact(node, [7]))
+
+    first, second = (
+        scorer.scheduler.submit(together([scorer.once("key", shared)]), each)
+        for each in (halt, Halt())
+    )
+    assert scorer.scheduler.finish(second) == [scorer.run(scorer.exact(node, [7]), Halt())]
+    assert isinstance(first.outcome.exception(), HaltedError)
+
+
+def test_states_stop_two_thirds_of_the_way_up(exact, tuned):
+    stored = json.loads(TRANSFORMERS_LOGPROBS.read_text())
+    prompts = [stored["tokens"][:20], stored["tokens"]]
+    assert exact.states(prompts, Halt())[1, :16] == pytest.approx(stored["state"], abs=1e-2)
+    assert np.array_equal(tuned.states(prompts, Halt())[:1], tuned.states(prompts[:1], Halt()))
 
 
 def test_option_order_changes_nothing_even_on_a_fresh_engine():
@@ -83,15 +181,16 @@ def test_a_small_cache_evicts_and_still_answers_right(exact):
     cramped = Engine(SMALL, "float32", cache_slots=260)
     for state in (STATE, "A short note.", STATE):
         assert numbers(cramped, state=state) == pytest.approx(numbers(exact, state=state), abs=1e-4)
-    assert len(cramped.scorer.tree._cached) <= 260
+    assert len(cramped.scorer.tree._slots) <= 260
 
 
 def test_a_failed_pass_does_not_poison_the_cache(exact):
     engine = Engine(SMALL, "float32")
-    halted = Halt()
-    halted.set()
-    with pytest.raises(Exception, match="terminate"):
-        engine.answer(Request(state=STATE, questions=QUESTIONS), halted)
+    halt, layers = Halt(), iter(range(5))
+    halt.is_set = lambda: next(layers, None) is None  # in the middle of the first pass
+    with pytest.raises(HaltedError):
+        engine.answer(Request(state=STATE, questions=QUESTIONS), halt)
+    assert engine.scorer.tree.computed_tokens == 0
     assert numbers(engine) == pytest.approx(numbers(exact), abs=1e-4)
 
 

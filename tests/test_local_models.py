@@ -43,7 +43,7 @@ def test_an_interrupted_build_leaves_nothing_broken(folder):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        built_model(str(folder), "int8", interrupt)
+        built_model(str(folder), interrupt)
     assert rows_along(Engine(str(folder)), "Hello").sum(axis=1) == pytest.approx(1, abs=1e-3)
     assert not list(graphs_of(str(folder)).glob("*.partial"))
 
@@ -57,7 +57,7 @@ def test_two_runs_at_once_build_once(folder):
 
 
 def test_a_built_model_starts_with_no_hub_and_a_missing_one_says_so(tmp_path):
-    built_model(SMALL, "int8", quietly)
+    built_model(SMALL, quietly)
     no_hub = os.environ | {"HF_ENDPOINT": "http://127.0.0.1:9", "HF_HOME": str(tmp_path)}
 
     def fetch(name, **more):
@@ -84,7 +84,7 @@ def test_a_damaged_folder_names_its_file(cli, folder, name, harm):
 
 
 def test_a_build_with_any_file_cut_short_or_gone_is_made_again(cli, folder):
-    build = built_model(str(folder), "int8", quietly)
+    build = built_model(str(folder), quietly)
     sizes = {path: path.stat().st_size for path in build.iterdir()}
     for number, path in enumerate(sorted(filter(sizes.get, sizes))):
         os.truncate(path, sizes[path] // 2) if number % 2 else path.unlink()
@@ -93,7 +93,7 @@ def test_a_build_with_any_file_cut_short_or_gone_is_made_again(cli, folder):
 
 
 def test_a_build_of_the_right_size_that_cannot_load_says_how_to_start_afresh(cli, folder):
-    for path in built_model(str(folder), "int8", quietly).iterdir():
+    for path in built_model(str(folder), quietly).iterdir():
         if path.suffix not in (".json", ".txt"):
             path.write_bytes(bytes(path.stat().st_size))
     assert cli("say", *QUICK, "--model", f"local:{folder}").refuses("models remove", status=1)

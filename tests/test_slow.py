@@ -13,11 +13,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from checkpoints import FAMILIES, SMALL, tiny_checkpoint
-from probing import PASSAGE, mean_kl, rows_along
+from probing import PASSAGE, TRANSFORMERS_LOGPROBS, mean_kl, rows_along, tokens_of
 
 from decidedly.engine.engine import Engine
-from decidedly.engine.store import built_model
-from decidedly.progress import quietly
 
 pytestmark = pytest.mark.slow
 
@@ -37,20 +35,18 @@ def python(script, *launcher):
 @pytest.mark.skipif(
     platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"), reason="needs qemu-x86_64"
 )
-def test_without_vnni_saturation_is_found_and_cured():
+def test_without_vnni_int8_is_as_close_to_float32():
     text = PASSAGE[:80]
-    out = python(
+    reference = rows_along(Engine(SMALL, "float32"), text)
+    python(
         f"""
-import numpy, pathlib, probing
+import numpy, probing
 from decidedly.engine.engine import Engine
-from decidedly.engine.network import int8_saturates
-print(int8_saturates(pathlib.Path({str(built_model(SMALL, "int8", quietly))!r})))
 numpy.save("rows.npy", probing.rows_along(Engine({SMALL!r}), {text!r}))
 """,
         *["qemu-x86_64", "-cpu", "Haswell", sys.executable],
     )
-    assert out.strip() == "True"
-    assert mean_kl(rows_along(Engine(SMALL, "float32"), text), np.load("rows.npy")) < 0.02
+    assert mean_kl(reference, np.load("rows.npy")) < 0.005
 
 
 def test_8000_tokens_fit_in_bounded_memory():
@@ -90,7 +86,7 @@ def test_float32_matches_transformers(config, tmp_path, monkeypatch):
         source = str(tiny_checkpoint(tmp_path / "tiny", **config))
         monkeypatch.setenv("DECIDEDLY_CACHE", str(tmp_path / "cache"))
     engine = Engine(source, "float32")
-    tokens, _ = engine.scorer.tokens.chat_around([("system", ["Read."]), ("user", [PASSAGE])])
+    tokens = tokens_of(engine, PASSAGE)
     python(
         f"""
 import numpy, torch, transformers
@@ -100,3 +96,20 @@ numpy.save("rows.npy", model(torch.tensor([{tokens}])).logits[0].softmax(-1).det
         os.environ["PEER_PYTHON"],
     )
     assert np.abs(np.log(rows_along(engine, PASSAGE) / np.load("rows.npy"))).max() < 2e-3
+
+
+if __name__ == "__main__":
+    tokens = tokens_of(Engine(SMALL), PASSAGE)
+    script = f"""
+import json, torch, transformers
+model = transformers.AutoModelForCausalLM.from_pretrained({SMALL!r}, dtype=torch.float32)
+out = model(torch.tensor([{tokens}]), output_hidden_states=True)
+logprobs, likeliest = out.logits[0].log_softmax(-1).topk(4)
+print(json.dumps(dict(
+    tokens={tokens},
+    likeliest=likeliest.tolist(),
+    logprobs=logprobs.double().round(decimals=5).tolist(),
+    state=out.hidden_states[20][0, -1, :16].double().round(decimals=4).tolist(),
+)))
+"""
+    TRANSFORMERS_LOGPROBS.write_text(python(script, os.environ["PEER_PYTHON"]))

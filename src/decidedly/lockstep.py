@@ -21,18 +21,22 @@ def together(computations: Iterable[Steps[Ask, Reply, T]]) -> Steps[Ask, Reply, 
     running = dict(enumerate(computations))
     results: dict[int, T] = {}
     inbox: dict[int, list[Reply]] = {}
-    while True:
-        asks: dict[int, list[Ask]] = {}
-        for index, steps in list(running.items()):
-            try:
-                asks[index] = steps.send(inbox[index]) if index in inbox else next(steps)
-            except StopIteration as finished:
-                results[index] = finished.value
-                del running[index]
-        if not running:
-            return [results[index] for index in sorted(results)]
-        replies = iter((yield [ask for batch in asks.values() for ask in batch]))
-        inbox = {index: [next(replies) for _ in batch] for index, batch in asks.items()}
+    try:
+        while True:
+            asks: dict[int, list[Ask]] = {}
+            for index, steps in list(running.items()):
+                try:
+                    asks[index] = steps.send(inbox[index]) if index in inbox else next(steps)
+                except StopIteration as finished:
+                    results[index] = finished.value
+                    del running[index]
+            if not running:
+                return [results[index] for index in sorted(results)]
+            replies = iter((yield [ask for batch in asks.values() for ask in batch]))
+            inbox = {index: [next(replies) for _ in batch] for index, batch in asks.items()}
+    finally:  # if one fails, the others are not left half done
+        for steps in running.values():
+            steps.close()
 
 
 def both(

@@ -4,7 +4,6 @@ import math
 from pathlib import Path
 from typing import Any
 
-import ml_dtypes  # noqa: F401  (teaches numpy bfloat16, which most checkpoints use)
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, PositiveFloat, PositiveInt, ValidationError
@@ -21,7 +20,7 @@ MAX_CONTEXT = 8192
 
 
 class Shape(BaseModel, frozen=True):
-    """The fields of `config.json` that decide the graph."""
+    """The fields of `config.json` that decide the result."""
 
     vocab_size: int
     hidden_size: int
@@ -42,7 +41,7 @@ class Shape(BaseModel, frozen=True):
     qk_norm: bool = False
     no_rope_layers: list[int] | None = None
     no_rope_layer_interval: PositiveInt | None = None
-    # `Weights` folds these into its tensors, so the graph never sees them.
+    # `Weights` folds these into its tensors, so the layers never see them.
     embedding_multiplier: float = 1.0
     attention_multiplier: float | None = None
     residual_multiplier: float = 1.0
@@ -120,6 +119,8 @@ class Weights:
     """
 
     def __init__(self, folder: Path, shape: Shape) -> None:
+        import ml_dtypes  # noqa: F401  (teaches numpy bfloat16, and is slow to import)
+
         self._folder = folder
         sharpness = shape.attention_multiplier
         self._factors = {

@@ -50,10 +50,9 @@ class DraftReadouts:
 
     def __init__(self, scorer: Scorer, state: DraftState) -> None:
         turns: list[Turn] = [(message.role, [message.content]) for message in state.messages]
-        if state.messages[0].role != "system":
-            turns = [*DEFAULT_OPENING, *turns]
+        opening = () if state.messages[0].role == "system" else DEFAULT_OPENING
         self._scorer = scorer
-        self._reply = Reply(scorer, scorer.reply_start(turns))
+        self._reply = Reply(scorer, scorer.reply_start([*opening, *turns], fixed=len(opening)))
         self._draft = state.draft
         self._allowed = tuple(sorted(set(state.words)))
 

@@ -1,19 +1,19 @@
 """The engine's front: a request in, probabilities out. A question's structure picks its readout."""
 
 import math
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import Literal
 
 from decidedly.engine import quote_readouts
 from decidedly.engine.calibration import Calibration, calibration_for
-from decidedly.engine.checkpoint import read_shape
+from decidedly.engine.checkpoint import Floats
 from decidedly.engine.draft_readouts import DraftReadouts
-from decidedly.engine.graph import Precision
-from decidedly.engine.network import Halt, Network
+from decidedly.engine.loading import open_trees
+from decidedly.engine.network import Halt
 from decidedly.engine.plain_readouts import PlainReadouts
 from decidedly.engine.scorer import Scorer, softmax
-from decidedly.engine.store import built_model
-from decidedly.engine.tokens import Tokens
-from decidedly.engine.tree import PrefixTree, Reading
+from decidedly.engine.tree import Reading
 from decidedly.lockstep import together
 from decidedly.progress import Progress, quietly
 from decidedly.protocol.answers import (
@@ -27,8 +27,6 @@ from decidedly.protocol.answers import (
 from decidedly.protocol.drafts import DraftState, Option, Place, Quote, read_as
 from decidedly.protocol.questions import Choice, Content, Noul, Question, Request, Score
 
-# Cache slots beyond one full context, for the branches of its questions.
-_SPARE_SLOTS = 1024
 _KINDS = {
     "choice": ("fill", "soon", "anywhere", "best", "status"),
     "noul": ("fits", "misfit", "complete"),
@@ -37,36 +35,48 @@ _KINDS = {
 
 
 class Engine:
-    """One loaded model and its prefix cache. Not for use from two threads at once."""
+    """One loaded model and its prefix cache. Any thread may `submit`; one does all the rest."""
 
     def __init__(
         self,
         source: str,
-        precision: Precision = "int8",
+        precision: Literal["int8", "float32"] = "int8",
         *,
         progress: Progress = quietly,
         cache_slots: int | None = None,
     ) -> None:
-        folder = built_model(source, precision, progress)
-        shape = read_shape(folder / "config.json", source)
-        network = Network(folder, shape, precision, cache_slots or shape.context + _SPARE_SLOTS)
+        self._trees = open_trees(source, precision, progress, cache_slots)
         self.source = source
-        self.context = min(shape.context, network.slots)
+        self.context = self._trees.whole.context
         self.calibration = calibration_for(source)
-        tokens = Tokens(folder, shape)
-        self.scorer = Scorer(PrefixTree(network, self.context), tokens)
+        self.scorer = Scorer(self._trees.whole, self._trees.tokens)
 
     def answer(self, request: Request, halt: Halt | None = None) -> Response:
-        """The usage counts the tokens that were computed, so what was cached is free."""
-        before = self.scorer.tree.computed_tokens
+        return self.submit(request, halt or Halt())()
+
+    def submit(self, request: Request, halt: Halt) -> Callable[[], Response]:
+        """Let the request share passes from now on. What is returned works until it is answered.
+
+        The usage counts the tokens that were computed for it, so what was cached is free.
+        """
+        job = self.scorer.scheduler.submit(self._answers(request), halt)
+
+        def finish() -> Response:
+            answers = self.scorer.scheduler.finish(job)
+            usage = Usage(input_tokens=job.computed_tokens, output_tokens=0)
+            return Response(model=self.source, answers=answers, usage=usage)
+
+        return finish
+
+    def states(self, prompts: Sequence[Sequence[int]], halt: Halt) -> Floats:
+        """The hidden state of each prompt's last token, two thirds of the way up the layers."""
+        tree = self._trees.shallow
+        return tree.states([tree.extend(tree.root, prompt) for prompt in prompts], halt.check)
+
+    def _answers(self, request: Request) -> Reading[dict[str, Answer]]:
         readouts = _Readouts(self.scorer, self.calibration, request.state)
-        reading = together(readouts.answer(question) for question in request.questions.values())
-        answers = self.scorer.run(reading, halt or Halt())
-        return Response(
-            model=self.source,
-            answers=dict(zip(request.questions, answers, strict=True)),
-            usage=Usage(input_tokens=self.scorer.tree.computed_tokens - before, output_tokens=0),
-        )
+        answers = yield from together(map(readouts.answer, request.questions.values()))
+        return dict(zip(request.questions, answers, strict=True))
 
 
 class _Readouts:
@@ -87,7 +97,7 @@ class _Readouts:
         if isinstance(question, Score):
             levels = dict(enumerate((yield from self._score(question))))
             return ScoreAnswer(probabilities=levels, legend=dict(enumerate(question.criteria)))
-        # A pass's layout moves int8's last digits, so the caller's order must not reach it.
+        # Sorted, so that the caller's order cannot matter.
         ordered = question.model_copy(update={"criteria": dict(sorted(question.criteria.items()))})
         shares = dict(zip(ordered.criteria, (yield from self._choice(ordered)), strict=True))
         return ChoiceAnswer(probabilities={name: shares[name] for name in question.criteria})

@@ -1,74 +1,120 @@
-"""Runs the built graphs, and owns the slots that hold cached keys and values."""
+"""The architecture, written once for every family and precision, and its cache's slots."""
 
-from collections.abc import Sequence
-from pathlib import Path
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from decidedly.engine.activations import gated, normed, softmax
+from decidedly.engine.attention import PAGE, Indices, LayerCache, Layout, attend
 from decidedly.engine.checkpoint import Floats, Shape
-from decidedly.engine.graph import CACHE_DTYPES, Precision
-from decidedly.engine.runtime import FATAL_ONLY, open_session, ort
+from decidedly.engine.parameters import HEAD, Parameters
 
 
-class Halt:
+class HaltedError(Exception):
+    """Nobody is waiting for the work any more."""
+
+
+class Halt(threading.Event):
     """Lets another thread stop a request, even in the middle of a pass."""
 
-    def __init__(self) -> None:
-        self.run_options = ort.RunOptions()
-        self.run_options.log_severity_level = FATAL_ONLY
+    def check(self) -> None:
+        if self.is_set():
+            raise HaltedError
 
-    def set(self) -> None:
-        self.run_options.terminate = True
+
+class Computed(NamedTuple):
+    """All that a pass leaves behind of some tokens, a token to a row."""
+
+    levels: NDArray[np.signedinteger[Any]]
+    scales: Floats
+    hidden: Floats
 
 
 class Network:
-    def __init__(self, folder: Path, shape: Shape, precision: Precision, slots: int) -> None:
-        self._head = open_session(folder / "head.onnx")
-        self._body = open_session(folder / "body.onnx")
-        self._embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
-        self._frequencies = shape.rotary_frequencies()
-        # Pages are claimed only as slots are first written.
-        slot = (slots, 2 * shape.kv_heads * shape.head_size)
-        self._cache = {
-            f"cache{layer}": np.empty(slot, CACHE_DTYPES[precision])
-            for layer in range(shape.num_hidden_layers)
-        }
-        self.slots = slots
-        with np.load(folder / "first_token.npz") as first:
-            self.first_token = int(first["token"])
-            self._first = first["keys_and_values"], first["hidden"]
+    """The model's first `layers` layers, with room for `slots` tokens."""
 
-    def place_first_token(self, slot: int) -> Floats:
-        """Put the first token's exact keys and values in a slot, and give its hidden state."""
-        layers, hidden = self._first
-        for cache, keys_and_values in zip(self._cache.values(), layers, strict=True):
-            cache[slot] = keys_and_values
-        return np.asarray(hidden, np.float32)
+    def __init__(
+        self,
+        parameters: Parameters,
+        shape: Shape,
+        slots: int,
+        layers: int,
+        cache_type: type[np.signedinteger[Any]] = np.int16,
+    ) -> None:
+        self.slots = slots
+        self._parameters, self._shape, self._layers = parameters, shape, layers
+        self._frequencies = shape.rotary_frequencies()
+        # Memory is claimed only as slots are first written.
+        pages = (layers, -(-slots // PAGE), 2 * shape.kv_heads, PAGE)
+        self._levels = np.empty((*pages, shape.head_size), cache_type)
+        self._scales = np.empty(pages, np.float32)
+        self._hidden = np.empty((slots, shape.hidden_size), np.float32)
 
     def advance(
         self,
         tokens: Sequence[int],
         positions: Sequence[int],
-        past_slots: Sequence[int],
-        new_slots: Sequence[int],
-        visible: NDArray[np.bool_],
-        halt: Halt,
-    ) -> Floats:
-        """Hidden states of new tokens. `visible[i]` marks what token i sees among past and new."""
-        angles = np.outer(positions, self._frequencies)[None]
-        feed = {
-            "embedded": self._embeddings[tokens].astype(np.float32),
-            "cos": np.cos(angles).astype(np.float32),
-            "sin": np.sin(angles).astype(np.float32),
-            "past": np.array(past_slots, np.int64),
-            "mask": np.where(visible, np.float32(0), np.float32(-1e9)),
-        }
-        hidden, *layers = self._body.run(None, feed | self._cache, halt.run_options)
-        rows = np.array(new_slots)
-        for cache, keys_and_values in zip(self._cache.values(), layers, strict=True):
-            cache[rows] = keys_and_values
-        return np.asarray(hidden)
+        layout: Layout,
+        before_layer: Callable[[], None],
+    ) -> None:
+        """Compute new tokens into their slots, which are the layout's last."""
+        angles = np.outer(positions, self._frequencies)
+        turns = {True: _turns(angles), False: _turns(0 * angles)}
+        x = self._parameters.embedded(tokens)
+        for layer in range(self._layers):
+            before_layer()
+            x += self._attention(x, layer, turns[self._shape.rotates(layer)], layout)
+            x += self._feed_forward(x, layer)
+        self._hidden[layout.slots[-len(tokens) :]] = x
 
-    def next_token_probabilities(self, hidden: Floats, halt: Halt) -> Floats:
-        return np.asarray(self._head.run(None, {"hidden": hidden}, halt.run_options)[0])
+    def hidden(self, slots: Sequence[int]) -> Floats:
+        return self._hidden[slots]
+
+    def next_token_probabilities(self, slots: Sequence[int]) -> Floats:
+        x = self._normed(self.hidden(slots), "model.norm")
+        return softmax(self._parameters.project(x, HEAD))
+
+    def copy_out(self, slots: Sequence[int]) -> Computed:
+        where = _in_pages(slots)
+        return Computed(self._levels[where], self._scales[where], self.hidden(slots))
+
+    def copy_in(self, slots: Sequence[int], computed: Computed) -> None:
+        where = _in_pages(slots)
+        self._levels[where] = computed.levels[:, : self._layers]
+        self._scales[where] = computed.scales[:, : self._layers]
+        self._hidden[slots] = computed.hidden
+
+    def _attention(self, x: Floats, layer: int, turns: Floats, layout: Layout) -> Floats:
+        shape, project = self._shape, self._parameters.project
+        name = f"model.layers.{layer}.self_attn"
+        x = self._normed(x, f"model.layers.{layer}.input_layernorm")
+        heads = project(x, f"{name}.q_proj", f"{name}.k_proj", f"{name}.v_proj")
+        heads = heads.reshape(len(x), -1, shape.head_size)
+        if shape.qk_norm:
+            queries, keys, _ = np.split(heads, [shape.num_attention_heads, -shape.kv_heads], axis=1)
+            for part, norm in ((queries, "q_norm"), (keys, "k_norm")):
+                rows = np.ascontiguousarray(part).reshape(-1, shape.head_size)
+                part[:] = self._normed(rows, f"{name}.{norm}").reshape(part.shape)
+        cache = LayerCache(self._levels[layer], self._scales[layer])
+        return project(attend(heads, turns, layout, cache), f"{name}.o_proj")
+
+    def _feed_forward(self, x: Floats, layer: int) -> Floats:
+        name, project = f"model.layers.{layer}.mlp", self._parameters.project
+        x = self._normed(x, f"model.layers.{layer}.post_attention_layernorm")
+        x = gated(project(x, f"{name}.gate_proj", f"{name}.up_proj"))
+        return project(x, f"{name}.down_proj")
+
+    def _normed(self, x: Floats, name: str) -> Floats:
+        return normed(x, self._parameters.gain(name), self._shape.rms_norm_eps)
+
+
+def _turns(angles: NDArray[np.float64]) -> Floats:
+    return np.stack([np.cos(angles), np.sin(angles)], axis=1, dtype=np.float32)
+
+
+def _in_pages(slots: Sequence[int]) -> tuple[slice, Indices, slice, Indices]:
+    pages, places = np.divmod(slots, PAGE)
+    return slice(None), pages, slice(None), places

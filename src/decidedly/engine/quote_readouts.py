@@ -41,7 +41,7 @@ def _start(scorer: Scorer, text: str, quote: Quote) -> Node:
     for example, field, value in _SHOTS:
         turns += [_turn(example, field), ("assistant", [f'"{value}"' if value else _ABSENT])]
     field = f"{quote.field} ({quote.meaning})" if quote.meaning else quote.field
-    return scorer.reply_start([*turns, _turn(text, field)])
+    return scorer.reply_start([*turns, _turn(text, field)], fixed=len(turns))
 
 
 def quoted(scorer: Scorer, text: str, quote: Quote, spans: Sequence[str]) -> Reading[list[float]]:

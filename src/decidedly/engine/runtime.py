@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from decidedly.engine.threads import thread_count
+from decidedly.engine.settings import thread_count
 
 # Importing it would store a device id and send telemetry. Only this, set first, stops both.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -12,16 +12,17 @@ import onnxruntime as ort
 
 ort.disable_telemetry_events()  # Windows reports through the system, and needs this instead
 
-__all__ = ["FATAL_ONLY", "open_session", "ort"]
+__all__ = ["open_session", "ort"]
 
-FATAL_ONLY = 4
+_FATAL_ONLY = 4
 
 
 def open_session(path: Path) -> ort.InferenceSession:
     options = ort.SessionOptions()
-    options.log_severity_level = FATAL_ONLY
+    options.log_severity_level = _FATAL_ONLY
     options.intra_op_num_threads = thread_count()
     # Every pass has another shape, so a memory plan for each would only pile up.
     options.enable_mem_pattern = False
-    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # Threads stay awake from one small matmul to the next, but not through other long work.
+    options.add_session_config_entry("session.intra_op.spin_duration_us", "200")
     return ort.InferenceSession(path, options, providers=["CPUExecutionProvider"])

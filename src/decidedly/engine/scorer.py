@@ -11,6 +11,7 @@ from cachetools import LRUCache
 
 from decidedly.engine.checkpoint import Floats
 from decidedly.engine.network import Halt
+from decidedly.engine.scheduler import Scheduler
 from decidedly.engine.tokens import Ids, Tokens, Turn
 from decidedly.engine.tree import Node, PrefixTree, Probe, Reading
 
@@ -64,19 +65,13 @@ class Scorer:
     def __init__(self, tree: PrefixTree, tokens: Tokens) -> None:
         self.tree = tree
         self.tokens = tokens
+        self.scheduler = Scheduler(tree)
         self._results: LRUCache[Hashable, Any] = LRUCache(8192)
         self._bulky_results: LRUCache[Hashable, Any] = LRUCache(128)
         self._under_way: set[Hashable] = set()
 
     def run(self, reading: Reading[T], halt: Halt) -> T:
-        self._under_way.clear()
-        try:
-            probes = next(reading)
-            while True:
-                probes = reading.send(self.tree.read(probes, halt))
-        except StopIteration as finished:
-            result: T = finished.value
-            return result
+        return self.scheduler.finish(self.scheduler.submit(reading, halt))
 
     def once(
         self, key: Hashable, start: Callable[[], Reading[T]], *, bulky: bool = False
@@ -87,14 +82,21 @@ class Scorer:
             yield []
         if key not in results:
             self._under_way.add(key)
-            results[key] = yield from start()
-            self._under_way.remove(key)
+            try:
+                results[key] = yield from start()
+            finally:  # if this request fails or stops, one that was waiting takes over
+                self._under_way.remove(key)
         result: T = results[key]
         return result
 
-    def reply_start(self, turns: Sequence[Turn]) -> Node:
+    def reply_start(self, turns: Sequence[Turn], fixed: int = 0) -> Node:
+        """The first `fixed` turns are the engine's own, and are kept from command to command."""
         head, tail = self.tokens.chat_around(turns)
-        return self.tree.extend(self.tree.root, head + tail)
+        start = self.tree.extend(self.tree.root, head + tail)
+        if fixed:
+            opening, _ = self.tokens.chat_around([*turns[:fixed], (turns[fixed][0], [])])
+            self.tree.keep(self.tree.extend(self.tree.root, opening))
+        return start
 
     def after(self, node: Node, text: str) -> Node:
         return self.tree.extend(node, self.tokens.encode(text))

@@ -1,37 +1,38 @@
-"""Finds a model's files, fetching them once, and keeps the graphs that are built from them."""
+"""Finds a model's files, fetching them once, and keeps what is built from them."""
 
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from decidedly.engine.building import write_build
 from decidedly.engine.builds import graphs_of, is_whole, list_contents
 from decidedly.engine.checkpoint import Weights, read_shape, weight_files
-from decidedly.engine.first_token import write_first_token
-from decidedly.engine.graph import Precision, write_graphs
 from decidedly.engine.hub import MissingFileError, fetch
-from decidedly.engine.tokens import Tokens
+from decidedly.engine.settings import check_settings
 from decidedly.errors import ModelError
 from decidedly.files.documents import read_json
 from decidedly.progress import Progress
 
-# Raise it whenever `graph.py` would write something else.
-_GRAPH_VERSION = 3
+# Raise it whenever a build would hold something else, or a pass would compute something else.
+_BUILD = "int8-v4"
 _COPIED = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
 
 
-def built_model(source: str, precision: Precision, progress: Progress) -> Path:
+def built_model(source: str, progress: Progress) -> Path:
     """A folder with all that the engine needs. While it is whole, nothing touches the network."""
-    target = graphs_of(source) / f"{precision}-v{_GRAPH_VERSION}"
+    check_settings()  # before a long download
+    target = graphs_of(source) / _BUILD
     if is_whole(target):
         return target
-    original = Path(source) if Path(source).is_dir() else _fetch_checkpoint(source, progress)
+    original = checkpoint_of(source, progress)
     try:
         with _locked(target.with_suffix(".lock"), progress):
             if not is_whole(target):
-                _build(original, target, source, precision, progress)
+                _build(original, target, source, progress)
     except OSError as error:
         raise ModelError(
             f"Cannot build the model in {target.parent}: {error.strerror}. "
@@ -55,9 +56,7 @@ def _locked(path: Path, progress: Progress) -> Iterator[None]:
         lock.release()
 
 
-def _build(
-    original: Path, target: Path, source: str, precision: Precision, progress: Progress
-) -> None:
+def _build(original: Path, target: Path, source: str, progress: Progress) -> None:
     shape = read_shape(original / "config.json", source)
     read_json(original / "tokenizer.json")  # so that a fault is reported in the original
     partial = target.with_suffix(".partial")
@@ -68,20 +67,17 @@ def _build(
             shutil.copyfile(original / name, partial / name)
     name = str(original.resolve()) if Path(source).is_dir() else source
     (partial / "source.txt").write_text(name, encoding="utf-8")
-    layers, weights = shape.num_hidden_layers, Weights(original, shape)
-    progress(f"Building {source}", 0, layers + 1)
-    opening, _ = Tokens(partial, shape).chat_around([("system", ["."]), ("user", ["."])])
-    write_first_token(partial / "first_token.npz", opening[0], shape, weights)
-    write_graphs(
-        partial,
-        shape,
-        weights,
-        precision,
-        lambda layer: progress(f"Building {source}", layer, layers + 1),
-    )
+    done, steps = count(), shape.num_hidden_layers + 1
+    weights = Weights(original, shape)
+    progress(f"Building {source}", 0, steps)
+    write_build(partial, shape, weights, lambda: progress(f"Building {source}", next(done), steps))
     list_contents(partial)
     shutil.rmtree(target, ignore_errors=True)  # a damaged build
     partial.rename(target)
+
+
+def checkpoint_of(source: str, progress: Progress) -> Path:
+    return Path(source) if Path(source).is_dir() else _fetch_checkpoint(source, progress)
 
 
 def _fetch_checkpoint(repo: str, progress: Progress) -> Path:

@@ -1,24 +1,26 @@
-"""How many threads the engine computes on."""
+"""Shares a kernel's work among threads."""
 
-import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
-from joblib import cpu_count
+from decidedly.engine.settings import thread_count
 
-from decidedly.checks import quoted
-from decidedly.errors import InputError
-
-_MOST_THREADS = 256
+_WORTH_A_THREAD = 100_000
 
 
 @cache
-def thread_count() -> int:
-    """DECIDEDLY_THREADS, or the physical cores within this process's affinity and CPU quota."""
-    wanted = os.environ.get("DECIDEDLY_THREADS", "").strip()
-    if not wanted:
-        return int(cpu_count(only_physical_cores=True))
-    if not wanted.isdecimal() or not 1 <= int(wanted[:9]) <= _MOST_THREADS:
-        raise InputError(
-            f"DECIDEDLY_THREADS is {quoted(wanted)}; give a number from 1 to {_MOST_THREADS}."
-        )
-    return int(wanted)
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(thread_count() - 1, thread_name_prefix="kernel")
+
+
+def spread(kernel: Callable[..., None], size: int, *arguments: object) -> None:
+    """Call `kernel(part, parts, *arguments)` on as many threads as `size` numbers are worth."""
+    parts = min(thread_count(), size // _WORTH_A_THREAD)
+    if parts < 2:
+        kernel(0, 1, *arguments)
+        return
+    others = [_pool().submit(kernel, part, parts, *arguments) for part in range(1, parts)]
+    kernel(0, parts, *arguments)
+    for other in others:
+        other.result()

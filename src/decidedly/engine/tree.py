@@ -8,20 +8,22 @@ Rules:
   poison later answers.
 """
 
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias, TypeVar
-from weakref import WeakValueDictionary
+from weakref import WeakSet, WeakValueDictionary
 
 import numpy as np
 from cachetools import LRUCache
 
+from decidedly.engine.attention import Layout
 from decidedly.engine.checkpoint import Floats
-from decidedly.engine.network import Halt, Network
+from decidedly.engine.network import Computed, Network
+from decidedly.engine.prefix_files import PrefixFiles
 from decidedly.errors import TooLongError
 from decidedly.lockstep import Steps
 
-# Attention's time and memory grow with the square of a pass, and past this nothing is gained.
+# Past this a pass gains nothing, and only keeps other requests waiting.
 PASS_TOKENS = 256
 # Next-token probabilities take 0.2 MB a node, so few are held at once.
 _HEAD_ROWS = 64
@@ -36,6 +38,14 @@ class Node:
         self.token = token
         self.position: int = -1 if parent is None else parent.position + 1
 
+    def lineage(self) -> list["Node"]:
+        """Its ancestors and itself, from the first token on."""
+        nodes, node = [], self
+        while node.parent is not None:
+            nodes.append(node)
+            node = node.parent
+        return nodes[::-1]
+
 
 class Probe(NamedTuple):
     """Asks for `read(probabilities of the token that follows node)`."""
@@ -48,25 +58,36 @@ T = TypeVar("T")
 Reading: TypeAlias = Steps[Probe, Any, T]
 
 
-class _Entry(NamedTuple):
-    slot: int
-    hidden: Floats
+class FirstToken(NamedTuple):
+    token: int
+    computed: Computed
+
+
+class Step(NamedTuple):
+    rows: dict[Node, Floats]  # next-token probabilities, for some of the nodes that were wanted
+    costs: Counter[Node]  # how many tokens were computed on the way to each
 
 
 class PrefixTree:
-    def __init__(self, network: Network, context: int) -> None:
+    def __init__(
+        self,
+        network: Network,
+        context: int,
+        first: FirstToken | None = None,
+        files: PrefixFiles | None = None,
+    ) -> None:
         self.root = Node(None, -1)
         self.context = context
         self.computed_tokens = 0
-        self._network = network
+        self._network, self._files = network, files
         self._children: WeakValueDictionary[tuple[int, int], Node] = WeakValueDictionary()
-        self._cached: OrderedDict[Node, _Entry] = OrderedDict()
+        self._slots: OrderedDict[Node, int] = OrderedDict()
         self._free = list(reversed(range(network.slots)))
         self._rows: LRUCache[Node, Floats] = LRUCache(_KEPT_ROWS)
-        # It is an ancestor in every pass, so it is never the least recently used.
-        slot = self._free.pop()
-        first = self.extend(self.root, [network.first_token])
-        self._cached[first] = _Entry(slot, network.place_first_token(slot))
+        self._kept: WeakSet[Node] = WeakSet()
+        self._unsaved: WeakSet[Node] = WeakSet()
+        if first:  # an ancestor in every pass, so never the least recently used
+            self._restore([], [self.extend(self.root, [first.token])], first.computed)
 
     def extend(self, node: Node, tokens: Sequence[int]) -> Node:
         if (length := node.position + 1 + len(tokens)) > self.context:
@@ -81,35 +102,67 @@ class PrefixTree:
             node = child
         return node
 
-    def read(self, probes: Sequence[Probe], halt: Halt) -> list[Any]:
-        """Answer the probes, computing whatever they need in as few passes as fit."""
-        waiting: dict[Node, list[int]] = {}
-        for index, probe in enumerate(probes):
-            waiting.setdefault(probe.node, []).append(index)
-        results: list[Any] = [None] * len(probes)
+    def keep(self, node: Node) -> Node:
+        """Share a prefix with later commands, through the disk. It must hold no part of a state.
 
-        def deliver(node: Node, row: Floats) -> None:
-            for index in waiting.pop(node):
-                results[index] = probes[index].read(row)
+        Where one kept prefix extends another, keep the shorter first.
+        """
+        self._kept.add(node)
+        if self._files and node not in self._slots and node not in self._unsaved:
+            lineage, start = self._since_last_kept(node)
+            reachable = all(each in self._slots for each in lineage[:start])
+            tokens = [each.token for each in lineage]
+            if reachable and (computed := self._files.load(tokens, start)):
+                self._restore(lineage[:start], lineage[start:], computed)
+            else:
+                self._unsaved.add(node)
+        return node
 
-        for node in [node for node in waiting if node in self._rows]:
-            deliver(node, self._rows[node])
-        while waiting:
-            if not any(node in self._cached for node in waiting):
-                self._run_pass(*self._plan_pass(waiting), halt)
-            ready = [node for node in waiting if node in self._cached][:_HEAD_ROWS]
-            if ready:
-                hidden = np.stack([self._cached[node].hidden for node in ready])
-                rows = self._network.next_token_probabilities(hidden, halt)
-                for node, row in zip(ready, rows, strict=True):
-                    self._rows[node] = row.copy()
-                    deliver(node, row)
-        return results
+    def step(self, wanted: Sequence[Node], before_layer: Callable[[], None]) -> Step:
+        """Work towards the nodes' next-token probabilities, in order, for one pass at most."""
+        if rows := {node: self._rows[node] for node in wanted if node in self._rows}:
+            return Step(rows, Counter())
+        costs = self._advance(wanted, before_layer)
+        if ready := [node for node in wanted if node in self._slots][:_HEAD_ROWS]:
+            matrix = self._network.next_token_probabilities([self._slots[node] for node in ready])
+            rows = {node: row.copy() for node, row in zip(ready, matrix, strict=True)}
+            self._rows.update(rows)
+        return Step(rows, costs)
 
-    def _plan_pass(self, targets: Iterable[Node]) -> tuple[list[Node], list[Node]]:
-        """The cached ancestors and the new nodes of the next pass, parents before children."""
+    def states(self, nodes: Sequence[Node], before_layer: Callable[[], None]) -> Floats:
+        """Each node's hidden state after the network's last layer."""
+        found: dict[Node, Floats] = {}
+        while wanted := [node for node in nodes if node not in found]:
+            self._advance(wanted, before_layer)
+            ready = [node for node in wanted if node in self._slots]
+            hidden = self._network.hidden([self._slots[node] for node in ready])
+            found |= zip(ready, hidden, strict=True)
+        return np.array([found[node] for node in nodes])
+
+    def _advance(self, wanted: Sequence[Node], before_layer: Callable[[], None]) -> Counter[Node]:
+        """Run a pass, unless one of the nodes can be read already and might be evicted by it."""
+        if not wanted or any(node in self._slots for node in wanted):
+            return Counter()
+        past, new = self._plan_pass(wanted)
+        slots = self._room_for(past, len(new))
+        places: dict[Node | None, int] = {node: i for i, node in enumerate([*past, *new])}
+        layout = Layout(
+            np.array([self._slots[node] for node in past] + slots),
+            np.array([places.get(node.parent, -1) for node in [*past, *new]]),
+        )
+        tokens, positions = [node.token for node in new], [node.position for node in new]
+        self._network.advance(tokens, positions, layout, before_layer)
+        self._commit(past, list(new))
+        self.computed_tokens += len(new)
+        for node in new:
+            if node in self._unsaved:
+                self._save(node)
+        return Counter(new.values())
+
+    def _plan_pass(self, targets: Iterable[Node]) -> tuple[list[Node], dict[Node, Node]]:
+        """The cached ancestors, and the new nodes with each one's target; parents come first."""
         past: list[Node] = []
-        new: list[Node] = []
+        new: dict[Node, Node] = {}
         seen = {self.root}
         for target in targets:
             lineage = []
@@ -121,48 +174,43 @@ class PrefixTree:
             for node in reversed(lineage):
                 if len(new) == PASS_TOKENS or len(past) + len(new) == self._network.slots:
                     return past, new
-                (past if node in self._cached else new).append(node)
+                if node in self._slots:
+                    past.append(node)
+                else:
+                    new[node] = target
         return past, new
 
-    def _run_pass(self, past: list[Node], new: list[Node], halt: Halt) -> None:
-        self._touch(past)
-        while len(self._free) < len(new):
-            self._free.append(self._cached.popitem(last=False)[1].slot)
-        slots = self._free[-len(new) :]
-        hidden = self._network.advance(
-            [node.token for node in new],
-            [node.position for node in new],
-            [self._cached[node].slot for node in past],
-            slots,
-            _visibility(past, new),
-            halt,
-        )
-        del self._free[-len(new) :]
-        for node, slot, state in zip(new, slots, hidden, strict=True):
-            self._cached[node] = _Entry(slot, state.copy())
+    def _room_for(self, spared: list[Node], count: int) -> list[int]:
+        """The slots that the next `count` nodes will get."""
+        self._touch(spared)
+        while len(self._free) < count:
+            self._free.append(self._slots.popitem(last=False)[1])
+        return self._free[: -count - 1 : -1]
+
+    def _commit(self, past: list[Node], new: list[Node]) -> None:
+        for node in new:
+            self._slots[node] = self._free.pop()
         self._touch(past + new)
-        self.computed_tokens += len(new)
 
     def _touch(self, parents_first: list[Node]) -> None:
         for node in reversed(parents_first):
-            self._cached.move_to_end(node)
+            self._slots.move_to_end(node)
 
+    def _since_last_kept(self, node: Node) -> tuple[list[Node], int]:
+        lineage = node.lineage()
+        kept = (each.position + 1 for each in lineage[:-1] if each in self._kept)
+        return lineage, max(kept, default=0)
 
-def _visibility(past: list[Node], new: list[Node]) -> np.ndarray:
-    """For each new node, which of the pass's nodes are itself or its ancestors."""
-    columns = {node: column for column, node in enumerate(past + new)}
-    visible = np.zeros((len(new), len(columns)), bool)
-    known: dict[Node | None, np.ndarray] = {}
-    for row, node in zip(visible, new, strict=True):
-        if node.parent not in known:
-            ancestors = []
-            ancestor = node.parent
-            while ancestor is not None and ancestor in columns:
-                ancestors.append(columns[ancestor])
-                ancestor = ancestor.parent
-            known[node.parent] = np.zeros_like(row)
-            known[node.parent][ancestors] = True
-        row[:] = known[node.parent]
-        row[columns[node]] = True
-        known[node] = row
-    return visible
+    def _restore(self, before: list[Node], nodes: list[Node], computed: Computed) -> None:
+        known = sum(node in self._slots for node in nodes)
+        past, new = before + nodes[:known], nodes[known:]
+        slots = self._room_for(past, len(new))
+        self._network.copy_in(slots, Computed._make(array[known:] for array in computed))
+        self._commit(past, new)
+
+    def _save(self, node: Node) -> None:
+        self._unsaved.remove(node)
+        lineage, start = self._since_last_kept(node)
+        computed = self._network.copy_out([self._slots[each] for each in lineage[start:]])
+        if self._files:
+            self._files.save([each.token for each in lineage], start, computed)

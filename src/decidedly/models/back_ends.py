@@ -30,7 +30,7 @@ _OPENAI = "decidedly.models.chat:OpenAIWriter"
 
 BACK_ENDS = {
     "local": BackEnd(
-        "decidedly.models.local:LocalDecider", "decider", local=True, embedded=True, concurrency=1
+        "decidedly.models.local:LocalDecider", "decider", local=True, embedded=True, concurrency=16
     ),
     "embed": BackEnd(
         "decidedly.models.embed:EmbeddingDecider",

@@ -39,7 +39,7 @@ def fetch(model: Model, progress: Progress) -> None:
     implementation(model)  # nothing is downloaded where it could not run
     from decidedly.engine.store import built_model
 
-    built_model(model.source, "int8", progress)
+    built_model(model.source, progress)
 
 
 def remove(model: Model) -> int:

@@ -19,8 +19,8 @@ from decidedly.protocol.questions import Request
 
 T = TypeVar("T")
 
-# One thread does all engine work, first come first served. A pass already uses every core, an
-# engine is not thread-safe, and a fixed order keeps a seeded run repeatable.
+# One thread does all engine work, since a pass already uses every core. While it finishes one
+# request, those that wait share its passes.
 _worker = ThreadPoolExecutor(1, thread_name_prefix="engine")
 # Two stay loaded, for a writer and its judge.
 _engines: LRUCache[str, Engine] = LRUCache(2)
@@ -65,10 +65,12 @@ class LocalDecider:
             abandoned.set()
 
     async def decide(self, request: Request) -> Response:
+        return await self.work(lambda engine, halt: engine.submit(request, halt))
+
+    async def work(self, prepare: Callable[[Engine, Halt], Callable[[], T]]) -> T:
+        """Do what `prepare` returns on the engine's thread."""
         halt = Halt()
         try:
-            return await _on_worker(
-                lambda: self._engine.answer(request, halt), f"{self.name} failed"
-            )
+            return await _on_worker(prepare(self._engine, halt), f"{self.name} failed")
         finally:
             halt.set()  # if we were cancelled, the pass under way stops too

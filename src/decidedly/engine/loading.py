@@ -1,0 +1,45 @@
+"""Puts a built model's parts together."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from decidedly.engine.building import first_token
+from decidedly.engine.checkpoint import Weights, read_shape
+from decidedly.engine.network import Network
+from decidedly.engine.parameters import Exact, Quantised
+from decidedly.engine.prefix_files import PrefixFiles
+from decidedly.engine.store import built_model, checkpoint_of
+from decidedly.engine.tokens import Tokens
+from decidedly.engine.tree import PrefixTree
+from decidedly.progress import Progress
+
+# Cache slots beyond one full context, for the branches of its questions.
+_SPARE_SLOTS = 1024
+
+
+class Trees(NamedTuple):
+    tokens: Tokens
+    whole: PrefixTree
+    shallow: PrefixTree  # it stops after two thirds of the layers
+
+
+def open_trees(
+    source: str, precision: Literal["int8", "float32"], progress: Progress, slots: int | None
+) -> Trees:
+    folder = built_model(source, progress)
+    shape = read_shape(folder / "config.json", source)
+    slots = slots or shape.context + _SPARE_SLOTS
+    context, layers = min(shape.context, slots), shape.num_hidden_layers
+    depths = (layers, max(1, 2 * layers // 3))
+    if precision == "float32":
+        exact = Exact(Weights(checkpoint_of(source, progress), shape))
+        whole, shallow = (
+            PrefixTree(Network(exact, shape, slots, depth, np.int32), context) for depth in depths
+        )
+    else:
+        quantised, first = Quantised(folder), first_token(folder)
+        deep, partial = (Network(quantised, shape, slots, depth) for depth in depths)
+        whole = PrefixTree(deep, context, first, PrefixFiles(folder / "prefixes"))
+        shallow = PrefixTree(partial, context, first)
+    return Trees(Tokens(folder, shape), whole, shallow)
