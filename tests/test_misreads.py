@@ -55,11 +55,18 @@ def test_a_repeated_key_is_refused(read, command):
         (ASK, "f.json", {"q": QUESTIONS["urgent"] | {"Criteria": {}}}, "'Criteria'"),
         (ASK, "f.yaml", "q: {type: noul, criteria: {ture: a}}", "'ture' is not a side"),
         (ASK, "f.yaml", "q: {type: noul, criteria: {yes: a, true: b}}", "one side twice"),
+        (ASK, "f.yaml", "q: {type: choice, question: Which, criteria: [a]}", "'question'"),
+        (ASK, "f.yaml", "q:\n\ttype: noul", "not tabs"),
+        (ASK, "f.yaml", "q:\n  type:\xa0noul\n  instructions: So?", "no-break space"),
+        (ASK, "f.json", "```json\n{}\n```", "code fence"),
+        (ASK, "f.json", "// mine\n{}", "a comment"),
+        (MENU, "f.json", '{"a": ["x"],\n}', "comma"),
         (BATCH, "f.jsonl", {"text": "x", "field": ["date"]}, "'field'"),
         (LABELS, "f.jsonl", {"text": "x", "urgent": True, "Questions": QUESTIONS}, "'Questions'"),
         (LABELS, "f.jsonl", lines({"text": "x", "urgent": 1}, {"Urgent": 1}), "line 2"),
         (LABELS, "f.jsonl", lines({"state": "x", "labels": {}}, {"lables": {}}), "'lables'"),
         (LABELS, "f.csv", "text,urgent\na\0b,yes", "line 2: a NUL byte"),
+        (["eval", "answers", "--questions"], "f.csv", "answers\nParis", "no column 'question'"),
         (RECORD, "f.json", {"format": "decidedly-record", "version": "1"}, "must be the number 1"),
     ],
 )
@@ -69,7 +76,9 @@ def test_a_slip_is_named(read, command, name, content, words):
 
 def test_other_keys_are_allowed_even_if_they_look_alike(cli, serve):
     rows = lines({"text": "x", "urgent": True, "urgency": 3}, {"text": "y", "urgency": 1})
-    result = cli(*LABELS, saved("f.jsonl", rows), *serve(reader).flags, "--json").json
+    flags = serve(reader).flags
+    assert cli(*ASK, saved("q.json", {"q": QUESTIONS["urgent"] | {"note": 1}}), *flags).status == 0
+    result = cli(*LABELS, saved("f.jsonl", rows), *flags, "--json").json
     assert result["questions"]["urgent"]["n"] == 1
 
 
@@ -99,6 +108,9 @@ def test_yaml_reads_back_as_it_was_written(value):
         ("cat,120\ndog,7\n", "cat dog"),
         ("word\tcount\n# pets\ncat\t1,200\ndog\t7\n\n", "cat dog"),
         ("  120 cat\n    7 dog", "cat dog"),
+        ("My list\n\nRank;Word;Note\n1;cat;a pet\nn/a;dog;\n", "cat dog"),
+        ("```csv\ncount,word\n1.2E+03,cat\n7,dog\n```", "cat dog"),
+        ("word,count,rank\nsay,tell", "word count rank say tell"),
         ("cat,120\ndog", "cat 120 dog"),
         ("C#\nF#", "C# F#"),
         ("1,2,3", "1,2,3"),

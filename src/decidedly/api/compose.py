@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from decidedly.errors import InputError
+from decidedly.files.tables import open_table
 from decidedly.files.text import read_text
 from decidedly.models.model import Model, as_model
 from decidedly.progress import Progress, quietly
@@ -18,7 +19,7 @@ from decidedly.running.results import Composition
 from decidedly.running.runner import Runner
 from decidedly.running.traces import parse_trace, result_of, trace_writer
 from decidedly.tasks.compose.job import Job
-from decidedly.tasks.compose.vocabulary import closed_vocabulary, listed_lines
+from decidedly.tasks.compose.vocabulary import closed_vocabulary, listed_lines, word_column
 
 
 class _AsyncComposer(Protocol):
@@ -89,6 +90,9 @@ def with_vocabulary(settings: Mapping[str, object]) -> Mapping[str, object]:
     if not isinstance(path, str | PathLike):
         return settings
     text = read_text(Path(path))
+    if column := word_column(text):
+        with open_table(Path(path), [column]) as table:
+            text = "\n".join(row.values[table.require(column)] for row in table.rows())
     try:
         return {**settings, "vocab": closed_vocabulary(listed_lines(text))}
     except ValueError as error:

@@ -18,6 +18,7 @@ _SEPARATORS = ",\t;|"
 NO_SEPARATOR = "\x1f"
 _SAMPLE_ROWS = 40
 _EXCEL_HINT = re.compile(r'"?sep=."?\s*', re.IGNORECASE)
+_CODE_FENCE = re.compile(r"```\w*")  # around a table that was copied from a chat
 
 Sample: TypeAlias = list[tuple[int, list[str]]]
 
@@ -85,11 +86,13 @@ def _records(
 ) -> Iterator[tuple[int, list[str]]]:
     quoting: Any = csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE
     reader = csv.reader(lines, delimiter=dialect.separator, quoting=quoting, strict=strict)
-    number = 0
+    number, fenced = 0, False
     try:
         for number, cells in enumerate(reader, 1):
             hint = number == 1 and _EXCEL_HINT.fullmatch(dialect.separator.join(cells))
-            if _filled(cells) and not hint:
+            fence = (number == 1 or fenced) and _CODE_FENCE.fullmatch("".join(cells))
+            fenced |= bool(fence)
+            if _filled(cells) and not hint and not fence:
                 yield number, cells
     except csv.Error as error:
         raise _QuotingError(

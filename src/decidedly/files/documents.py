@@ -13,6 +13,13 @@ from decidedly.files.text import read_text
 from decidedly.files.yaml_values import yaml_value
 
 _STRING_OR_BRACE = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*:)?|[{}]')
+# What a parser's own words for these do not reveal. Each is sought in the lines up to the fault.
+_HABITS = {
+    "a code fence": re.compile(r"```\w*\s*\Z"),
+    "a no-break space": re.compile(r"(?::|^ *)\xa0.*(?:\n.*)?\Z", re.MULTILINE),
+    "a comment": re.compile(r"^\s*(?://|/\*).*\Z", re.MULTILINE),
+}
+_SEARCHED_CHARS = 500
 
 
 class _RepeatedKeyError(ValueError):
@@ -42,6 +49,12 @@ def _repeated_key(text: str) -> re.Match[str]:
     raise AssertionError("no key is repeated")
 
 
+def _habit(text: str, line: int) -> str:
+    before = "\n".join(text.split("\n", line)[:line])[-_SEARCHED_CHARS:]
+    found = (name for name, habit in _HABITS.items() if habit.search(before))
+    return next((f" It looks like {name}." for name in found), "")
+
+
 def parse_json(text: str, path: str | Path, line: int = 1) -> Any:
     """Parse JSON that starts at `line` of `path`."""
     try:
@@ -55,7 +68,11 @@ def parse_json(text: str, path: str | Path, line: int = 1) -> Any:
     except json.JSONDecodeError as error:
         place = f"{path}, line {line + error.lineno - 1}"
         cause = f"{error.msg.removesuffix(' at')} at column {error.colno}"
-        raise InputError(f"{place}: not valid JSON ({cause}).") from error
+        if text[: error.pos].rstrip().endswith(",") and text.startswith(("}", "]"), error.pos):
+            cause = f"a comma after the last item, before column {error.colno}"
+        raise InputError(
+            f"{place}: not valid JSON ({cause}).{_habit(text, error.lineno)}"
+        ) from error
     except (RecursionError, ValueError) as error:
         raise InputError(
             f"{path}, line {line}: the JSON is too deep or a number too long."
@@ -99,6 +116,8 @@ def parse_document(text: str, path: str | Path) -> Any:
         return yaml_value(text)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"{path}, line {line}: not valid YAML ({error.problem}).") from error
+        tabbed = re.match(" *\t", "".join(text.split("\n")[line - 1 : line]))
+        hint = " Indent with spaces, not tabs." if tabbed else _habit(text, line)
+        raise InputError(f"{path}, line {line}: not valid YAML ({error.problem}).{hint}") from error
     except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
         raise InputError(f"{path} is not valid YAML text.") from error

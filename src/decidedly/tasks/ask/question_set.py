@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from decidedly.checks import check_text, nearest, quoted
+from decidedly.checks import check_spelling, check_text, quoted
 from decidedly.errors import InputError, first_problem
 from decidedly.names import Scalar, name_of
 from decidedly.protocol.limits import MAX_LEVELS
@@ -61,9 +61,10 @@ def _question(given: object) -> Question:
         given = given.model_dump()
     if not isinstance(given, Mapping):
         raise InputError("expected an object with type, instructions and criteria.")
-    for key in given.keys() - _KEYS:
-        hint = f"did you mean {meant!r}?" if (meant := nearest(key, _KEYS)) else None
-        raise InputError(f"{quoted(key)} is not a key; {hint or f'there are {_listed(_KEYS)}.'}")
+    check_spelling(given, _KEYS)
+    if "instructions" not in given:  # an extra key is harmless, unless it holds what is asked
+        for key in given.keys() - _KEYS:
+            raise InputError(f"{quoted(key)} is not a key; there are {_listed(_KEYS)}.")
     kind = str(given.get("type")).strip().lower()
     if kind not in _TYPES:
         raise InputError(f"its type is {quoted(given.get('type'))}; there are {_listed(_TYPES)}.")

@@ -26,7 +26,12 @@ _GAP = r"[,;:|=\t ]{1,40}+"
 _COUNT = r'"?\d+(?:[,.]\d+)*(?:[eE]-?\d+)?%?"?'
 _ENTRY = rf"(?P<word>[^,;|\t]{{1,{MAX_WORD_CHARS}}}?)"
 _COUNTED = (re.compile(_ENTRY + _GAP + _COUNT), re.compile(_COUNT + _GAP + _ENTRY))
-_COUNT_HEADER = re.compile(rf'"?\w+"?{_GAP}"?(counts?|freq\w*|n|rank|weight)"?', re.IGNORECASE)
+_COUNT_NAME = r'"?(?:counts?|freq\w*|n|rank|weight)"?'
+_COUNT_HEADER = re.compile(rf'"?\w+"?{_GAP}{_COUNT_NAME}', re.IGNORECASE)
+_WORD_HEADER = re.compile(
+    rf'^(?=(?:.*[,;\t])? *{_COUNT_NAME} *(?:[,;\t]|$))(?:.*[,;\t])? *"?(words?)"? *(?:[,;\t]|$)',
+    re.IGNORECASE | re.MULTILINE,
+)
 
 _SPACES_OR_COMMAS = re.compile(r"\s+|(?<!\d),|,(?!\d)")
 _SENTENCE_MARKS = '"\u201c\u201d();:!?'
@@ -91,11 +96,17 @@ def own_words(text: str) -> tuple[str, ...]:
     return distinct([*inner, *(word.lower() if word.istitle() else word for word in openers)])
 
 
+def word_column(text: str) -> str | None:
+    """The name of the words' column, if the text is a table that has one for counts too."""
+    header = _WORD_HEADER.search("\n".join(line[:200] for line in text.split("\n", 8)[:8]))
+    return header[1] if header and re.search(r"\d", text) else None
+
+
 def listed_lines(text: str) -> list[str]:
     """A word list's lines, without its comments, and without counts if every line has one."""
     lines = [line for each in text.split("\n") if (line := each.strip(" \t,;"))]
     if not all(re.fullmatch(r"#\w+", line) for line in lines):  # a list of hashtags
-        lines = [line for line in lines if not line.lstrip('"').startswith("#")]
+        lines = [line for line in lines if not line.lstrip('"').startswith(("#", "```"))]
     rows = lines[1:] if lines and _COUNT_HEADER.fullmatch(lines[0]) else lines
     for form in _COUNTED:
         words = [match["word"] for match in takewhile(bool, map(form.fullmatch, rows)) if match]

@@ -60,7 +60,7 @@ def _table_entries(path: Path) -> dict[str, Any]:
     """Each column named `answer` or `answers` holds accepted ones, with `|` between several."""
     with open_table(path, ["question", TEXT]) as table:
         asked = table.column("question") or table.column(TEXT)
-        if asked is None and len(table.columns) == 1:
+        if asked is None and len(table.columns) == 1 and not table.column("answers"):
             # A plain list of questions has no header.
             first = {"row 1": table.columns[0]} if " " in table.columns[0].strip() else {}
             return first | {row.place: row.values[table.columns[0]] for row in table.rows()}
