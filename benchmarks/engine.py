@@ -1,43 +1,35 @@
-"""The engine against transformers and against its own float32 path, on the medium model.
+"""The time of a pass, against the last release and llama.cpp. The runtimes take turns.
 
-python benchmarks/engine.py
+python benchmarks/engine.py [medium large]
 """
 
 import random
+import sys
 import tempfile
 import time
-from itertools import accumulate
+import timeit
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 import numpy as np
-from decidedly.engine.onnx_writer import OnnxWriter
-from harness import MEDIUM, answer_numbers, largest_gap, shared_request, transformers_peer
+from harness import RELEASE
+from runtimes import LLAMA_CPP, OURS, UNCURED, runtime
 
 from decidedly.engine.checkpoint import read_shape
-from decidedly.engine.engine import Engine
-from decidedly.engine.network import Halt
-from decidedly.engine.runtime import open_session
+from decidedly.engine.matmuls import Matmuls, MatmulWriter
 from decidedly.engine.store import built_model
-from decidedly.engine.tree import Probe
 from decidedly.models.model import BUILT_IN
-from decidedly.protocol.questions import Request
+from decidedly.progress import quietly
 
-PROMPT_TOKENS = 512
-
-
-def read(engine, tokens, every=False):
-    tree = engine.scorer.tree
-    _, *nodes = accumulate(zip(tokens), tree.extend, initial=tree.root)
-    return np.array(
-        tree.read([Probe(each, np.copy) for each in nodes[0 if every else -1 :]], Halt())
-    )
+# New tokens, cached ones, and how many times.
+PASSES = [(256, 1, 3), (1, 256, 15), (8, 1024, 7)]
+dice = random.Random(0)
 
 
-def timed(work, *arguments):
-    started = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - started
+def tokens(count):
+    return dice.choices(range(100, 40_000), k=count)
 
 
 def int8_products_a_second():
@@ -45,82 +37,41 @@ def int8_products_a_second():
     rates = []
     for rows, width in ((256, 1024), (1024, 1024), (1024, 2048)):
         with tempfile.TemporaryDirectory() as folder:
-            graph = OnnxWriter(Path(folder) / "matmul.onnx")
-            weights = graph.constant(np.ones((width, width)), np.int8)
-            graph.save(
-                {
-                    graph.op(
-                        "MatMulInteger", graph.input("x", np.uint8, rows, width), weights
-                    ): np.int32
-                }
-            )
-            session, x = (
-                open_session(Path(folder) / "matmul.onnx"),
-                np.ones((rows, width), np.uint8),
-            )
-            rates.append(
-                rows * width**2 / min(timed(session.run, None, {"x": x}) for _ in range(40))
-            )
+            writer = MatmulWriter(Path(folder))
+            index = np.array(writer.add(np.ones((width, width), np.int8)))
+            writer.save()
+            work = partial(Matmuls(Path(folder)).product, index, np.ones((rows, width), np.uint8))
+            rates.append(rows * width**2 / min(timeit.repeat(work, number=1, repeat=40)))
     return max(rates)
 
 
-def speed(engine):
-    ours, theirs = [], []
-    with transformers_peer() as peer_seconds:
-        for seed in range(7):
-            tokens = random.Random(seed).choices(range(100, 40_000), k=PROMPT_TOKENS)
-            ours.append(PROMPT_TOKENS / timed(read, engine, tokens))
-            theirs.append(PROMPT_TOKENS / peer_seconds(tokens))
-    ours, theirs = median(ours), median(theirs)
-    print(
-        f"prompt tokens a second: {ours:.0f}, transformers {theirs:.0f}: {ours / theirs:.2f} times"
-    )
-    shape = read_shape(built_model(MEDIUM, print) / "config.json", MEDIUM)
-    widths = (
-        2 * (shape.num_attention_heads + shape.kv_heads) * shape.head_size
-        + 3 * shape.intermediate_size
-    )
-    peak = int8_products_a_second()
-    share = ours * shape.num_hidden_layers * shape.hidden_size * widths / peak
-    print(f"that is {share:.0%} of {peak / 1e9:.0f} G int8 multiply-adds a second")
+def products_a_token(source):
+    shape = read_shape(built_model(source, quietly) / "config.json", source)
+    attention = 2 * (shape.num_attention_heads + shape.kv_heads) * shape.head_size
+    return shape.num_hidden_layers * shape.hidden_size * (attention + 3 * shape.intermediate_size)
 
 
-def divergence(tuned, exact):
-    texts = [
-        shared_request("ticket-8-questions")["state"],
-        Path(__file__).with_name("questions.txt").read_text(),
-    ]
-    losses = []
-    for text in texts:
-        tokens, _ = tuned.scorer.tokens.chat_around([("system", ["Read."]), ("user", [text])])
-        p, q = read(exact, tokens, every=True) + 1e-30, read(tuned, tokens, every=True) + 1e-30
-        losses += list((p * np.log(p / q)).sum(axis=1))
-    print(f"KL from float32: {np.mean(losses):.4f} over {len(losses)} tokens")
+def compare(size):
+    source, context = BUILT_IN[size], [1, *tokens(1023)]
+    with ExitStack() as stack:
+        names = [OURS, RELEASE, UNCURED, *LLAMA_CPP]
+        runtimes = {name: stack.enter_context(runtime(name, source)) for name in names}
+        for new, cached, repeats in PASSES:
+            times = {name: [] for name in names}
+            for _ in range(repeats):
+                asked = context[:cached] + tokens(new)
+                for name, seconds in runtimes.items():
+                    times[name].append(seconds(asked, cached))
+                    time.sleep(0.1)  # its threads spin for a while, and would slow the next
+            ours = median(times[OURS])
+            print(f"{size}, {new} new after {cached}:")
+            for name, taken in ((name, median(each)) for name, each in times.items()):
+                print(f"  {name:22}{taken * 1e3:8.1f} ms{new / taken:8.1f}/s{taken / ours:6.2f}")
+            if new > cached:
+                peak = int8_products_a_second()
+                share = new / ours * products_a_token(source) / peak
+                print(f"  ours is {share:.0%} of {peak / 1e9:.0f} G int8 multiply-adds a second")
 
 
-def drift(source, precision):
-    """How far the ticket's answers move when each question is asked alone, or in reverse order."""
-    ticket = Request.model_validate(shared_request("ticket-8-questions"))
-    questions = list(ticket.questions.items())
-
-    def numbers(groups):
-        engine, found = Engine(source, precision), {}
-        for group in groups:
-            response = engine.answer(Request(state=ticket.state, questions=dict(group)))
-            found |= answer_numbers(response.model_dump())
-        return found
-
-    together = numbers([questions])
-    gap = max(
-        largest_gap(together, numbers(way)) for way in ([[q] for q in questions], [questions[::-1]])
-    )
-    print(f"largest drift on the ticket, {source} in {precision}: {gap:.2g}", flush=True)
-
-
-if __name__ == "__main__":
-    engine = Engine(MEDIUM)
-    speed(engine)
-    divergence(engine, Engine(MEDIUM, "float32"))
-    drift(MEDIUM, "float32")
-    drift(MEDIUM, "int8")
-    drift(BUILT_IN["large"], "int8")
+for size in sys.argv[1:] or ["medium", "large"]:
+    compare(size)

@@ -1,24 +1,29 @@
-"""What the benchmarks share: the transformers peer, servers on loopback, and memory readings.
+"""What the benchmarks share: peers, the last release, servers on loopback, and memory readings.
 
 Peers live in an environment of their own, whose interpreter PEER_PYTHON names.
 """
 
+import io
 import json
 import os
 import re
 import socket
 import subprocess
 import sys
+import tarfile
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx2
 
+from decidedly.files.folders import cache_folder
 from decidedly.models.model import BUILT_IN
 
 MEDIUM = BUILT_IN["medium"]
-DATA = Path(__file__).parents[2] / "shared" / "data"
+_ROOT = Path(__file__).parents[1]
+DATA = _ROOT.parent / "shared" / "data"
+RELEASE = "de0451b"
 
 _PEER = """
 import json, sys, time, torch, transformers
@@ -41,6 +46,17 @@ def peer_command(name):
     return str(Path(os.environ["PEER_PYTHON"]).with_name(name))
 
 
+def released_environment():
+    """Under it, this interpreter runs the last release, which keeps builds of its own."""
+    folder = cache_folder() / "benchmarks" / RELEASE
+    if not folder.exists():
+        archive = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=_ROOT)
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(folder, filter="data")
+    own = {"PYTHONPATH": str(folder / "src"), "DECIDEDLY_CACHE": str(folder / "cache")}
+    return os.environ | own | {"ORT_DISABLE_TELEMETRY": "1"}
+
+
 @contextmanager
 def transformers_peer():
     """Gives `seconds(tokens, new)`: the time to read `tokens` and write `new` more, in bfloat16."""
@@ -60,13 +76,13 @@ def transformers_peer():
 
 
 @contextmanager
-def server(*command):
+def server(*command, env=None):
     """Starts a server on a free loopback port, and gives its address and process once it is up."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(
-        [*command, "--host", "127.0.0.1", "--port", str(port)], **quiet
+        [*command, "--host", "127.0.0.1", "--port", str(port)], env=env, **quiet
     ) as process:
         try:
             url = f"http://127.0.0.1:{port}"
@@ -80,8 +96,10 @@ def server(*command):
             process.kill()
 
 
-def our_server(size="medium", *flags):
-    return server(sys.executable, "-m", "decidedly", "serve", "--model", f"local:{size}", *flags)
+def our_server(size="medium", *flags, env=None):
+    return server(
+        sys.executable, "-m", "decidedly", "serve", "--model", f"local:{size}", *flags, env=env
+    )
 
 
 def megabytes(pid="self", which="VmHWM"):

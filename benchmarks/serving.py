@@ -9,21 +9,29 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from contextlib import ExitStack
 from statistics import median
 
 import httpx2
 from harness import (
     MEDIUM,
+    RELEASE,
     answer_numbers,
     largest_gap,
     megabytes,
     our_server,
     peer_command,
+    released_environment,
     server,
     shared_request,
 )
 
 TICKET = shared_request("ticket-8-questions")
+_FLOAT32_PEER = """
+import runpy, llm2jev.backends
+llm2jev.backends.HF.__init__.__defaults__ = (None, "float32")
+runpy.run_module("llm2jev", run_name="__main__")
+"""
 
 
 def post(url, body):
@@ -39,19 +47,31 @@ def with_new_state(body, number):
 
 
 def peer():
-    llm2jev = server(peer_command("llm2jev"), "--backend", "hf", "--model", MEDIUM)
-    with our_server() as (ours, _), llm2jev as (theirs, _):
-        for name in ("ticket-8-questions", "choice-255-options"):
-            times = {ours: [], theirs: []}
-            for number in range(8):
-                for url in times:
-                    times[url].append(post(url, with_new_state(shared_request(name), number))[0])
+    """llm2jev runs in bfloat16, which only some CPUs are quick at, so float32 is timed too."""
+    flags = ["--backend", "hf", "--model", MEDIUM]
+    servers = {
+        "this engine": our_server(),
+        RELEASE: our_server(env=released_environment()),
+        "llm2jev": server(peer_command("llm2jev"), *flags),
+        "llm2jev in float32": server(peer_command("python"), "-c", _FLOAT32_PEER, *flags),
+    }
+    with ExitStack() as stack:
+        urls = {name: stack.enter_context(each)[0] for name, each in servers.items()}
+        for request in ("ticket-8-questions", "choice-255-options"):
+            times = {name: [] for name in urls}
+            for number in range(4):
+                for name, url in urls.items():
+                    times[name].append(
+                        post(url, with_new_state(shared_request(request), number))[0]
+                    )
                     time.sleep(0.3)
-            mine, other = median(times[ours][1:]), median(times[theirs][1:])
-            print(
-                f"{name}: {mine:.3f} s, llm2jev {other:.2f} s: {other / mine:.1f} times "
-                f"(the first request, with priors: {times[ours][0]:.2f} s)"
-            )
+            ours = median(times["this engine"][1:])
+            for name, (first, *later) in times.items():
+                print(
+                    f"{request}, {name}: {median(later):.3f} s, {median(later) / ours:.1f} times "
+                    f"ours; the first request {first:.2f} s",
+                    flush=True,
+                )
 
 
 def conformance():

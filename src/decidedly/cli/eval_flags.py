@@ -37,7 +37,8 @@ class Harness:
         bool, option("--resume", "", "Continue the record in --output.", "Record")
     ] = False
     concurrency: Annotated[
-        int | None, option("--concurrency", "N", "Cases at once; 8 on a server.", "Record")
+        int | None,
+        option("--concurrency", "N", "Cases at once; 8 on a server, 16 locally.", "Record"),
     ] = None
     baseline: Annotated[
         Path | None, option("--baseline", "RECORD", "Exit 1 if worse than this record.", "Gates")

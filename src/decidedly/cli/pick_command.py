@@ -117,7 +117,7 @@ async def _pick_all(
         show(label, picks)
         terminal.note(terminal.spending_line(picks))
 
-    pace = replace(Pace.of(model, concurrency), patience=1)
+    pace = replace(Pace.of(model, concurrency, timed=budget.max_seconds is not None), patience=1)
     async with terminal.loaded(model, budget) as runner:
         await SideBySide(lambda line: run_pick(line[1], runner), deliver, pace).run(jobs)
 

@@ -47,7 +47,7 @@ class TableRun:
         bool, option("--dry-run", "", "Count rows, requests and cost; send nothing.", _PANEL)
     ] = False
     concurrency: Annotated[
-        int | None, option("--concurrency", "N", "Rows at once; 8 on a server.", _PANEL)
+        int | None, option("--concurrency", "N", "Rows at once; 8 on a server, 16 locally.", _PANEL)
     ] = None
 
     def check_unused(self, *, but_dry_run: bool = False) -> None:

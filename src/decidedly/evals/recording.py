@@ -84,7 +84,13 @@ class Recording(Generic[R]):
         return row if row and not row.failed else None
 
     async def fill(
-        self, blanks: Sequence[R], answer: Callable[[R], Awaitable[R]], model: Model, activity: str
+        self,
+        blanks: Sequence[R],
+        answer: Callable[[R], Awaitable[R]],
+        model: Model,
+        activity: str,
+        *,
+        timed: bool = False,
     ) -> None:
         """Have `answer` fill in each blank row. A failed call gives a row with an error."""
         done = 0
@@ -103,7 +109,7 @@ class Recording(Generic[R]):
             if not self._begun(blank) and self._rows.pop(blank.key, None):
                 self._file_is_current = False
         self._plan.progress(activity, 0, len(blanks))
-        pace = Pace.of(model, self._plan.concurrency)
+        pace = Pace.of(model, self._plan.concurrency, timed=timed)
         await SideBySide(lambda blank: _timed(answer, blank), deliver, pace, self).run(blanks)
 
     def finish(self) -> Record[R]:

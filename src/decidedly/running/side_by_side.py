@@ -43,8 +43,10 @@ class Pace:
     patience: int = 5  # after so many failed calls in a row the fault is the server's
 
     @classmethod
-    def of(cls, model: Model, concurrency: int | None = None) -> "Pace":
-        workers = concurrency or model.back_end.concurrency
+    def of(cls, model: Model, concurrency: int | None = None, *, timed: bool = False) -> "Pace":
+        """`timed` rows have a clock each. On a local model they would run down each other's."""
+        alone = timed and model.back_end.local
+        workers = concurrency or (1 if alone else model.back_end.concurrency)
         # A bounded model's calls are never retried, so it gets a whole lot of them to fail in.
         return cls(workers, DEFAULT_MAX_CALLS + 1) if model.back_end.bounded else cls(workers)
 

@@ -96,7 +96,7 @@ async def run_answers(contest: Contest, plan: Plan) -> Record[AnswerRow]:
             name = contest.model.recorded_name if by else ChanceDecider.name
             pending = run.pending(contest.blanks(entrant.label, name, contest.seeds))
             answer = partial(answering.composed, by, entrant.composer, its_settings)
-            await run.fill(pending, answer, contest.model, entrant.label)
+            await run.fill(pending, answer, contest.model, entrant.label, timed=True)
         if contest.writer and writer:
             pending = run.pending(contest.blanks(FREE, contest.writer.recorded_name, 1))
             await run.fill(pending, partial(answering.written, writer), contest.writer, FREE)
