@@ -15,7 +15,7 @@ from huggingface_hub import constants, file_download
 from huggingface_hub.utils._xet_progress_reporting import XetDownloadProgressReporter
 
 from decidedly.engine.hub import PINNED, fetch
-from decidedly.models.embed import DEFAULT_ENCODER
+from decidedly.engine.revisions import DEFAULT_ENCODER
 from decidedly.models.model import BUILT_IN
 from decidedly.progress import quietly
 

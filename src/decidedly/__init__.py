@@ -17,6 +17,7 @@ from decidedly.api.compose import (
     talk_async,
 )
 from decidedly.api.pick import pick, pick_async
+from decidedly.api.teach import teach, teach_async
 from decidedly.errors import DecidedlyError, InputError, ModelError
 from decidedly.models.model import Model
 from decidedly.running.budget import Budget
@@ -26,6 +27,7 @@ from decidedly.tasks.choose.decision import Chosen
 from decidedly.tasks.compose.events import Word
 from decidedly.tasks.pick.fields import Picked
 from decidedly.tasks.rivals import Rival
+from decidedly.teaching.reports import Teaching
 
 __version__ = "0.1.0"
 
@@ -43,6 +45,7 @@ __all__ = [
     "Picks",
     "Rival",
     "Selection",
+    "Teaching",
     "Word",
     "ask",
     "ask_async",
@@ -61,4 +64,6 @@ __all__ = [
     "spell_async",
     "talk",
     "talk_async",
+    "teach",
+    "teach_async",
 ]

@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from decidedly.api.taught import promise_of, read_taught, taught_model
 from decidedly.errors import DecidedlyError, InputError
 from decidedly.files.documents import read_document
 from decidedly.files.table_output import ERROR, check_free, joined
@@ -21,6 +22,7 @@ from decidedly.running.tables.cases import Texts
 from decidedly.running.tables.jobs import Cells, ask_job
 from decidedly.running.tables.journal import TableJournal
 from decidedly.tasks.ask import answering
+from decidedly.tasks.ask.answering import Promise
 from decidedly.tasks.ask.question_set import Questions, parse_questions
 
 QuestionsGiven: TypeAlias = str | Path | Mapping[str, Any]
@@ -32,14 +34,18 @@ async def ask_async(
     *,
     model: str | Model | None = None,
     budget: Budget | None = None,
+    taught: str | Path | None = None,
+    accuracy: float | str | None = None,
 ) -> Answers:
     """Answer questions about a text or an object.
 
     `questions` is a file, or maps each name to a question: a mapping, or the official SDK's object.
+    `taught` is a file that `teach` wrote. With it, an `accuracy` such as 0.95 sets each `sure`.
     """
     asked, state = read_questions(questions), answering.checked_state(text)
-    async with Runner.open(judge_for(as_model(model), asked), budget) as runner:
-        return await run_ask(state, asked, runner)
+    judge, promise = _prepared(model, asked, taught, accuracy)
+    async with Runner.open(judge, budget) as runner:
+        return await run_ask(state, asked, runner, promise)
 
 
 async def ask_many_async(
@@ -50,6 +56,8 @@ async def ask_many_async(
     model: str | Model | None = None,
     budget: Budget | None = None,
     concurrency: int | None = None,
+    taught: str | Path | None = None,
+    accuracy: float | str | None = None,
 ) -> list[dict[str, Any]]:
     """Each row with the columns that `decidedly ask` adds, ready for `pandas.DataFrame`.
 
@@ -59,7 +67,8 @@ async def ask_many_async(
     check_concurrency(concurrency)
     asked, table = read_questions(questions), table_of(rows)
     texts = Texts(table, [text_column] if isinstance(text_column, str) else text_column)
-    job = ask_job(table, texts, asked)
+    judge, promise = _prepared(model, asked, taught, accuracy)
+    job = ask_job(table, texts, asked, promise)
     check_free(table, job.columns)
     results: list[Cells] = []
 
@@ -68,7 +77,7 @@ async def ask_many_async(
         results.append(joined(row, dict.fromkeys(job.columns) | cells))
 
     with TableJournal.open(job, {}) as journal:
-        async with Runner.open(judge_for(as_model(model), asked), budget) as runner:
+        async with Runner.open(judge, budget) as runner:
             try:
                 await runner.map(job.task, table.rows(), deliver, journal, concurrency)
             except DecidedlyError as error:
@@ -97,8 +106,18 @@ def judge_for(model: Model, questions: Questions | None) -> Model:
     return judge if choices else judge.for_any_question()
 
 
-async def run_ask(state: Content, questions: Questions, runner: Runner) -> Answers:
-    answers, spent = await runner.run(answering.ask(state, questions))
+def _prepared(
+    model: str | Model | None, asked: Questions, path: str | Path | None, level: float | str | None
+) -> tuple[Model, Promise | None]:
+    taught = read_taught(path)
+    judge = judge_for(taught_model(as_model(model), taught, asked), asked)
+    return judge, promise_of(taught, level, asked)
+
+
+async def run_ask(
+    state: Content, questions: Questions, runner: Runner, promise: Promise | None = None
+) -> Answers:
+    answers, spent = await runner.run(answering.ask(state, questions, promise))
     return Answers(answers=answers, **vars(spent))
 
 

@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from decidedly.api.taught import read_taught, taught_model
 from decidedly.checks import check_text
 from decidedly.errors import InputError
 from decidedly.files.documents import read_document
@@ -31,12 +32,15 @@ async def choose_async(
     model: str | Model | None = None,
     budget: Budget | None = None,
     cache: bool = True,
+    taught: str | Path | None = None,
 ) -> Selection:
     """Give each field of `options` (a file or a mapping) the value that fits the intent.
 
     With `cache`, a decision is kept on disk for an hour, and a repeat of it opens no model.
     """
-    return await choose_from(read_menu(options), intent, as_model(model), budget, cache=cache)
+    menu = read_menu(options)
+    judge = taught_model(as_model(model), read_taught(taught), decision.whole_questions(menu))
+    return await choose_from(menu, intent, judge, budget, cache=cache)
 
 
 choose = blocking(choose_async)

@@ -9,11 +9,13 @@ import typer
 from rich.text import Text
 
 from decidedly.api.ask import judge_for, run_ask
+from decidedly.api.taught import promise_of, read_taught, taught_model
 from decidedly.cli import terminal
 from decidedly.cli.flags import BudgetFlags, JsonFlag, ModelFlags, command
 from decidedly.cli.printed_tables import print_table
 from decidedly.cli.question_flags import QuestionFlags
 from decidedly.cli.table_flags import TableFlags, print_rehearsal
+from decidedly.cli.taught_flags import AccuracyFlag, TaughtFlag
 from decidedly.errors import InputError
 from decidedly.models.model import Model
 from decidedly.protocol.questions import Choice, Content, Question
@@ -21,7 +23,7 @@ from decidedly.running.budget import Budget
 from decidedly.running.results import Answers
 from decidedly.running.runner import Runner
 from decidedly.running.tables.jobs import ask_job
-from decidedly.tasks.ask.answering import Answered, checked_state
+from decidedly.tasks.ask.answering import Answered, Promise, checked_state
 from decidedly.tasks.ask.question_set import Questions
 
 commands = typer.Typer()
@@ -38,6 +40,8 @@ def ask(
     table: TableFlags,
     as_json: JsonFlag = False,
     model: ModelFlags,
+    taught_file: TaughtFlag = None,
+    accuracy: AccuracyFlag = None,
     budget: BudgetFlags,
 ) -> None:
     """Put your own questions to a text (- for stdin), or to every row of a table.
@@ -48,11 +52,16 @@ def ask(
     """
     if (text is None) == (table.input is None):
         raise InputError("Give either a TEXT or --input TABLE; each takes - for stdin.")
-    questions = given.read()
-    judge = partial(judge_for, questions=questions)
+    taught = read_taught(taught_file)
+    questions = given.read() or (taught.questions if taught else None)
+    promise = promise_of(taught, accuracy, questions, terminal.note)
+
+    def judge(named: Model) -> Model:
+        return judge_for(taught_model(named, taught, questions), questions)
+
     if text is None:
-        job = partial(ask_job, shared=questions)
-        table.fill(job, model, judge, budget, reads=given.file, as_json=as_json)
+        job = partial(ask_job, shared=questions, promise=promise)
+        table.fill(job, model, judge, budget, reads=[given.file, taught_file], as_json=as_json)
         return
 
     table.check_unused(but_dry_run=True)
@@ -64,7 +73,7 @@ def ask(
         spent = asyncio.run(run_ask(state, questions, Runner.rehearsal(model)))
         print_rehearsal(spent, 1, 0, model, budget, as_json=as_json)
         return
-    result = asyncio.run(_answers(state, questions, model, budget))
+    result = asyncio.run(_answers(state, questions, model, budget, promise))
     if as_json:
         terminal.print_json(result.model_dump(mode="json"))
     else:
@@ -72,9 +81,11 @@ def ask(
     terminal.note(terminal.spending_line(result))
 
 
-async def _answers(state: Content, questions: Questions, model: Model, budget: Budget) -> Answers:
+async def _answers(
+    state: Content, questions: Questions, model: Model, budget: Budget, promise: Promise | None
+) -> Answers:
     async with terminal.loaded(model, budget) as runner:
-        return await run_ask(state, questions, runner)
+        return await run_ask(state, questions, runner, promise)
 
 
 def _print_answers(result: Answers, questions: Questions) -> None:
@@ -82,9 +93,14 @@ def _print_answers(result: Answers, questions: Questions) -> None:
     answers = result.answers.items()
     if terminal.out.is_terminal:
         rows = [row for name, it in answers for row in _bars(name, it, questions[name])]
-        print_table([""] * 4, rows)
+        print_table([""] * 5, rows)
     else:
-        print_table([""] * 3, [(name, it.outcome, f"{it.probability:.0%}") for name, it in answers])
+        lines = [(name, it.outcome, f"{it.probability:.0%}", _mark(it)) for name, it in answers]
+        print_table([""] * 4, lines)
+
+
+def _mark(answer: Answered) -> str:
+    return {None: "", True: "sure", False: "not sure"}[answer.sure]
 
 
 def _bars(name: str, answer: Answered, question: Question) -> list[list[Text]]:
@@ -104,6 +120,7 @@ def _bars(name: str, answer: Answered, question: Question) -> list[list[Text]]:
                 Text(terminal.safe(outcome), "bold" if won else "dim"),
                 Text(f"{share:4.0%}", "bold" if won else "dim"),
                 Text("█" * whole + " ▏▎▍▌▋▊▉"[eighths], "green" if won else "dim"),
+                Text(_mark(answer) if won else ""),
             ]
         )
     return rows

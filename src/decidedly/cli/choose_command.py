@@ -10,14 +10,17 @@ from rich.text import Text
 
 from decidedly.api.ask import judge_for
 from decidedly.api.choose import choose_from, read_menu
+from decidedly.api.taught import read_taught, taught_model
 from decidedly.cli import terminal
 from decidedly.cli.flags import BudgetFlags, JsonFlag, ModelFlags, command, option
 from decidedly.cli.printed_tables import print_table
 from decidedly.cli.table_flags import TableFlags
+from decidedly.cli.taught_flags import TaughtFlag
 from decidedly.errors import InputError
 from decidedly.names import name_of
 from decidedly.running.results import Selection
 from decidedly.running.tables.jobs import choose_job
+from decidedly.tasks.choose.decision import whole_questions
 
 commands = typer.Typer()
 
@@ -34,6 +37,7 @@ def choose(
     ] = False,
     table: TableFlags,
     model: ModelFlags,
+    taught_file: TaughtFlag = None,
     budget: BudgetFlags,
     as_json: JsonFlag = False,
 ) -> None:
@@ -46,13 +50,19 @@ def choose(
     if (intent is None) == (table.input is None):
         raise InputError("Give either an INTENT or --input TABLE.")
     menu = read_menu(options)
+    as_taught = partial(taught_model, taught=read_taught(taught_file), asked=whole_questions(menu))
     if intent is None:
-        judge = partial(judge_for, questions=None)
         table.fill(
-            lambda _, it: choose_job(it, menu), model, judge, budget, reads=options, as_json=as_json
+            lambda _, texts: choose_job(texts, menu),
+            model,
+            lambda named: judge_for(as_taught(named), None),
+            budget,
+            reads=[options, taught_file],
+            as_json=as_json,
         )
         return
     table.check_unused()
+    model = as_taught(model)
     with terminal.live_area() as live:
         progress = terminal.loading_progress(live)
         selection = asyncio.run(

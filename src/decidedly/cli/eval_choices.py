@@ -2,16 +2,19 @@
 
 from typing import Annotated, TypeAlias
 
+from decidedly.api.taught import read_taught, taught_model
 from decidedly.cli import terminal
 from decidedly.cli.eval_flags import CasesFlag, HarnessFlags, OptionsFlag
 from decidedly.cli.flags import Group, ModelFlags, named_values, option
 from decidedly.cli.printed_tables import print_table
+from decidedly.cli.taught_flags import TaughtFlag, warn_of_seen
 from decidedly.errors import InputError
 from decidedly.evals.gates import Minimum
 from decidedly.evals.suites.choices.calls import Calls, run_choices
 from decidedly.evals.suites.choices.cases import Exam
 from decidedly.evals.suites.choices.scorecard import CHOICES, Scorecard
 from decidedly.models.back_ends import DEFAULT_MAX_CALLS
+from decidedly.tasks.choose.decision import whole_questions
 
 _MOST_WARNINGS = 10
 _FAULTS = {
@@ -62,6 +65,7 @@ def choices(
         bool, option("--only-recorded", "", "Drop the cases that have no row.")
     ] = False,
     model: ModelFlags,
+    taught_file: TaughtFlag = None,
     calls: CallsFlags,
     min_explicit: Annotated[
         str | None, option("--min-explicit", "N", "Exit 1 below this: 85% or 42.", "Gates")
@@ -80,7 +84,7 @@ def choices(
     """
     least_explicit = Minimum.parse("--min-explicit", min_explicit)
     least_contrast = Minimum.parse("--min-contrast", min_contrast)
-    harness.check(cases, options)
+    harness.check(cases, options, taught_file)
     baseline = harness.read_baseline(CHOICES)
     record = harness.read_input(CHOICES)
     exam = Exam.for_record(record, cases, options) if record else Exam.read(cases, options)
@@ -90,7 +94,9 @@ def choices(
             raise InputError(f"{given.source} has no row for any of these cases.")
     _warn_of_slips(exam)
     if record is None:
-        judge = model.or_default("large")
+        taught = read_taught(taught_file)
+        judge = taught_model(model, taught, whole_questions(exam.menu)).or_default("large")
+        warn_of_seen(taught, [case.intent for case in exam.cases])
         record = harness.record(lambda plan: run_choices(exam, judge, calls, plan))
 
     card = Scorecard(record, exam, only_recorded=only_recorded or calls.batch is not None)

@@ -5,12 +5,14 @@ from pathlib import Path
 from typing import Annotated
 
 from decidedly.api.ask import judge_for
+from decidedly.api.taught import read_taught, taught_model
 from decidedly.cli import terminal
 from decidedly.cli.eval_flags import HarnessFlags, LimitFlag
 from decidedly.cli.flags import MODEL_HELP, BudgetFlags, ConnectionFlags, option
 from decidedly.cli.printed_tables import print_table
 from decidedly.cli.question_flags import QuestionFlags
 from decidedly.cli.table_flags import TextColumnFlag, texts_in
+from decidedly.cli.taught_flags import TaughtFlag, warn_of_seen
 from decidedly.errors import InputError
 from decidedly.evals.arms import Arm
 from decidedly.evals.gates import Minimum, usual_gates
@@ -43,6 +45,7 @@ def questions(
         list[str] | None, option("--model", "MODEL", f"{MODEL_HELP} Repeatable.", "Model")
     ] = None,
     connection: ConnectionFlags,
+    taught_file: TaughtFlag = None,
     budget: BudgetFlags,
     min_correct: Annotated[
         str | None,
@@ -55,19 +58,21 @@ def questions(
     Example: decidedly eval questions --questions questions.yaml --cases labelled.csv
     """
     least = Minimum.parse("--min-correct", min_correct)
-    harness.check(given.file, cases)
+    harness.check(given.file, cases, taught_file)
     baseline = harness.baseline_arms(QUESTIONS)
     record = harness.read_input(QUESTIONS)
     if record is None:
         if cases is None:
             raise InputError("Give --cases TABLE, or a finished record with --input.")
-        asked = given.read()
+        taught = read_taught(taught_file)
+        asked = given.read() or (taught.questions if taught else None)
         named = dict.fromkeys(models_named(names or [None], connection))
-        models = [judge_for(model, asked) for model in named]
+        models = [judge_for(taught_model(model, taught, asked), asked) for model in named]
         with open_table(cases, text_columns or []) as table:
             check_case_count(table.size, table.name, "rows")
             labelled = labelled_cases(table, texts_in(table, text_columns), asked)
         sample = seeded_sample({case.id: case for case in labelled}, limit, seed=0)
+        warn_of_seen(taught, [case.state for case in sample.values()])
         record = harness.record(lambda plan: run_questions(sample, models, budget, plan))
 
     results = score_questions(record)

@@ -20,6 +20,7 @@ from decidedly.cli import (
     pick_command,
     record_commands,
     serve_command,
+    teach_command,
     terminal,
     ui_command,
 )
@@ -39,6 +40,7 @@ for _module in (
     compose_commands,
     chat_command,
     ask_command,
+    teach_command,
     pick_command,
     choose_command,
     contrast_command,

@@ -6,8 +6,10 @@ from typing import Annotated
 
 import typer
 
+from decidedly.api.taught import read_taught
 from decidedly.cli import ports, terminal
 from decidedly.cli.flags import command, option
+from decidedly.cli.taught_flags import TaughtFlag
 from decidedly.errors import InputError
 from decidedly.models.back_ends import back_end_of
 from decidedly.models.keys import require_key
@@ -19,8 +21,9 @@ commands = typer.Typer()
 @command(commands, "Serve and manage")
 def serve(
     model: Annotated[
-        str, typer.Option("--model", metavar="MODEL", help="A local model.")
-    ] = "local:large",
+        str | None, option("--model", "MODEL", "A local model; by default the strongest.")
+    ] = None,
+    taught_file: TaughtFlag = None,
     host: Annotated[
         str, typer.Option("--host", metavar="HOST", help="The address to listen on.")
     ] = "127.0.0.1",
@@ -42,11 +45,15 @@ def serve(
 
     Example: decidedly serve --model local:medium --port 8000
     """
-    if not ((back_end := back_end_of(model)) and back_end.embedded):
+    taught, back_end = read_taught(taught_file), back_end_of(model or "local")
+    if not (back_end and (back_end.embedded or (taught and back_end.local))):
         raise InputError(f"serve runs a local model such as local:large, not {model!r}.")
     if key is not None and not key.strip():
         raise InputError("--key is empty; leave it out to serve without one.")
     chosen, key = Model(model, like_jev=like_jev), require_key(key_env) if key_env else key
+    chosen = taught.on(chosen, hosted=False) if taught else chosen.or_default("large", hosted=False)
+    if not chosen.back_end.local:
+        raise InputError(f"serve runs a local model, and {taught_file} needs {chosen.name}.")
     with ports.claim_port(host, port) as listener:
         if not key and not ports.is_loopback(listener):
             terminal.warn(f"Warning: anyone who can reach {host} may use this server; set --key.")
@@ -58,6 +65,8 @@ async def _serve(model: Model, listener: socket.socket, key: str | None, queue: 
 
     async with terminal.loaded(model) as runner:
         decider = runner.decider
-        app = create_app(decider, model.source, key=key, queue=queue)
+        app = create_app(
+            decider, model.source if model.target else model.kind, key=key, queue=queue
+        )
         terminal.note(f"Serving {decider.name} at {ports.address_of(listener)}", "")
         await ports.serve_until_stopped(app, listener)

@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -63,14 +63,14 @@ class TableRun:
         checked: Callable[[Model], Model],
         budget: Budget,
         *,
-        reads: Path | None = None,
+        reads: Sequence[Path | None] = (),
         as_json: bool = False,
     ) -> None:
-        """`checked` gives the model to use, or its default. `reads` is the command's other file."""
+        """`checked` gives the model to use, or its default. `reads` are its other files."""
         assert self.input is not None
         output = None if str(self.output) == "-" else self.output
-        check_outputs([output], [self.input, reads])
-        to = Destination(output, _print, self.resume, self.concurrency)
+        check_outputs([output], [self.input, *reads])
+        to = Destination(output, print_rows, self.resume, self.concurrency)
         model = checked(to.resumed_model(model))
         with open_table(self.input, self.text_columns or []) as table:
             job = job_for(table, texts_in(table, self.text_columns))
@@ -149,7 +149,7 @@ def _rows(count: int) -> str:
     return f"{count:,} row{'s' * (count != 1)}"
 
 
-def _print(text: str) -> None:
+def print_rows(text: str) -> None:
     if sys.stdout.isatty():
         text = terminal.safe(text.replace("\r\n", "\n").removeprefix("\ufeff"))
     sys.stdout.buffer.write(encoded(text))  # UTF-8, with the table's own line ends

@@ -90,7 +90,7 @@ def piped_text() -> str | None:
 
 def spending_line(spent: Spending) -> str:
     modelled = " modelled" if spent.input_tokens == spent.modelled_tokens else ""
-    back_end = back_end_of(spent.model)
+    back_end = back_end_of(spent.model.removesuffix(" (taught)"))
     cost = f"${spent.cost_usd:.4f}" + (" if hosted" if back_end and back_end.local else "")
     requests = f"{spent.requests} request{'' if spent.requests == 1 else 's'}"
     tokens = f"{spent.input_tokens:,}{modelled} tokens"

@@ -6,14 +6,18 @@ import socket
 import sys
 import threading
 import webbrowser
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from decidedly.api.taught import read_taught
 from decidedly.cli import ports, terminal
 from decidedly.cli.flags import BudgetFlags, ConnectionFlags, command, option
-from decidedly.models.model import Model
+from decidedly.cli.taught_flags import TaughtFlag
 from decidedly.running.budget import Budget
+
+if TYPE_CHECKING:
+    from decidedly.web.offer import Offer
 
 commands = typer.Typer()
 
@@ -29,25 +33,30 @@ def ui(
     ] = 4177,
     models: Annotated[list[str] | None, option("--model", "MODEL", _MODELS_HELP, "Model")] = None,
     connection: ConnectionFlags,
+    taught_file: TaughtFlag = None,
     budget: BudgetFlags,
 ) -> None:
     """Open a local page to watch a model decide, and steer it. Budgets apply to each run.
 
     Example: decidedly ui --model local:small
     """
-    with ports.claim_port("127.0.0.1", port) as listener:
-        asyncio.run(_serve(models or [], connection, budget, listener))
-
-
-async def _serve(
-    names: list[str], connection: Model, budget: Budget, listener: socket.socket
-) -> None:
-    from decidedly.web.app import create_app
     from decidedly.web.offer import Offer
+
+    offer = Offer.of(models or [], connection)
+    if taught := read_taught(taught_file):
+        offer = offer.judging_with(
+            taught.on(offer.models[offer.to_judge] if models else connection)
+        )
+    with ports.claim_port("127.0.0.1", port) as listener:
+        asyncio.run(_serve(offer, budget, listener))
+
+
+async def _serve(offer: "Offer", budget: Budget, listener: socket.socket) -> None:
+    from decidedly.web.app import create_app
     from decidedly.web.streams import Runs
 
     runs = Runs()
-    app = create_app(Offer.of(names, connection), budget, runs)
+    app = create_app(offer, budget, runs)
     address = ports.address_of(listener)
     terminal.note(f"The page is at {address} (Ctrl-C stops it).", "")
     if _at_a_desktop():

@@ -3,18 +3,20 @@
 import threading
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from cachetools import LRUCache
+from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
-from decidedly.engine.checkpoint import Floats
 from decidedly.engine.hub import fetch
+from decidedly.engine.revisions import DEFAULT_ENCODER
 from decidedly.engine.runtime import open_session
 from decidedly.errors import ModelError
 from decidedly.progress import Progress, quietly
 
-DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"  # the ONNX export of sentence-transformers' model
+Vectors: TypeAlias = NDArray[np.float32]
 
 _FILES = ("tokenizer.json", "onnx/model.onnx")
 _MAX_TOKENS = 256
@@ -36,16 +38,16 @@ class Embedder:
             raise ModelError(f"{source} needs a readable {' and '.join(_FILES)}.") from error
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
-        self._known: LRUCache[str, Floats] = LRUCache(20_000)
+        self._known: LRUCache[str, Vectors] = LRUCache(20_000)
         self._lock = threading.Lock()
 
-    def vectors(self, texts: Sequence[str]) -> Floats:
+    def vectors(self, texts: Sequence[str]) -> Vectors:
         """A row for each text: the mean of its first 256 tokens' vectors, at unit length."""
         with self._lock:
             found = self._found(texts)
         return np.array([found[text] for text in texts])
 
-    def _found(self, texts: Sequence[str]) -> dict[str, Floats]:
+    def _found(self, texts: Sequence[str]) -> dict[str, Vectors]:
         """Only texts of one length share a batch. Unpadded, none depends on its neighbours."""
         found = {text: self._known[text] for text in texts if text in self._known}
         by_length: dict[int, list[tuple[str, Encoding]]] = {}
@@ -62,7 +64,7 @@ class Embedder:
                     found[text] = self._known[text] = vector.copy()
         return found
 
-    def _embed(self, batch: Sequence[Encoding]) -> Floats:
+    def _embed(self, batch: Sequence[Encoding]) -> Vectors:
         inputs = {
             "input_ids": [each.ids for each in batch],
             "attention_mask": [each.attention_mask for each in batch],

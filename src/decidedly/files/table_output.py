@@ -41,10 +41,13 @@ def joined(row: Row, cells: Mapping[str, Any]) -> dict[str, Any]:
 class TableOutput:
     """The format follows the output's suffix, and otherwise the input."""
 
-    def __init__(self, table: Table, added: Sequence[str], output: Path | None) -> None:
+    def __init__(
+        self, table: Table, added: Sequence[str], output: Path | None, *, errors: bool = True
+    ) -> None:
         check_free(table, added)
         self._table = table
-        self._added = [*added, *([] if ERROR in table.columns else [ERROR])]
+        self._added = [*added, *([ERROR] if errors and ERROR not in table.columns else [])]
+        self._errors = [ERROR] if errors else []
         self._dialect = _dialect_for(table, output)
         repeated = [name for name, n in Counter(table.columns).items() if n > 1 and name]
         if repeated and self._dialect is None:
@@ -61,6 +64,7 @@ class TableOutput:
     def row(self, row: Row, cells: Mapping[str, Any]) -> str:
         values = joined(row, dict.fromkeys(self._added) | dict(cells))
         if self._dialect is None:
+            values = {it: values[it] for it in (*row.values, *self._added, *self._errors)}
             return json.dumps(values, ensure_ascii=False) + "\n"
         columns = self._table.columns
         own = list(row.cells) or [_cell(values.get(column)) for column in columns]

@@ -1,13 +1,15 @@
 """A sentence encoder as a decider: the option whose description is nearest to the state wins."""
 
 import asyncio
+from collections.abc import Sequence
 
 import numpy as np
 
-from decidedly.engine.embedder import DEFAULT_ENCODER, Embedder
+from decidedly.engine.embedder import Embedder, Vectors
 from decidedly.engine.plain_readouts import as_text
 from decidedly.errors import InputError
 from decidedly.models.model import Model
+from decidedly.models.versions import source_of
 from decidedly.progress import Progress
 from decidedly.protocol.answers import ChoiceAnswer, Response
 from decidedly.protocol.limits import Limits
@@ -27,11 +29,13 @@ class EmbeddingDecider:
 
     @classmethod
     async def open(cls, model: Model, progress: Progress) -> "EmbeddingDecider":
-        source = model.target or DEFAULT_ENCODER
-        return cls(str(model.name), await asyncio.to_thread(Embedder, source, progress))
+        return cls(str(model.name), await asyncio.to_thread(Embedder, source_of(model), progress))
 
     async def decide(self, request: Request) -> Response:
         return await asyncio.to_thread(self._answer, request)
+
+    async def vectors(self, texts: Sequence[str]) -> Vectors:
+        return await asyncio.to_thread(self._embedder.vectors, texts)
 
     def _answer(self, request: Request) -> Response:
         state = as_text(request.state)

@@ -2,20 +2,24 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
 from cachetools import LRUCache
 
+from decidedly.engine.checkpoint import Floats
 from decidedly.engine.engine import Engine
+from decidedly.engine.fixed_readouts import fixed_prompt, logprobs, states
 from decidedly.engine.network import Halt
 from decidedly.errors import DecidedlyError, ModelError
 from decidedly.models.model import Model
 from decidedly.progress import Progress
 from decidedly.protocol.answers import Response
+from decidedly.protocol.fixed_prompts import FixedPrompt
 from decidedly.protocol.limits import Limits
-from decidedly.protocol.questions import Request
+from decidedly.protocol.questions import Question, Request
 
 T = TypeVar("T")
 
@@ -63,6 +67,15 @@ class LocalDecider:
             return cls(str(model.name), await _on_worker(load, f"Cannot load {model.name}", remedy))
         finally:
             abandoned.set()
+
+    async def fixed_prompt(self, question: Question) -> FixedPrompt:
+        return await self.work(lambda engine, _: partial(fixed_prompt, engine, question))
+
+    async def hidden_states(self, prompt: FixedPrompt, texts: Sequence[str]) -> Floats:
+        return await self.work(lambda engine, halt: partial(states, engine, prompt, texts, halt))
+
+    async def answer_logprobs(self, prompt: FixedPrompt, texts: Sequence[str]) -> Floats:
+        return await self.work(lambda engine, halt: partial(logprobs, engine, prompt, texts, halt))
 
     async def decide(self, request: Request) -> Response:
         return await self.work(lambda engine, halt: engine.submit(request, halt))

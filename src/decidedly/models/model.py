@@ -2,16 +2,19 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Protocol
 from urllib.parse import urlsplit
 
 from decidedly.checks import quoted
 from decidedly.errors import InputError
 from decidedly.models.back_ends import BACK_ENDS, BackEnd
+from decidedly.models.interfaces import Decider
 from decidedly.models.jev import default_jev
 from decidedly.models.keys import JEV_KEY, find_key
+from decidedly.progress import Progress
 from decidedly.protocol.limits import USD_PER_MILLION_TOKENS
 
 BUILT_IN = {
@@ -19,6 +22,18 @@ BUILT_IN = {
     "medium": "HuggingFaceTB/SmolLM2-360M-Instruct",
     "large": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
 }
+
+
+class Overlay(Protocol):
+    """What a model was taught. It answers in the model's place, and opens it if it must."""
+
+    @property
+    def fingerprint(self) -> str: ...
+
+    @property
+    def rows_at_once(self) -> int | None: ...
+
+    def open(self, model: "Model", progress: Progress) -> AbstractAsyncContextManager[Decider]: ...
 
 
 @dataclass(frozen=True)
@@ -39,6 +54,7 @@ class Model:
     like_jev: bool = False
     max_context_tokens: int | None = None
     max_reply_tokens: int | None = None
+    overlay: Overlay | None = None
 
     def __post_init__(self) -> None:
         for flag, value, least in (
@@ -72,6 +88,7 @@ class Model:
     def recorded_name(self) -> str:
         """Its name in a file. A route's query is left out, as it may hold a token."""
         name = str(self.name).partition("?")[0]
+        name += f" (taught {self.overlay.fingerprint[:8]})" if self.overlay else ""
         return f"{name} (like Jev)" if self.like_jev else name
 
     @property
@@ -83,7 +100,7 @@ class Model:
         """A local model's hub repository or folder."""
         return BUILT_IN.get(self.target) or str(Path(self.target).expanduser())
 
-    def or_default(self, size: Literal["medium", "large"]) -> "Model":
+    def or_default(self, size: Literal["medium", "large"], *, hosted: bool = True) -> "Model":
         """This model, or the default: the medium one writes well, but only the large one judges."""
         if self.name is not None:
             return self
@@ -91,7 +108,7 @@ class Model:
             return replace(self, name=f"systemone:{default_jev()}")
         if self.key_env is not None:
             raise InputError("--key-env needs --model or --base-url, to say whose key it is.")
-        hosted = not self.like_jev and find_key(JEV_KEY)
+        hosted = hosted and not self.like_jev and bool(find_key(JEV_KEY))
         return replace(self, name="jev" if hosted else f"local:{size}")
 
     def for_questions(self) -> "Model":
@@ -104,7 +121,7 @@ class Model:
 
     def for_any_question(self) -> "Model":
         """This model, if it can do more than choose. Composers need Nouls and Scores too."""
-        if self.back_end.only_choices:
+        if self.back_end.only_choices and not self.overlay:
             raise InputError(f"{self.name} answers only Choices; use local:, jev or systemone:.")
         return self
 

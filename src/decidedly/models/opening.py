@@ -41,6 +41,11 @@ async def _opened(model: Model, progress: Progress) -> AsyncIterator[Any]:
 
 @asynccontextmanager
 async def open_decider(model: Model, progress: Progress = quietly) -> AsyncIterator[Decider]:
+    if model.overlay:
+        beneath = replace(model, overlay=None, like_jev=False)
+        async with model.overlay.open(beneath, progress) as taught:
+            yield StandIn(taught) if model.like_jev else taught
+        return
     async with _opened(model.for_questions(), progress) as opened:
         decider: Decider = StandIn(opened) if model.like_jev else opened
         decider.limits = capped(decider.limits, model)

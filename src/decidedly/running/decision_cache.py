@@ -60,6 +60,7 @@ async def remembered(
     """The decision in the slot whose turn it is. If that has none, `decide(slot)` fills it."""
     folder = cache_folder() / "decisions"
     subject = [*_identity(model), model.like_jev, menu.model_dump(), intent]
+    subject += [model.overlay.fingerprint] if model.overlay else []
     key = hmac.new(_secret(folder), json.dumps(subject).encode(), "sha256").hexdigest()
     path = folder / f"{key}.json"
     patience_s = model.timeout_s or _PATIENCE_S

@@ -46,7 +46,8 @@ class Pace:
     def of(cls, model: Model, concurrency: int | None = None, *, timed: bool = False) -> "Pace":
         """`timed` rows have a clock each. On a local model they would run down each other's."""
         alone = timed and model.back_end.local
-        workers = concurrency or (1 if alone else model.back_end.concurrency)
+        taught = model.overlay.rows_at_once if model.overlay else None
+        workers = concurrency or (1 if alone else taught or model.back_end.concurrency)
         # A bounded model's calls are never retried, so it gets a whole lot of them to fail in.
         return cls(workers, DEFAULT_MAX_CALLS + 1) if model.back_end.bounded else cls(workers)
 

@@ -1,7 +1,7 @@
 """What the page may ask for: a closed list of models, and the composers with their settings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from decidedly.checks import quoted
@@ -37,6 +37,11 @@ class Offer:
         models = {name: Model(name, usd_per_million_tokens=price) for name in built_in}
         models |= {str(model.name): model for model in (*given, composing, judging)}
         return cls(models, str(composing.name), str(judging.name))
+
+    def judging_with(self, taught: Model) -> "Offer":
+        """The untaught model stays on offer, to compare with."""
+        name = f"{taught.name} (taught)"
+        return replace(self, models={**self.models, name: taught}, to_judge=name)
 
     def model(self, name: str) -> Model:
         if name not in self.models:

@@ -55,6 +55,7 @@ class Filling:
         self.first_failure = ""
         self._table, self._job, self._model, self._to = table, job, model, destination
         self._settings = {"model": model.name, "--like-jev": model.like_jev, **job.settings}
+        self._settings["--taught"] = model.overlay.fingerprint if model.overlay else None
         self._resumed = destination.file if destination.resume else None
         self._output = TableOutput(table, job.columns, destination.output)
         self._file: Appender | None = None

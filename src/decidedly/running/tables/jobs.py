@@ -8,8 +8,8 @@ from decidedly.checks import check_text
 from decidedly.files.tables import Row, Table
 from decidedly.running.resuming import fingerprint
 from decidedly.running.tables.cases import Texts, questions_for
-from decidedly.tasks.ask.answering import ask
-from decidedly.tasks.ask.question_set import Questions
+from decidedly.tasks.ask.answering import Promise, ask
+from decidedly.tasks.ask.question_set import NO, YES, Questions
 from decidedly.tasks.choose.constraints import check_satisfiable
 from decidedly.tasks.choose.decision import MAX_INTENT_CHARS, choose
 from decidedly.tasks.choose.menu import Menu
@@ -22,23 +22,32 @@ Cells: TypeAlias = dict[str, Any]
 @dataclass(frozen=True)
 class TableJob:
     columns: Sequence[str]  # that it adds
-    settings: Mapping[str, str]  # what a resumed run must share
+    settings: Mapping[str, object]  # what a resumed run must share
     subject: Callable[[Row], object]  # all of a row that its cells depend on
     task: Callable[[Row], Task[Cells]]
 
 
-def ask_job(table: Table, texts: Texts, shared: Questions | None) -> TableJob:
+def ask_job(
+    table: Table, texts: Texts, shared: Questions | None, promise: Promise | None = None
+) -> TableJob:
     names = dict.fromkeys(shared or ())
     for row in table.rows() if table.dialect is None or shared is None else ():
         names |= dict.fromkeys(questions_for(table, row, shared))
 
     def task(row: Row) -> Task[Cells]:
-        answers = yield from ask(texts.of(row), questions_for(table, row, shared))
-        return _cells({name: (it.outcome, it.probability) for name, it in answers.items()})
+        answers = yield from ask(texts.of(row), questions_for(table, row, shared), promise)
+        cells = _cells({name: (it.outcome, it.probability) for name, it in answers.items()})
+        marks = {f"{name}_sure": YES if it.sure else NO for name, it in answers.items()}
+        return cells | marks if promise else cells
 
     return TableJob(
-        _columns(names),
-        {"questions": fingerprint({name: it.model_dump() for name, it in (shared or {}).items()})},
+        _columns(names, *["sure"] * bool(promise)),
+        {
+            "questions": fingerprint(
+                {name: it.model_dump() for name, it in (shared or {}).items()}
+            ),
+            "--accuracy": promise and promise.accuracy,
+        },
         lambda row: [texts.of(row), None if table.dialect else row.values.get("questions")],
         task,
     )
@@ -66,8 +75,8 @@ def choose_job(texts: Texts, menu: Menu) -> TableJob:
     return TableJob(_columns(menu.fields), settings, texts.plain_text, task)
 
 
-def _columns(names: Iterable[str]) -> list[str]:
-    return [f"{name}_{part}" for name in names for part in ("answer", "probability")]
+def _columns(names: Iterable[str], *more: str) -> list[str]:
+    return [f"{name}_{part}" for name in names for part in ("answer", "probability", *more)]
 
 
 def _cells(answers: Mapping[str, tuple[object, float]]) -> Cells:

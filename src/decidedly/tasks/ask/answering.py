@@ -1,6 +1,9 @@
 """ask: one request, and each answer in the user's own terms."""
 
-from pydantic import BaseModel
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pydantic import BaseModel, Field
 
 from decidedly.checks import check_text
 from decidedly.errors import InputError
@@ -15,12 +18,21 @@ MAX_STATE_CHARS = 160_000
 _DECIMALS = 4
 
 
+@dataclass(frozen=True)
+class Promise:
+    """Answers to a named question are right this often from the probability that `least` gives."""
+
+    accuracy: float
+    least: Callable[[str, Question], float]
+
+
 class Answered(BaseModel, frozen=True):
     """`value` is an option's name, a boolean or a level's text, and `probability` is its own."""
 
     value: str | bool
     probability: float
     probabilities: dict[str, float]  # in the question's order; a Noul's are `yes` and `no`
+    sure: bool | None = Field(default=None, exclude_if=lambda it: it is None)  # given an accuracy
 
     @property
     def outcome(self) -> str:
@@ -28,9 +40,17 @@ class Answered(BaseModel, frozen=True):
         return self.value if isinstance(self.value, str) else YES if self.value else NO
 
 
-def ask(state: Content | None, questions: Questions) -> Task[dict[str, Answered]]:
+def ask(
+    state: Content | None, questions: Questions, promise: Promise | None = None
+) -> Task[dict[str, Answered]]:
     response = yield from send(Request(state=checked_state(state), questions=dict(questions)))
-    return {name: _answered(each, response.answers[name]) for name, each in questions.items()}
+    answers = {name: _answered(each, response.answers[name]) for name, each in questions.items()}
+    if promise is None:
+        return answers
+    for name, it in answers.items():
+        sure = it.probability >= promise.least(name, questions[name])
+        answers[name] = it.model_copy(update={"sure": sure})
+    return answers
 
 
 def checked_state(state: Content | None) -> Content:

@@ -37,14 +37,23 @@ def choose(intent: str, menu: Menu, slot: int = 0) -> Task[dict[str, Chosen]]:
 
 
 def choice_request(intent: str, menu: Menu, slot: int = 0) -> Request:
-    questions: dict[str, Question] = {
-        field: Choice(
-            instructions=setting.question or f'What should "{spaced(field)}" be set to?',
-            criteria=_criteria(setting, shortlist(intent, setting, slot)),
-        )
+    questions = {
+        field: _question(field, setting, shortlist(intent, setting, slot))
         for field, setting in menu.fields.items()
     }
     return Request(state=intent, questions=questions)
+
+
+def whole_questions(menu: Menu) -> dict[str, Question]:
+    """Each field's question, with no shortlist."""
+    return {field: _question(field, it, it.values) for field, it in menu.fields.items()}
+
+
+def _question(field: str, setting: Setting, offered: Sequence[Option]) -> Question:
+    return Choice(
+        instructions=setting.question or f'What should "{spaced(field)}" be set to?',
+        criteria=_criteria(setting, offered),
+    )
 
 
 def _criteria(setting: Setting, offered: Sequence[Option]) -> dict[str, Content | None]:

@@ -87,6 +87,13 @@ class Exam:
 
     def warnings(self) -> Iterator[str]:
         """What is probably a slip, though the rules can score it."""
+        yield from self.unoffered()
+        for group, size in Counter(case.group for case in self.cases if case.group).items():
+            if size != 2:
+                name = quoted(group)
+                yield f"Group {name} is not a pair (it has {size}); contrast leaves it out."
+
+    def unoffered(self) -> Iterator[str]:
         for case in self.cases:
             expects = f"Case {quoted(case.id)} expects"
             for field, accepted in case.expect.items():
@@ -96,10 +103,6 @@ class Exam:
                 for name in accepted:
                     if name not in self.menu.fields[field].options:
                         yield f"{expects} {field} {quoted(name)}, which is not offered."
-        for group, size in Counter(case.group for case in self.cases if case.group).items():
-            if size != 2:
-                name = quoted(group)
-                yield f"Group {name} is not a pair (it has {size}); contrast leaves it out."
 
 
 def _parse_cases(document: object, source: str) -> list[Case]:

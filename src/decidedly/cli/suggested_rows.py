@@ -1,0 +1,55 @@
+"""`teach --suggest`: a table in, and its rows that are most worth labelling out."""
+
+import asyncio
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from decidedly.api.teach import suggest_rows
+from decidedly.cli import terminal
+from decidedly.cli.row_counter import RowCounter
+from decidedly.cli.table_flags import print_rows, texts_in
+from decidedly.errors import InputError
+from decidedly.files.outputs import write_text
+from decidedly.files.table_output import TableOutput
+from decidedly.files.tables import open_table
+from decidedly.models.model import Model
+from decidedly.running.budget import Budget
+from decidedly.tasks.ask.answering import checked_state
+from decidedly.teaching.labels import Labelled
+
+if TYPE_CHECKING:
+    from decidedly.teaching.taught import Taught
+
+
+def write_suggestions(
+    count: int,
+    pool: Path,
+    text_columns: list[str] | None,
+    known: "Taught | Mapping[str, Labelled]",
+    model: Model,
+    budget: Budget,
+    output: Path | None,
+) -> None:
+    """Each row is as it was, with an empty column for each question's label."""
+    if count < 1:
+        raise InputError(f"--suggest must be at least 1, not {count}.")
+    with open_table(pool, text_columns or []) as table:
+        texts, rows, states = texts_in(table, text_columns), [], []
+        for row in table.rows():
+            with suppress(InputError):  # blank, or too long to ask about
+                states.append(checked_state(texts.of(row)))
+                rows.append(row)
+        names = known if isinstance(known, Mapping) else known.questions
+        added = [name for name in names if table.column(name) is None]
+        lines = TableOutput(table, added, output, errors=False)
+    with terminal.live_area() as live:
+        chosen = asyncio.run(suggest_rows(states, count, known, model, budget, RowCounter(live)))
+    text = lines.header() + "".join(lines.row(rows[place], {}) for place in chosen)
+    if output:
+        write_text(output, text)
+    else:
+        print_rows(text)
+    fewer = "; the others are blank, repeated or labelled already" if len(chosen) < count else ""
+    terminal.note(f"Suggested {len(chosen):,} of {table.size:,} rows{fewer}.")

@@ -1,0 +1,24 @@
+"""Names a model so that a file can tell it from any other, in this release or a later one."""
+
+from decidedly.engine.revisions import DEFAULT_ENCODER, revision
+from decidedly.models.model import BUILT_IN, Model
+from decidedly.progress import Progress
+
+
+def lasting_name(model: Model) -> str:
+    """Without the aliases, which a later release may point elsewhere."""
+    return f"{model.kind}:{source_of(model)}" if model.back_end.local else str(model.name)
+
+
+def short_name(name: str) -> str:
+    aliases = {f"local:{source}": f"local:{size}" for size, source in BUILT_IN.items()}
+    return {**aliases, f"embed:{DEFAULT_ENCODER}": "embed"}.get(name, name)
+
+
+def source_of(model: Model) -> str:
+    return model.source if model.target else DEFAULT_ENCODER
+
+
+def revision_of(model: Model, progress: Progress) -> str:
+    """Of a local model."""
+    return revision(source_of(model), progress)

@@ -1,0 +1,155 @@
+"""Finds the lesson for one question: cheap evidence first, and the judge's only while it pays."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from decidedly.progress import Progress
+from decidedly.protocol.questions import Choice
+from decidedly.teaching.blends import Blend
+from decidedly.teaching.choosing import cheapest_good, is_no_worse, is_winning
+from decidedly.teaching.examples import Examples
+from decidedly.teaching.heads import Evidence, Matrix, leaving
+from decidedly.teaching.learners import Learner, learners
+from decidedly.teaching.lessons import HeldOut, Lesson
+from decidedly.teaching.readers import logs_of
+from decidedly.teaching.reading import Reading
+
+# An outcome that none of this many labels has is rare, and not merely missed.
+_AMPLE_LABELS = 300
+_NEGLIGIBLE_OUTCOMES = 0.1
+# Over many options, wording was found to add nothing to an embedding that is this accurate.
+_MANY_OPTIONS, _ACCURATE = 20, 0.7
+_MOST_SCORED_OPTIONS = 100
+
+
+@dataclass(frozen=True)
+class Studied:
+    """`before` and `after` are probabilities for the first examples, untaught and held out."""
+
+    lesson: Lesson | None
+    before: Matrix | None
+    after: Matrix | None
+
+
+@dataclass(frozen=True)
+class Study:
+    examples: Examples
+    reading: Reading
+    progress: Progress
+    trial: int  # examples that the judge reads before it has to be winning
+
+    @property
+    def sample(self) -> int:
+        """The examples that get a plain answer at first."""
+        judge = self.reading.judge
+        if judge.back_end.only_choices and not isinstance(self.examples.question, Choice):
+            return 0
+        return self._within(max(self.trial // 3, 10) if judge.back_end.embedded else None)
+
+    async def run(self) -> Studied:
+        if not self.reading.judge.back_end.local:
+            return await self._refit()
+        plain = await self._plain(self.sample) if self.sample else None
+        if self.examples.accepted.any(0).sum() < 2:
+            lesson = Lesson(question=self.examples.question) if self.sample else None
+            return Studied(lesson, plain, plain)
+        blends = await self._cheap_blends()
+        if self.reading.judge.back_end.embedded:
+            blends += await self._judges_blends(cheapest_good(blends))
+            assert plain is not None
+            if not is_no_worse(cheapest_good(blends), plain):  # the sample may be what is wanting
+                plain = await self._plain(self._within(max(self.trial, self.sample)))
+            if not (blends := [it for it in blends if is_no_worse(it, plain)]):
+                return Studied(Lesson(question=self.examples.question), plain, plain)
+        return await self._concluded(cheapest_good(blends), plain)
+
+    async def _refit(self) -> Studied:
+        """A hosted model's answers are only ever reweighed, and nothing is trained on them."""
+        plain = await self._plain(size := len(self.examples))
+        blend = Blend(self.examples, size, logprobs=logs_of(plain))
+        if self.examples.accepted.any(0).sum() < 2 or not is_no_worse(blend, plain):
+            blend = replace(blend, biased=False)
+        return await self._concluded(blend, plain)
+
+    async def _cheap_blends(self) -> list[Blend]:
+        size, described = len(self.examples), self.examples.descriptions()
+        texts = [*self.examples.texts, *described.values()]
+        evidence: dict[Evidence, Matrix] = {}
+        blends: list[Blend] = []
+        for kind in ("embedding", "wording"):
+            evidence = evidence | {kind: await self.reading.evidence(kind, self.examples, texts)}
+            blends += await self._tried(
+                size, [learners(self.examples, size, evidence, [*described])]
+            )
+            many = self.examples.accepted.shape[1] > _MANY_OPTIONS
+            if many and self.examples.right(blends[0].held_out).mean() >= _ACCURATE:
+                break
+        return blends
+
+    async def _judges_blends(self, cheap: Blend) -> list[Blend]:
+        size, trial = len(self.examples), self._within(self.trial)
+        state = await self._state_learners(trial)
+        blends = await self._tried(trial, [state, [*state, *cheap.learners]])
+        if trial < size and is_winning(cheapest_good(blends), cheap):
+            state = await self._state_learners(size)
+            blends = await self._tried(size, [state, [*state, *cheap.learners]])
+        blends = [it for it in blends if it.size == size]
+        if self.examples.accepted.shape[1] > _MOST_SCORED_OPTIONS:
+            return blends
+        holder = cheapest_good([cheap, *blends])
+        rivals = await self._with_probabilities(min(trial, self.sample), state, cheap)
+        if rivals[0].size < size and is_winning(rival := cheapest_good(rivals), holder):
+            state = await self._state_learners(size) if rival.learners else []
+            rivals = await self._with_probabilities(size, state, cheap)
+        return blends + [it for it in rivals if it.size == size]
+
+    async def _state_learners(self, size: int) -> list[Learner]:
+        texts = self.examples.texts[:size]
+        states = await self.reading.evidence("hidden state", self.examples, texts)
+        return learners(self.examples, size, {"hidden state": states}, [])
+
+    async def _with_probabilities(
+        self, size: int, state: list[Learner], cheap: Blend
+    ) -> list[Blend]:
+        texts = self.examples.texts[:size]
+        logprobs = await self.reading.evidence("probabilities", self.examples, texts)
+        return await self._tried(size, [[], [*state, *cheap.learners]], logprobs)
+
+    async def _tried(
+        self, size: int, teams: Sequence[Sequence[Learner]], logprobs: Matrix | None = None
+    ) -> list[Blend]:
+        self.progress(f"{self.examples.name}: cross-validating", 0, None)
+        blends = [Blend(self.examples, size, team, logprobs) for team in teams]
+        await asyncio.to_thread(lambda: [blend.losses for blend in blends])
+        return blends
+
+    async def _concluded(self, blend: Blend, plain: Matrix | None) -> Studied:
+        examples, after = self.examples, blend.held_out
+        read_by_prompt = self.reading.judge.back_end.embedded and not blend.evidence <= _CHEAP
+        lesson = Lesson(
+            question=examples.question,
+            head=await asyncio.to_thread(blend.head),
+            prompt=await self.reading.prompt(examples.question) if read_by_prompt else None,
+        )
+        if plain is not None and blend.learners and self._misses_outcomes():
+            after = leaving(examples.unlabelled, after[: len(plain)], plain)
+            lesson = lesson.model_copy(update={"unlabelled": examples.unlabelled})
+            return Studied(lesson, plain, after)
+        stated, right = after.max(1).round(4), examples.right(after)
+        held_out = HeldOut(right=tuple(sorted(stated[right])), wrong=tuple(sorted(stated[~right])))
+        return Studied(lesson.model_copy(update={"held_out": held_out}), plain, after)
+
+    def _misses_outcomes(self) -> bool:
+        share = len(self.examples.unlabelled) / self.examples.accepted.shape[1]
+        return share > _NEGLIGIBLE_OUTCOMES and len(self.examples) < _AMPLE_LABELS
+
+    async def _plain(self, size: int) -> Matrix:
+        [plain] = await self.reading.plain([(self.examples, size)])
+        return plain
+
+    def _within(self, most: int | None) -> int:
+        return min(len(self.examples), most or len(self.examples))
+
+
+_CHEAP: set[Evidence] = {"embedding", "wording"}

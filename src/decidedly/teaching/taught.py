@@ -1,0 +1,164 @@
+"""A taught file in use: which model it goes on, and what it can promise."""
+
+import asyncio
+import logging
+import math
+from collections.abc import AsyncIterator, Iterable
+from contextlib import aclosing, asynccontextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from decidedly.checks import quoted
+from decidedly.errors import InputError
+from decidedly.models.model import Model
+from decidedly.models.versions import lasting_name, revision_of, short_name
+from decidedly.progress import Progress
+from decidedly.protocol.questions import Content, Question
+from decidedly.tasks.ask.answering import Promise
+from decidedly.tasks.ask.question_set import Questions
+from decidedly.teaching.decider import TaughtDecider
+from decidedly.teaching.lessons import Lesson, Lessons, Version
+from decidedly.teaching.readers import Readers
+from decidedly.teaching.sureness import CONFIDENCE, Cut, cut_for, labels_needed
+from decidedly.teaching.taught_file import read_lessons
+from decidedly.teaching.wording import digest, text_of
+
+# Enough rows at once for the embedder to find several of each length.
+_ROWS_AT_ONCE = 512
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Taught:
+    """`asked` are the questions to come, where those are known; they decide what is loaded."""
+
+    lessons: Lessons
+    fingerprint: str
+    source: str
+    asked: Questions | None = None
+    judge_named: bool = False
+    _told: set[str] = field(default_factory=set)
+
+    @classmethod
+    def read(cls, path: str | Path) -> "Taught":
+        return cls(*read_lessons(path), str(path))
+
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
+
+    @property
+    def questions(self) -> Questions:
+        return {name: lesson.question for name, lesson in self.lessons.questions.items()}
+
+    def on(self, model: Model, asked: Questions | None = None, *, hosted: bool = True) -> Model:
+        """`model` with these lessons. With no name it is the model that they need."""
+        taught = replace(self, asked=asked, judge_named=model.name is not None)
+        if asked and not any(taught._in_use()):
+            _log.warning("%s teaches none of these questions.", self.source)
+        own = short_name(self.lessons.judge.name)
+        if model.name is None and model.base_url is None and not taught._needs_judge():
+            model = replace(model, name=taught._embedder().name if asked else model.name)
+        if model.name is None and (taught._rests_on_judge() or self._may_stand_in(model, own)):
+            model = replace(model, name=own)
+        return replace(model.or_default("large", hosted=hosted).for_questions(), overlay=taught)
+
+    def lesson_for(self, name: str, question: Question) -> Lesson | None:
+        lesson = self.lessons.lesson_for(name, question)
+        old = None if lesson else self.lessons.changed_from(name, question)
+        if old is not None and old not in self._told:
+            self._told.add(old)
+            _log.warning(
+                "The question %s differs from %s in %s, so it gets the plain answer. Teach again.",
+                quoted(name),
+                "the one taught" if old == name else quoted(old),
+                self.source,
+            )
+        return lesson
+
+    def among_labels(self, states: Iterable[Content | None]) -> list[bool]:
+        return [digest(text_of(state)).hex() in self.lessons.labelled for state in states]
+
+    def promise(self, accuracy: float) -> Promise:
+        cuts = {id(it): cut_for(it.held_out, accuracy) for it in self.lessons.questions.values()}
+
+        def least(name: str, question: Question) -> float:
+            cut = cuts.get(id(self.lesson_for(name, question)))
+            return cut.least if cut else math.inf
+
+        return Promise(accuracy, least)
+
+    def explain(self, name: str, question: Question, accuracy: float) -> tuple[Cut | None, str]:
+        """The cut for a question, and a line that says what it means or why there is none."""
+        lesson = self.lesson_for(name, question)
+        cut = cut_for(lesson.held_out, accuracy) if lesson else None
+        level = f"{accuracy * 100:g}%"
+        if cut:
+            return cut, (
+                f"{name}: answers with a probability of {cut.least:g} or more, about "
+                f"{cut.share:.0%} of rows, are {level} right, with {CONFIDENCE:.0%} confidence."
+            )
+        count = len(lesson.held_out.right + lesson.held_out.wrong) if lesson else 0
+        if not lesson:
+            why = "it was not taught"
+        elif not count:
+            why = "there are too few labels to do without the plain answer"
+        elif count < (needed := labels_needed(accuracy)):
+            why = f"{count:,} labels are too few; it takes at least {needed:,}"
+        else:
+            why = f"{count:,} labels are too few to show it, even for the surest answers"
+        return None, f"{name}: cannot promise {level}, as {why}. No answer is marked sure."
+
+    @property
+    def rows_at_once(self) -> int | None:
+        return None if self._needs_judge() or not self.asked else _ROWS_AT_ONCE
+
+    @asynccontextmanager
+    async def open(self, model: Model, progress: Progress) -> AsyncIterator[TaughtDecider]:
+        embeds = any(it and "embedding" in it.evidence for it in self._in_use())
+        embedder = model if model.kind == "embed" and self.judge_named else self._embedder()
+        async with aclosing(Readers(model, embedder, progress)) as readers:
+            decider = TaughtDecider(self.lessons, self.lesson_for, readers)
+            if self._rests_on_judge():
+                await self._check(model, self.lessons.judge, progress)
+            if embeds and self.lessons.embedder:
+                await self._check(embedder, self.lessons.embedder, progress)
+                await readers.runner(embedder)
+            unforeseen = self.asked is None and self.judge_named
+            if self._needs_judge() or unforeseen or not model.back_end.local:
+                await decider.open_judge()
+            yield decider
+
+    async def _check(self, model: Model, needed: Version, progress: Progress) -> None:
+        """Local weights go by their revision, so a folder may move. A hosted model goes by name."""
+        name, wanted = lasting_name(model), short_name(needed.name)
+        same_kind = model.kind == needed.name.partition(":")[0]
+        if not (same_kind and model.back_end.local):
+            if name != needed.name:
+                raise InputError(f"{self.source} was taught on {wanted}, not on {model.name}.")
+        elif (revision := await asyncio.to_thread(revision_of, model, progress)) != needed.revision:
+            if name != needed.name:
+                raise InputError(f"{self.source} was taught on {wanted}, not on {model.name}.")
+            raise InputError(
+                f"{self.source} was taught on revision {needed.revision[:12]} of {wanted}, and "
+                f"this is {revision[:12]}. Teach again."
+            )
+
+    def _in_use(self) -> list[Lesson | None]:
+        if self.asked is None:
+            return list(self.lessons.questions.values())
+        return [self.lesson_for(name, question) for name, question in self.asked.items()]
+
+    def _rests_on_judge(self) -> bool:
+        return any(lesson and lesson.needs_judge for lesson in self._in_use())
+
+    def _needs_judge(self) -> bool:
+        return self._rests_on_judge() or not all(self._in_use())
+
+    def _embedder(self) -> Model:
+        return Model(short_name(self.lessons.embedder.name) if self.lessons.embedder else "embed")
+
+    @staticmethod
+    def _may_stand_in(model: Model, own: str) -> bool:
+        """Whether the judge that was taught is the natural one for other questions."""
+        return own.startswith("local:") and model.base_url is None
