@@ -1,7 +1,7 @@
 """One way to run a model, as a process that `runtimes.py` talks to in JSON lines.
 
 A line asks for `tokens` to be read, of which `cached` are read first and not timed. The reply is
-the seconds taken. With `rows`, it saves the next-token probabilities after every token to that file.
+the seconds taken. With `rows`, it saves the probabilities after every token to that file.
 """
 
 import json
