@@ -40,7 +40,8 @@ def int8_products_a_second():
             writer = MatmulWriter(Path(folder))
             index = np.array(writer.add(np.ones((width, width), np.int8)))
             writer.save()
-            work = partial(Matmuls(Path(folder)).product, index, np.ones((rows, width), np.uint8))
+            matmuls = Matmuls(Path(folder), [(width, width)])
+            work = partial(matmuls.product, index, np.ones((rows, width), np.uint8))
             rates.append(rows * width**2 / min(timeit.repeat(work, number=1, repeat=40)))
     return max(rates)
 

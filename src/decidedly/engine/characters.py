@@ -6,8 +6,10 @@ Tokens to Language Models over Characters"). Earlier words keep their usual toke
 """
 
 import re
+from functools import lru_cache
 
 from decidedly.engine.scorer import Scorer, log_sum, mass
+from decidedly.engine.tokens import Ids, Tokens
 from decidedly.engine.tree import Node, Reading
 from decidedly.lockstep import together
 
@@ -20,26 +22,27 @@ def begins(scorer: Scorer, node: Node, text: bytes, floor: float = FAINT) -> Rea
     """The log-probability that what follows `node` begins with `text`."""
     if not text:
         return 0.0
-    tokens = scorer.tokens
-    pieces = [
-        (length, ids)
-        for length in range(1, len(text))
-        if len(ids := tokens.spelling_exactly(text[:length]))
-    ]
-    covering, *logprobs = yield [
-        mass(node, tokens.starting_with(text)),
-        *(mass(node, ids) for _, ids in pieces),
-    ]
+    pieces, whole = _spellings(scorer.tokens, text)
+    covering, *logprobs = yield [mass(node, whole), *(mass(node, ids) for _, ids in pieces)]
     followed = [
         (logprob, length, int(ids[-1]))
         for logprob, (length, ids) in zip(logprobs, pieces, strict=True)
         if logprob > floor or (covering < logprob == max(logprobs) and floor < 0)
     ]
+    if not followed:
+        return float(covering)
     rests = yield from together(
         begins(scorer, scorer.tree.extend(node, [token]), text[length:], floor - logprob)
         for logprob, length, token in followed
     )
     return log_sum([covering, *(way[0] + rest for way, rest in zip(followed, rests, strict=True))])
+
+
+@lru_cache(10_000)
+def _spellings(tokens: Tokens, text: bytes) -> tuple[list[tuple[int, Ids]], Ids]:
+    """The tokens that spell the first so many bytes of `text`, and those that cover it all."""
+    pieces = [(length, tokens.spelling_exactly(text[:length])) for length in range(1, len(text))]
+    return [(length, ids) for length, ids in pieces if len(ids)], tokens.starting_with(text)
 
 
 def written(scorer: Scorer, start: Node, text: str, stem: int) -> Reading[tuple[float, float]]:

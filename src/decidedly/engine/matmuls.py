@@ -3,7 +3,10 @@
 They make one graph, so that they share one pool of threads. Nested `If`s choose among them.
 """
 
-from collections.abc import Sequence
+import mmap
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from decidedly.engine.int8 import ZERO_POINT
-from decidedly.engine.runtime import open_session
+from decidedly.engine.runtime import open_session, ort
 
 if TYPE_CHECKING:
     import onnx
@@ -23,8 +26,17 @@ _PAGE = 4096
 
 
 class Matmuls:
-    def __init__(self, folder: Path) -> None:
-        self._session = open_session(folder / _GRAPH)
+    def __init__(self, folder: Path, shapes: Sequence[tuple[int, int]]) -> None:
+        """`shapes` gives each matmul's inputs and outputs, in the order that they were added."""
+        with (folder / _WEIGHTS).open("rb") as file:
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        self._matrices, offset = {}, 0
+        for index, shape in enumerate(shapes):
+            matrix = np.ndarray(shape, np.int8, mapped, offset)
+            self._matrices[f"w{index}"] = ort.OrtValue.ortvalue_from_numpy(matrix)
+            offset += matrix.size + -matrix.size % _PAGE
+        with _letting_go(mapped):
+            self._session = open_session(folder / _GRAPH, self._matrices)
 
     def product(self, index: NDArray[np.int64], levels: NDArray[np.uint8]) -> NDArray[np.int32]:
         products: NDArray[np.int32]
@@ -67,6 +79,27 @@ class MatmulWriter:
         opsets = [helper.make_opsetid("", 23)]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=10)
         (self._folder / _GRAPH).write_bytes(model.SerializeToString())
+
+
+@contextmanager
+def _letting_go(mapped: mmap.mmap) -> Iterator[None]:
+    """The runtime copies each matrix into its own layout, but under an `If` it never unmaps the
+    original. Left resident, the pages that it has read would double the process's memory."""
+    loaded = threading.Event()
+
+    def let_go() -> None:
+        finished = not hasattr(mapped, "madvise")
+        while not finished:
+            finished = loaded.wait(0.05)
+            mapped.madvise(mmap.MADV_DONTNEED)
+
+    thread = threading.Thread(target=let_go)
+    thread.start()
+    try:
+        yield
+    finally:
+        loaded.set()
+        thread.join()
 
 
 def _transposed(levels: NDArray[np.int8]) -> NDArray[np.int8]:

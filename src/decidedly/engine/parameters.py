@@ -86,7 +86,6 @@ class Quantised:
     def __init__(self, folder: Path) -> None:
         self._table = np.load(folder / _TABLE_FILE, mmap_mode="r")
         self._vectors = vectors = load_file(folder / _VECTORS_FILE)
-        self._matmuls = Matmuls(folder)
         self._projections = {
             name: (
                 vectors[f"{name}:index"],
@@ -94,6 +93,8 @@ class Quantised:
             )
             for name in {key.partition(":")[0] for key in vectors if ":" in key}
         }
+        in_order = sorted(self._projections.values(), key=lambda each: int(each[0]))
+        self._matmuls = Matmuls(folder, [(len(it.input_means), len(it.bias)) for _, it in in_order])
 
     def embedded(self, tokens: Sequence[int]) -> Floats:
         return np.asarray(self._table[tokens], np.float32)

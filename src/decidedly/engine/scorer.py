@@ -40,6 +40,8 @@ def softmax(logits: Sequence[float]) -> list[float]:
 
 def mass(node: Node, tokens: Ids) -> Probe:
     """Asks for the log-probability that one of `tokens` comes next."""
+    if len(tokens) == 1:
+        return Probe(node, partial(_logprob, tokens[0]))
     return Probe(node, lambda row: log(float(row[tokens].sum())))
 
 
