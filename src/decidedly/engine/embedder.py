@@ -10,9 +10,11 @@ from cachetools import LRUCache
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
+from decidedly.engine.encoder_builds import built_encoder
 from decidedly.engine.hub import fetch
 from decidedly.engine.revisions import DEFAULT_ENCODER
-from decidedly.engine.runtime import open_session
+from decidedly.engine.runtime import open_session, ort
+from decidedly.engine.settings import thread_count
 from decidedly.errors import ModelError
 from decidedly.progress import Progress, quietly
 
@@ -31,9 +33,10 @@ class Embedder:
             Path(source, name) if Path(source).is_dir() else fetch(source, name, progress)
             for name in _FILES
         )
+        thread_count()  # a bad setting is not the files' fault
         try:
             self._tokenizer = Tokenizer.from_file(str(tokenizer))
-            self._session = open_session(graph)
+            self._session = _session_for(graph)
         except Exception as error:  # both libraries raise bare Exceptions
             raise ModelError(f"{source} needs a readable {' and '.join(_FILES)}.") from error
         self._tokenizer.no_padding()
@@ -73,3 +76,13 @@ class Embedder:
         feed = {each.name: np.array(inputs[each.name]) for each in self._session.get_inputs()}
         means = self._session.run(None, feed)[0].mean(axis=1)
         return np.asarray(means / np.linalg.norm(means, axis=1, keepdims=True), np.float32)
+
+
+def _session_for(graph: Path) -> ort.InferenceSession:
+    built = built_encoder(graph)
+    try:
+        return open_session(built)
+    except Exception:  # a build that was damaged in the cache is made again
+        if isinstance(built, Path):
+            built.unlink()
+        return open_session(built_encoder(graph))

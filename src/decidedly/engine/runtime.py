@@ -19,7 +19,9 @@ __all__ = ["open_session", "ort"]
 _FATAL_ONLY = 4
 
 
-def open_session(path: Path, weights: Mapping[str, Any] | None = None) -> ort.InferenceSession:
+def open_session(
+    path: Path | bytes, weights: Mapping[str, Any] | None = None
+) -> ort.InferenceSession:
     """`weights` stand in for the graph's own, and must outlive the session."""
     options = ort.SessionOptions()
     for name, value in (weights or {}).items():

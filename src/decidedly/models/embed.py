@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 
 import numpy as np
+from cachetools import LRUCache
 
 from decidedly.engine.embedder import Embedder, Vectors
 from decidedly.engine.plain_readouts import as_text
@@ -18,6 +19,9 @@ from decidedly.protocol.questions import Choice, Question, Request
 # Sentence encoders are trained on a softmax over cosines at this scale.
 _SCALE = 20.0
 
+# It stays loaded, for a program that asks in a loop.
+_embedders: LRUCache[str, Embedder] = LRUCache(1)
+
 
 class EmbeddingDecider:
     billed = False
@@ -29,7 +33,10 @@ class EmbeddingDecider:
 
     @classmethod
     async def open(cls, model: Model, progress: Progress) -> "EmbeddingDecider":
-        return cls(str(model.name), await asyncio.to_thread(Embedder, source_of(model), progress))
+        source = source_of(model)
+        embedder = _embedders.get(source) or await asyncio.to_thread(Embedder, source, progress)
+        _embedders[source] = embedder
+        return cls(str(model.name), embedder)
 
     async def decide(self, request: Request) -> Response:
         return await asyncio.to_thread(self._answer, request)

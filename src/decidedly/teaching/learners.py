@@ -20,8 +20,8 @@ _Fit: TypeAlias = Callable[[Any, Matrix], tuple[Matrix, Matrix]]
 
 # scikit-learn's C: for vectors of unit length, and for each standardised dimension's worth of them.
 _C = 20.0
-# In labels. It keeps one odd label from outweighing what the question says.
-_DESCRIPTION_WORTH = 3
+# In labels, and fading as they grow: one odd label must not outweigh what the question says.
+_DESCRIPTION_BONUS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +78,8 @@ def learners(
 ) -> list[Learner]:
     """`extra` holds the outcome of each row of the evidence that follows the examples."""
     accepted = examples.accepted[:size]
-    described = np.eye(accepted.shape[1])[extra] * _DESCRIPTION_WORTH
+    worth = 1 + _DESCRIPTION_BONUS * min(1, accepted.shape[1] / size)
+    described = np.eye(accepted.shape[1])[extra] * worth
     shares = np.vstack([accepted / accepted.sum(1, keepdims=True), described])
     learner = partial(Learner, examples, size, evidence, shares)
     ordered = isinstance(examples.question, Score) and accepted.shape[1] > 2

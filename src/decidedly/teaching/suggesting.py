@@ -25,7 +25,7 @@ from decidedly.teaching.wording import digest, text_of
 # A larger pool is sampled: to this, or for a judge, which is far slower, to the second.
 _MOST_ROWS, _MOST_JUDGED = 20_000, 300
 # For each row that is wanted, so many of the most doubtful are clustered.
-_CANDIDATES = 3
+_CANDIDATES = 5
 _TEXTS_AT_ONCE = 512
 
 

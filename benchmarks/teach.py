@@ -1,0 +1,138 @@
+"""What `teach` makes of the first labels of a task's train.csv, on all of its test.csv.
+
+python benchmarks/teach.py accuracy TASK MODEL LABELS...
+python benchmarks/teach.py suggest     # suggested rows against random ones, on banking77
+python benchmarks/teach.py speed       # against sentence-transformers and scikit-learn
+python benchmarks/teach.py setfit      # SetFit on 385 labels of banking77
+"""
+
+import csv
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import fmean
+
+from harness import DATA, peer_command
+
+import decidedly
+from decidedly.cli.main import main
+from decidedly.evals.statistics import Share
+
+TASKS = DATA / "tasks"
+BANKING = TASKS / "banking77"
+PEER = Path(__file__).with_name("teach_peers.py")
+
+
+def rows_of(path):
+    with Path(path).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def saved(rows, path):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+    return str(path)
+
+
+def marked(task, labels, model, folder, **asking):
+    """The teaching, and each test cell's label, answer and mark."""
+    questions, taught = task / "questions.json", folder / "taught.json"
+    teaching = decidedly.teach(labels, questions, output=taught, model=model)
+    rows = decidedly.ask_many(rows_of(task / "test.csv"), questions, taught=taught, **asking)
+    return teaching, [
+        (row[name], row[f"{name}_answer"], row.get(f"{name}_sure") == "yes")
+        for row in rows
+        for name in teaching.questions
+    ]
+
+
+def right(cells):
+    return Share.of(label == answer for label, answer, _ in cells)
+
+
+def accuracy(folder, task, model, *counts):
+    train = rows_of(TASKS / task / "train.csv")
+    for count in map(int, counts):
+        teaching, cells = marked(TASKS / task, train[:count], model, folder, accuracy=0.95)
+        line = f"{task}, {count} labels, {model}: {right(cells).percent()}"
+        if {label for label, _, _ in cells} == {"yes", "no"}:
+            yeses = [(label == "yes") + (answer == "yes") for label, answer, _ in cells]
+            line += f", F1 {2 * yeses.count(2) / sum(yeses):.3f}"
+        sure = [cell for cell in cells if cell[2]]
+        print(f"{line}; {len(sure) / len(cells):.1%} sure, and of those {right(sure).percent()}")
+        for name, it in teaching.questions.items():
+            print(f"  {name}: {' + '.join(it.evidence) or 'plain'}; {it.before} to {it.after}")
+
+
+def suggest(folder, start=100, step=100, rounds=3, seeds=3):
+    scores = {way: [[] for _ in range(rounds)] for way in ("random", "suggested")}
+    for seed in range(seeds):
+        pool = rows_of(BANKING / "train.csv")
+        random.Random(seed).shuffle(pool)
+        labels, unlabelled = pool[:start], saved(pool, folder / "pool.csv")
+        for number in range(rounds):
+            command = ["teach", "--questions", str(BANKING / "questions.json"), "--input", unlabelled]
+            command += ["--cases", saved(labels, folder / "cases.csv"), "--suggest", str(step)]
+            assert main([*command, "--output", str(folder / "next.csv")]) == 0
+            labels += rows_of(folder / "next.csv")
+            for way, rows in (("random", pool[: len(labels)]), ("suggested", labels)):
+                scores[way][number].append(right(marked(BANKING, rows, "embed", folder)[1]).rate)
+    for way, by_round in scores.items():
+        for number, rates in enumerate(by_round, 1):
+            spread = f"{min(rates):.1%} to {max(rates):.1%}"
+            print(f"{start + number * step} labels, {way}: {fmean(rates):.1%} ({spread})")
+
+
+def measured(command):
+    """A process's seconds and its peak megabytes."""
+    started = time.perf_counter()
+    run = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(run.pid, 0)
+    assert status == 0, command
+    return time.perf_counter() - started, usage.ru_maxrss / 1024
+
+
+def speed(folder, many="2310"):
+    """A run over one row gives the start-up, which the second rate leaves out."""
+    train, ours = rows_of(BANKING / "train.csv"), [sys.executable, "-m", "decidedly"]
+    labels, taught = saved(train[:770], folder / "cases.csv"), str(folder / "taught.json")
+    peer, head = [peer_command("python"), PEER], str(folder / "head.pickle")
+    questions = ["--questions", BANKING / "questions.json", "--model", "embed"]
+    measured([*ours, "teach", *questions, "--cases", labels, "--output", taught])
+    measured([*peer, "fit", labels, head])
+    rows, output = train[: int(many)], str(folder / "out.csv")
+    commands = {
+        "decidedly": [*ours, "ask", "--taught", taught, "--output", output, "--input"],
+        "sentence-transformers": [*peer, "answer", head, output],
+    }
+    for name, command in commands.items():
+        start_up, _ = measured([*command, saved(rows[:1], folder / "in.csv")])
+        seconds, megabytes = measured([*command, saved(rows, folder / "in.csv")])
+        assert len(rows_of(output)) == len(rows)
+        print(
+            f"{name}: {len(rows) / seconds:.0f} rows a second over {len(rows):,} rows; "
+            f"{len(rows) / (seconds - start_up):.0f} after a start-up of {start_up:.1f} s; "
+            f"{megabytes:.0f} MB"
+        )
+
+
+def setfit(folder):
+    labels = saved(rows_of(BANKING / "train.csv")[:385], folder / "cases.csv")
+    command = [peer_command("python"), PEER, "setfit", labels, BANKING / "test.csv"]
+    it = json.loads(subprocess.check_output(command, cwd=folder).splitlines()[-1])
+    print(f"SetFit: {Share(*it['share']).percent()}, trained in {it['cpu_s']:.0f} s of CPU time")
+
+
+if __name__ == "__main__":
+    jobs = {job.__name__: job for job in (accuracy, suggest, speed, setfit)}
+    if len(sys.argv) < 2 or sys.argv[1] not in jobs:
+        sys.exit(__doc__)
+    with tempfile.TemporaryDirectory() as scratch:
+        jobs[sys.argv[1]](Path(scratch), *sys.argv[2:])
