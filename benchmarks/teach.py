@@ -1,6 +1,6 @@
 """What `teach` makes of the first labels of a task's train.csv, on all of its test.csv.
 
-python benchmarks/teach.py accuracy TASK MODEL LABELS...
+python benchmarks/teach.py accuracy TASK MODEL LABELS[,LABELS...] [JUDGE_CELLS]
 python benchmarks/teach.py suggest     # suggested rows against random ones, on banking77
 python benchmarks/teach.py speed       # against sentence-transformers and scikit-learn
 python benchmarks/teach.py setfit      # SetFit on 385 labels of banking77
@@ -20,6 +20,7 @@ from statistics import fmean
 from harness import DATA, peer_command
 
 import decidedly
+from decidedly.api.teach import JUDGE_CELLS
 from decidedly.cli.main import main
 from decidedly.evals.statistics import Share
 
@@ -41,10 +42,12 @@ def saved(rows, path):
     return str(path)
 
 
-def marked(task, labels, model, folder, **asking):
+def marked(task, labels, model, folder, judge_cells=JUDGE_CELLS, **asking):
     """The teaching, and each test cell's label, answer and mark."""
     questions, taught = task / "questions.json", folder / "taught.json"
-    teaching = decidedly.teach(labels, questions, output=taught, model=model)
+    teaching = decidedly.teach(
+        labels, questions, output=taught, model=model, judge_cells=judge_cells
+    )
     rows = decidedly.ask_many(rows_of(task / "test.csv"), questions, taught=taught, **asking)
     return teaching, [
         (row[name], row[f"{name}_answer"], row.get(f"{name}_sure") == "yes")
@@ -57,10 +60,12 @@ def right(cells):
     return Share.of(label == answer for label, answer, _ in cells)
 
 
-def accuracy(folder, task, model, *counts):
+def accuracy(folder, task, model, counts, judge_cells=JUDGE_CELLS):
     train = rows_of(TASKS / task / "train.csv")
-    for count in map(int, counts):
-        teaching, cells = marked(TASKS / task, train[:count], model, folder, accuracy=0.95)
+    for count in map(int, counts.split(",")):
+        teaching, cells = marked(
+            TASKS / task, train[:count], model, folder, int(judge_cells), accuracy=0.95
+        )
         line = f"{task}, {count} labels, {model}: {right(cells).percent()}"
         if {label for label, _, _ in cells} == {"yes", "no"}:
             yeses = [(label == "yes") + (answer == "yes") for label, answer, _ in cells]
@@ -78,7 +83,13 @@ def suggest(folder, start=100, step=100, rounds=3, seeds=3):
         random.Random(seed).shuffle(pool)
         labels, unlabelled = pool[:start], saved(pool, folder / "pool.csv")
         for number in range(rounds):
-            command = ["teach", "--questions", str(BANKING / "questions.json"), "--input", unlabelled]
+            command = [
+                "teach",
+                "--questions",
+                str(BANKING / "questions.json"),
+                "--input",
+                unlabelled,
+            ]
             command += ["--cases", saved(labels, folder / "cases.csv"), "--suggest", str(step)]
             assert main([*command, "--output", str(folder / "next.csv")]) == 0
             labels += rows_of(folder / "next.csv")

@@ -6,10 +6,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import httpx2
 import pytest
 import typesafe_sdk as sdk
 from exams import SAMPLES, saved
 from lessons import QUESTIONS, TEAM, TICKETS, UNSEEN, table
+from page_server import running_ui
 from test_server import serving
 from tickets import reader, written
 
@@ -105,6 +107,24 @@ def test_an_sdk_program_gets_taught_answers_and_plain_ones_from_serve():
     assert answers["a"].probabilities == pytest.approx(taught.probabilities, abs=1e-4)
     plain = decidedly.ask(text, {"wet": wet}, model="local:small").answers["wet"]
     assert answers["b"].noul == pytest.approx(plain.probabilities["yes"], abs=1e-3)
+
+
+def test_the_page_offers_the_taught_model_first(cli):
+    menu = {
+        "fields": {
+            "team": {"question": TEAM["team"]["instructions"], "values": TEAM["team"]["criteria"]}
+        }
+    }
+    with running_ui(*WITH) as ui, httpx2.Client(base_url=ui.url, timeout=60) as http:
+        model = http.get("/api/offer").json()["to_judge"]
+        asked = {
+            "intent": "My kettle leaks",
+            "model": model,
+            "options": {"name": "m.json", "text": json.dumps(menu)},
+        }
+        lines = http.post("/api/choose", json=asked).text.splitlines()
+    assert model.endswith("(taught)")
+    assert json.loads(lines[-1])["answer"]["fields"][0]["chosen"] == "faults"
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from exams import MENU, saved
+from exams import MENU, SAMPLES, saved
 from lessons import QUESTIONS, TEAM, TICKETS, UNSEEN, forgetful, table, teaching  # noqa: F401
 from loopback import system_one
 from tickets import rows_of
@@ -219,6 +219,8 @@ def test_suggestions_are_new_distinct_and_doubtful(cli):
     command = [*teaching(TICKETS[:24])[:5], *pool]
     rows = rows_of(cli(*command, "--suggest", 2).out)
     assert rows[0] == {**odd[0], "team": ""}
+    Path("kept.json").write_bytes((SAMPLES / "taught-v1.json").read_bytes())
+    assert cli(*command, "--suggest", 2, "--output", "kept.json").refuses("is a taught file")
     everything = cli(*command, "--suggest", 99, "--output", "next.jsonl")
     assert "Suggested 13 of 39 rows" in everything.err
     assert json.loads(Path("next.jsonl").read_text().split("\n")[0]) == {**odd[0], "team": None}

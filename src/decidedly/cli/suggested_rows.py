@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from decidedly.api.taught import read_taught
 from decidedly.api.teach import suggest_rows
 from decidedly.cli import terminal
 from decidedly.cli.row_counter import RowCounter
@@ -17,6 +18,7 @@ from decidedly.files.tables import open_table
 from decidedly.models.model import Model
 from decidedly.running.budget import Budget
 from decidedly.tasks.ask.answering import checked_state
+from decidedly.tasks.ask.question_set import Questions
 from decidedly.teaching.labels import Labelled
 
 if TYPE_CHECKING:
@@ -28,6 +30,7 @@ def write_suggestions(
     pool: Path,
     text_columns: list[str] | None,
     known: "Taught | Mapping[str, Labelled]",
+    asked: Questions | None,
     model: Model,
     budget: Budget,
     output: Path | None,
@@ -35,13 +38,17 @@ def write_suggestions(
     """Each row is as it was, with an empty column for each question's label."""
     if count < 1:
         raise InputError(f"--suggest must be at least 1, not {count}.")
+    if output and output.is_file() and _is_taught_file(output):
+        raise InputError(
+            f"With --suggest, --output is for the rows, and {output} is a taught file."
+        )
     with open_table(pool, text_columns or []) as table:
         texts, rows, states = texts_in(table, text_columns), [], []
         for row in table.rows():
             with suppress(InputError):  # blank, or too long to ask about
                 states.append(checked_state(texts.of(row)))
                 rows.append(row)
-        names = known if isinstance(known, Mapping) else known.questions
+        names = asked or (known if isinstance(known, Mapping) else known.questions)
         added = [name for name in names if table.column(name) is None]
         lines = TableOutput(table, added, output, errors=False)
     with terminal.live_area() as live:
@@ -53,3 +60,10 @@ def write_suggestions(
         print_rows(text)
     fewer = "; the others are blank, repeated or labelled already" if len(chosen) < count else ""
     terminal.note(f"Suggested {len(chosen):,} of {table.size:,} rows{fewer}.")
+
+
+def _is_taught_file(path: Path) -> bool:
+    try:
+        return read_taught(path) is not None
+    except InputError:
+        return False

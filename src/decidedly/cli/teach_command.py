@@ -85,7 +85,7 @@ def teach(
         known = read_taught(taught) or (
             _labels(cases, asked, menu_file, text_columns) if cases else {}
         )
-        write_suggestions(suggest, pool, text_columns, known, model, budget, output)
+        write_suggestions(suggest, pool, text_columns, known, asked, model, budget, output)
         return
 
     assert cases is not None

@@ -1,5 +1,7 @@
 """Names a model so that a file can tell it from any other, in this release or a later one."""
 
+from pathlib import Path
+
 from decidedly.engine.revisions import DEFAULT_ENCODER, revision
 from decidedly.models.model import BUILT_IN, Model
 from decidedly.progress import Progress
@@ -7,7 +9,10 @@ from decidedly.progress import Progress
 
 def lasting_name(model: Model) -> str:
     """Without the aliases, which a later release may point elsewhere."""
-    return f"{model.kind}:{source_of(model)}" if model.back_end.local else str(model.name)
+    if not model.back_end.local:
+        return str(model.name)
+    source = source_of(model)
+    return f"{model.kind}:{Path(source).resolve() if Path(source).is_dir() else source}"
 
 
 def short_name(name: str) -> str:

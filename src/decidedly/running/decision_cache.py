@@ -59,7 +59,7 @@ async def remembered(
 ) -> Selection:
     """The decision in the slot whose turn it is. If that has none, `decide(slot)` fills it."""
     folder = cache_folder() / "decisions"
-    subject = [*_identity(model), model.like_jev, menu.model_dump(), intent]
+    subject = [*identity(model), model.like_jev, menu.model_dump(), intent]
     subject += [model.overlay.fingerprint] if model.overlay else []
     key = hmac.new(_secret(folder), json.dumps(subject).encode(), "sha256").hexdigest()
     path = folder / f"{key}.json"
@@ -86,7 +86,7 @@ async def remembered(
         return result
 
 
-def _identity(model: Model) -> tuple[str | None, str | None]:
+def identity(model: Model) -> tuple[str | None, str | None]:
     """The name and the server that are really asked."""
     if model.kind != "jev":
         return model.name, model.base_url

@@ -8,8 +8,9 @@ from decidedly.teaching.heads import Matrix
 
 # In Brier's score, where 0.02 is worth about one or two points of accuracy.
 _AS_GOOD, _AS_GOOD_SHARE = 0.02, 0.15
-# In accuracy: a loss this large must be ruled out, with 90% confidence.
-_HARMLESS, _Z = 0.02, 1.28
+# A loss of accuracy this large must be unlikely: one in four, or on a sample, which can still be
+# enlarged, one in ten.
+_HARMLESS, _Z_OF_ALL, _Z_OF_SAMPLE = 0.02, 0.67, 1.28
 
 
 def cheapest_good(blends: Sequence[Blend]) -> Blend:
@@ -31,9 +32,20 @@ def is_no_worse(blend: Blend, plain: Matrix) -> bool:
     side = examples.rare_side
     if side is not None and examples.f1(taught, side) < examples.f1(plain, side):
         return False
-    now, before = examples.right(taught), examples.right(plain)
-    won, lost = int((now & ~before).sum()), int((before & ~now).sum())
-    return won - lost - _Z * math.sqrt(won + lost + 1) >= -_HARMLESS * len(plain)
+    lead, error = _lead(blend, plain)
+    z = _Z_OF_ALL if len(plain) == len(examples) else _Z_OF_SAMPLE
+    return lead - z * error >= -_HARMLESS * len(plain)
+
+
+def is_clearly_worse(blend: Blend, plain: Matrix) -> bool:
+    lead, error = _lead(blend, plain)
+    return lead < -2 * error
+
+
+def _lead(blend: Blend, plain: Matrix) -> tuple[int, float]:
+    """How many more it gets right, and the standard error of that, padded for small counts."""
+    now, before = map(blend.examples.right, (blend.held_out[: len(plain)], plain))
+    return int(now.sum() - before.sum()), math.sqrt((now != before).sum() + 4)
 
 
 def _loss(blend: Blend) -> float:

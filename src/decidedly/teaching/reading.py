@@ -15,6 +15,7 @@ from decidedly.protocol.fixed_prompts import FixedPrompt
 from decidedly.protocol.questions import Content, Question, Request
 from decidedly.running.account import Account
 from decidedly.running.budget import DEFAULT_TABLE_COST_USD
+from decidedly.running.decision_cache import identity
 from decidedly.running.side_by_side import Pace, SideBySide
 from decidedly.tasks.task import send
 from decidedly.teaching.examples import Examples
@@ -71,7 +72,7 @@ class Reading:
     async def plain(self, wanted: Sequence[tuple[Examples, int]]) -> list[Matrix]:
         """The untaught probabilities of so many of each question's first examples."""
         local = self.judge.back_end.local
-        model = await self.version(self.judge) if local else (self.judge.name, self.judge.base_url)
+        model = await self.version(self.judge) if local else identity(self.judge)
         keys: list[list[bytes]] = []
         errands: dict[str, _Errand] = {}
         for examples, size in wanted:

@@ -3,33 +3,36 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 
 from decidedly.progress import Progress
 from decidedly.protocol.questions import Choice
 from decidedly.teaching.blends import Blend
-from decidedly.teaching.choosing import cheapest_good, is_no_worse, is_winning
+from decidedly.teaching.choosing import cheapest_good, is_clearly_worse, is_no_worse, is_winning
 from decidedly.teaching.examples import Examples
-from decidedly.teaching.heads import Evidence, Matrix, leaving
+from decidedly.teaching.heads import FROM_THE_JUDGE, Evidence, Matrix, leaving
 from decidedly.teaching.learners import Learner, learners
 from decidedly.teaching.lessons import HeldOut, Lesson
 from decidedly.teaching.readers import logs_of
 from decidedly.teaching.reading import Reading
 
+_CELL_CHARS = 400
+_LEAST_TRIAL = 10
 # An outcome that none of this many labels has is rare, and not merely missed.
 _AMPLE_LABELS = 300
 _NEGLIGIBLE_OUTCOMES = 0.1
 # Over many options, wording was found to add nothing to an embedding that is this accurate.
 _MANY_OPTIONS, _ACCURATE = 20, 0.7
-_MOST_SCORED_OPTIONS = 100
+_MOST_OPTIONS = 100  # for wording and for the judge's probabilities, whose cost grows with them
 
 
 @dataclass(frozen=True)
 class Studied:
     """`before` and `after` are probabilities for the first examples, untaught and held out."""
 
-    lesson: Lesson | None
+    lesson: Lesson
     before: Matrix | None
-    after: Matrix | None
+    after: Matrix
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,13 @@ class Study:
     examples: Examples
     reading: Reading
     progress: Progress
-    trial: int  # examples that the judge reads before it has to be winning
+    cells: int  # that the judge reads before it has to be winning
+
+    @property
+    def trial(self) -> int:
+        """So many examples, or fewer if they are long."""
+        cells_a_text = max(1, fmean(map(len, self.examples.texts)) / _CELL_CHARS)
+        return max(_LEAST_TRIAL, round(self.cells / cells_a_text))
 
     @property
     def sample(self) -> int:
@@ -45,24 +54,34 @@ class Study:
         judge = self.reading.judge
         if judge.back_end.only_choices and not isinstance(self.examples.question, Choice):
             return 0
-        return self._within(max(self.trial // 3, 10) if judge.back_end.embedded else None)
+        return self._within(max(self.trial // 3, _LEAST_TRIAL) if judge.back_end.embedded else None)
 
-    async def run(self) -> Studied:
+    async def run(self) -> Studied | None:
+        """None if the labels are all alike, and the model cannot answer untaught either."""
         if not self.reading.judge.back_end.local:
             return await self._refit()
+        varied = self.examples.accepted.any(0).sum() > 1
+        blends = await self._cheap_blends() if varied else []
         plain = await self._plain(self.sample) if self.sample else None
-        if self.examples.accepted.any(0).sum() < 2:
-            lesson = Lesson(question=self.examples.question) if self.sample else None
-            return Studied(lesson, plain, plain)
-        blends = await self._cheap_blends()
-        if self.reading.judge.back_end.embedded:
+        if blends and plain is not None and self.reading.judge.back_end.embedded:
             blends += await self._judges_blends(cheapest_good(blends))
-            assert plain is not None
-            if not is_no_worse(cheapest_good(blends), plain):  # the sample may be what is wanting
-                plain = await self._plain(self._within(max(self.trial, self.sample)))
-            if not (blends := [it for it in blends if is_no_worse(it, plain)]):
-                return Studied(Lesson(question=self.examples.question), plain, plain)
-        return await self._concluded(cheapest_good(blends), plain)
+            plain = await self._enough_to_tell(plain, cheapest_good(blends))
+            blends = [it for it in blends if is_no_worse(it, plain)]
+        if blends:
+            return await self._concluded(cheapest_good(blends), plain)
+        return (
+            None
+            if plain is None
+            else Studied(Lesson(question=self.examples.question), plain, plain)
+        )
+
+    async def _enough_to_tell(self, plain: Matrix, blend: Blend) -> Matrix:
+        """More plain answers, for as long as they are about as good as the blend's."""
+        while len(plain) < self._within(max(_AMPLE_LABELS, self.trial)):
+            if is_no_worse(blend, plain) or is_clearly_worse(blend, plain):
+                break
+            plain = await self._plain(self._within(2 * len(plain)))
+        return plain
 
     async def _refit(self) -> Studied:
         """A hosted model's answers are only ever reweighed, and nothing is trained on them."""
@@ -82,8 +101,8 @@ class Study:
             blends += await self._tried(
                 size, [learners(self.examples, size, evidence, [*described])]
             )
-            many = self.examples.accepted.shape[1] > _MANY_OPTIONS
-            if many and self.examples.right(blends[0].held_out).mean() >= _ACCURATE:
+            accurate = self.examples.right(blends[0].held_out).mean() >= _ACCURATE
+            if self.examples.accepted.shape[1] > (_MANY_OPTIONS if accurate else _MOST_OPTIONS):
                 break
         return blends
 
@@ -95,7 +114,7 @@ class Study:
             state = await self._state_learners(size)
             blends = await self._tried(size, [state, [*state, *cheap.learners]])
         blends = [it for it in blends if it.size == size]
-        if self.examples.accepted.shape[1] > _MOST_SCORED_OPTIONS:
+        if self.examples.accepted.shape[1] > _MOST_OPTIONS:
             return blends
         holder = cheapest_good([cheap, *blends])
         rivals = await self._with_probabilities(min(trial, self.sample), state, cheap)
@@ -126,7 +145,7 @@ class Study:
 
     async def _concluded(self, blend: Blend, plain: Matrix | None) -> Studied:
         examples, after = self.examples, blend.held_out
-        read_by_prompt = self.reading.judge.back_end.embedded and not blend.evidence <= _CHEAP
+        read_by_prompt = self.reading.judge.back_end.embedded and blend.evidence & FROM_THE_JUDGE
         lesson = Lesson(
             question=examples.question,
             head=await asyncio.to_thread(blend.head),
@@ -150,6 +169,3 @@ class Study:
 
     def _within(self, most: int | None) -> int:
         return min(len(self.examples), most or len(self.examples))
-
-
-_CHEAP: set[Evidence] = {"embedding", "wording"}

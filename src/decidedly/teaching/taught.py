@@ -56,12 +56,8 @@ class Taught:
         taught = replace(self, asked=asked, judge_named=model.name is not None)
         if asked and not any(taught._in_use()):
             _log.warning("%s teaches none of these questions.", self.source)
-        own = short_name(self.lessons.judge.name)
-        if model.name is None and model.base_url is None and not taught._needs_judge():
-            model = replace(model, name=taught._embedder().name if asked else model.name)
-        if model.name is None and (taught._rests_on_judge() or self._may_stand_in(model, own)):
-            model = replace(model, name=own)
-        return replace(model.or_default("large", hosted=hosted).for_questions(), overlay=taught)
+        named = replace(model, name=model.name or taught._natural_model(model.base_url))
+        return replace(named.or_default("large", hosted=hosted).for_questions(), overlay=taught)
 
     def lesson_for(self, name: str, question: Question) -> Lesson | None:
         lesson = self.lessons.lesson_for(name, question)
@@ -131,18 +127,17 @@ class Taught:
 
     async def _check(self, model: Model, needed: Version, progress: Progress) -> None:
         """Local weights go by their revision, so a folder may move. A hosted model goes by name."""
-        name, wanted = lasting_name(model), short_name(needed.name)
-        same_kind = model.kind == needed.name.partition(":")[0]
-        if not (same_kind and model.back_end.local):
-            if name != needed.name:
-                raise InputError(f"{self.source} was taught on {wanted}, not on {model.name}.")
-        elif (revision := await asyncio.to_thread(revision_of, model, progress)) != needed.revision:
-            if name != needed.name:
-                raise InputError(f"{self.source} was taught on {wanted}, not on {model.name}.")
-            raise InputError(
-                f"{self.source} was taught on revision {needed.revision[:12]} of {wanted}, and "
-                f"this is {revision[:12]}. Teach again."
-            )
+        wanted = short_name(needed.name)
+        same = same_name = lasting_name(model) == needed.name
+        if model.back_end.local and needed.name.startswith(f"{model.kind}:"):
+            revision = await asyncio.to_thread(revision_of, model, progress)
+            if not (same := revision == needed.revision) and same_name:
+                raise InputError(
+                    f"{self.source} was taught on revision {needed.revision[:12]} of {wanted}, and "
+                    f"this is {revision[:12]}. Teach again."
+                )
+        if not same:
+            raise InputError(f"{self.source} was taught on {wanted}, not on {model.name}.")
 
     def _in_use(self) -> list[Lesson | None]:
         if self.asked is None:
@@ -158,7 +153,13 @@ class Taught:
     def _embedder(self) -> Model:
         return Model(short_name(self.lessons.embedder.name) if self.lessons.embedder else "embed")
 
-    @staticmethod
-    def _may_stand_in(model: Model, own: str) -> bool:
-        """Whether the judge that was taught is the natural one for other questions."""
-        return own.startswith("local:") and model.base_url is None
+    def _natural_model(self, base_url: str | None) -> str | None:
+        """None leaves it to the usual default."""
+        own = short_name(self.lessons.judge.name)
+        if self._rests_on_judge():
+            return own
+        if base_url is not None:
+            return None
+        if self.asked and not self._needs_judge():
+            return self._embedder().name
+        return own if own.startswith("local:") else None

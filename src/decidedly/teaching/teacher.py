@@ -27,7 +27,6 @@ from decidedly.teaching.reports import Learned, Tally
 from decidedly.teaching.study import Studied, Study
 from decidedly.teaching.wording import digest
 
-_LEAST_TRIAL = 10
 # A label looks wrong when a head that has not seen it gives it less than its share of this.
 _UNLIKELY = 0.08
 _SHOWN_CHARS = 100
@@ -52,20 +51,19 @@ async def teach_all(
 ) -> Course:
     started = time.monotonic()
     embedder = judge if judge.kind == "embed" else Model("embed")
-    trial = max(_LEAST_TRIAL, judge_cells // len(labelled))
     lessons, learned = {}, {}
     async with aclosing(Readers(judge, embedder, progress, budget)) as readers:
         with closing(Memory()) as memory:
             reading = Reading(readers, memory, progress)
             studies = [
-                Study(Examples.of(name, it), reading, progress, trial)
+                Study(Examples.of(name, it), reading, progress, judge_cells // len(labelled))
                 for name, it in labelled.items()
             ]
-            # Asked together, the questions about one text share a request.
-            await reading.plain([(it.examples, it.sample) for it in studies])
+            if judge != embedder:  # asked together, the questions about a text share a request
+                await reading.plain([(it.examples, it.sample) for it in studies])
             for study in studies:
                 name, studied = study.examples.name, await study.run()
-                if studied.lesson is None:
+                if studied is None:
                     _log.warning("%s is not taught, as all its labels are alike.", quoted(name))
                     continue
                 shortlisted = {"shortlisted": labelled[name].shortlisted}
@@ -90,8 +88,6 @@ def _learned(examples: Examples, studied: Studied) -> Learned:
         f1 = round(examples.f1(shares, 0), 4) if isinstance(examples.question, Noul) else None
         return Tally(n=len(shares), correct=int(examples.right(shares).sum()), f1=f1)
 
-    assert studied.lesson is not None
-    assert studied.after is not None
     return Learned(
         evidence=list(studied.lesson.evidence),
         labels=len(examples),
@@ -106,12 +102,12 @@ def _warnings(examples: Examples, studied: Studied) -> Iterator[str]:
     known, lesson, after = outcomes(examples.question), studied.lesson, studied.after
     if unlabelled := [quoted(known[outcome]) for outcome in examples.unlabelled]:
         listed = ", ".join(unlabelled[:_LISTED]) + " and more" * (len(unlabelled) > _LISTED)
-        left = ", so the untaught model is still asked" if lesson and lesson.unlabelled else ""
+        left = ", so the untaught model is still asked" if lesson.unlabelled else ""
         yield f"no label is {listed}{left}."
     for group in examples.contradictions():
         told = ", ".join(f"{it.place} has {quoted(it.accepted[0])}" for it in group)
         yield f"equal texts have different labels: {told}."
-    if lesson and lesson.head and after is not None:
+    if lesson.head:
         support = (after * examples.accepted[: len(after)]).sum(1)
         doubtful = (support < _UNLIKELY / (len(known) - 1)) & (after.max(1) > 0.5)
         for row in sorted(np.flatnonzero(doubtful).tolist(), key=support.__getitem__):
