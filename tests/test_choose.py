@@ -160,7 +160,12 @@ def test_a_shortlist_grows_to_hold_every_named_value(named, slot):
         ("m.yaml", "a: [x]\nconstraints: [{if: {a: x}, then: {a: x}}]", "'constraints' goes"),
         ("m.yaml", "a: [x]\nopen_phrases: [whatever]", "'open_phrases' goes"),
         ("m.yaml", "fields: {a: [x]}\nconstrains: []", "did you mean 'constraints'"),
+        ("m.yaml", "a: [x]\nrules: [{if: {a: x}, then: {a: x}}]", "'rules' goes"),
+        ("m.yaml", "fields: {a: [x]}\nconstraints: {if: {a: x}}", "constraints: expected a list"),
         ("m.yaml", "a: {vaules: [x]}", "'vaules'"),
+        ("m.yaml", "a: {Values: x}", "'Values'"),
+        ("m.yaml", "a: {choices: {x: y}}", "'choices'"),
+        ("m.json", {"a": {"question": "Which?", "rain": "wet"}}, "under 'values'"),
         ("m.yaml", "a: {values: {x: {descripton: y}}}", "did you mean 'description'"),
         ("m.json", {"a": ["caf\u00e9", "cafe\u0301"]}, "offered twice"),
         ("m.json", {"a": []}, "0 values"),
@@ -187,6 +192,17 @@ def test_any_yaml_gives_a_menu_or_a_message(text):
         assert read_menu(saved("fuzzed.yaml", text)).fields
     except InputError as error:
         assert "fuzzed.yaml" in str(error)  # noqa: PT017
+
+
+@pytest.mark.parametrize("name", ["fields", "constraints", "version", "opening_phrase"])
+def test_a_plain_field_may_have_a_name_like_a_key(name):
+    menu = {name: ["few", "many"], "size": ["s"]}
+    assert read_menu(menu).offered() == menu
+
+
+def test_yaml_keeps_marks_that_are_offered_as_values():
+    menu = read_menu(saved("m.yml", "a: [~, +]\nb: {values: {<<: back, ~: home}}"))
+    assert menu.offered() == {"a": ["~", "+"], "b": ["<<", "~"]}
 
 
 def test_yaml_keeps_words_and_versions_as_written():

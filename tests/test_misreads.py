@@ -62,6 +62,9 @@ def test_a_repeated_key_is_refused(read, command):
         (ASK, "f.json", "// mine\n{}", "a comment"),
         (MENU, "f.json", '{"a": ["x"],\n}', "comma"),
         (BATCH, "f.jsonl", {"text": "x", "field": ["date"]}, "'field'"),
+        (BATCH, "f.jsonl", {"text": "x", "ID": 1}, "'ID'"),
+        (BATCH, "f.jsonl", {"text": "x", "ifelds": []}, "'ifelds'"),
+        (BATCH, "f.jsonl", {"text": "x", "fields": ["a=from", "a=to"]}, "'a' is given twice"),
         (LABELS, "f.jsonl", {"text": "x", "urgent": True, "Questions": QUESTIONS}, "'Questions'"),
         (LABELS, "f.jsonl", lines({"text": "x", "urgent": 1}, {"Urgent": 1}), "line 2"),
         (LABELS, "f.jsonl", lines({"state": "x", "labels": {}}, {"lables": {}}), "'lables'"),
@@ -80,6 +83,16 @@ def test_other_keys_are_allowed_even_if_they_look_alike(cli, serve):
     assert cli(*ASK, saved("q.json", {"q": QUESTIONS["urgent"] | {"note": 1}}), *flags).status == 0
     result = cli(*LABELS, saved("f.jsonl", rows), *flags, "--json").json
     assert result["questions"]["urgent"]["n"] == 1
+
+
+@pytest.mark.parametrize("key", ["uid", "_id", "idx", "yields", "group_id", "subgroup", "error_id"])
+def test_a_key_that_only_holds_a_known_one_is_no_slip(cli, serve, key):
+    flags = serve(literal).flags
+    assert cli(*BATCH, saved("b.jsonl", {"text": "x", key: 1}), *flags).status == 0
+    cases = saved("c.json", [{"id": "a", "intent": "x", "expect": {"size": ["s"]}, key: 1}])
+    record = saved("r.json", {"rows": [{"id": "a", "decision": {"size": "s"}, key: 1}]})
+    files = ["--cases", cases, "--options", saved("m.json", {"size": ["s"]}), "--input", record]
+    assert cli("eval", "choices", *files, "--json").json["explicit"]["passed"] == 1
 
 
 @pytest.mark.parametrize("command", [CONTRAST, MENU, CASES, ASK])
@@ -112,6 +125,12 @@ def test_yaml_reads_back_as_it_was_written(value):
         ("```csv\ncount,word\n1.2E+03,cat\n7,dog\n```", "cat dog"),
         ("word,count,rank\nsay,tell", "word count rank say tell"),
         ("cat,120\ndog", "cat 120 dog"),
+        ("cat (12)\ndog (3)", "cat dog"),
+        ("cat\t-3.2\ndog\t-4", "cat dog"),
+        ("1. cat\n2. dog", "cat dog"),
+        ("the answer is 42", "the answer is 42"),
+        ("1 2 go", "1 2 go"),
+        ("# tags\n#cat\n#dog", "#cat #dog"),
         ("C#\nF#", "C# F#"),
         ("1,2,3", "1,2,3"),
     ],

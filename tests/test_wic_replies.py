@@ -35,6 +35,7 @@ UNREADABLE = [
     "They are similar. On reflection, they are less than similar.",
     "They are similar. They are dissimilar.",
     "Verdict: similar-ish",
+    "Verdict: similar, or maybe dissimilar",
     "Are they similar?",
     "They are either similar or dissimilar.",
     "They are not dissimilar.",

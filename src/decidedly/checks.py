@@ -40,11 +40,28 @@ def nearest(name: object, known: Iterable[str]) -> str | None:
     return next((folded[it] for it in get_close_matches(typed, folded, 1, _LIKENESS)), None)
 
 
+def slip_for(key: object, known: Iterable[str]) -> str | None:
+    """The known key that `key` mistypes. `uid` and `answer_id` are keys in their own right."""
+    typed = str(key).strip().casefold()
+    alike = (
+        name
+        for name in known
+        if typed == name.casefold()
+        or (len(name) > 2 and abs(len(name) - len(typed)) <= 1 and _starts_alike(typed, name))
+    )
+    return nearest(key, alike)
+
+
+def _starts_alike(typed: str, name: str) -> bool:
+    """Another first letter makes another word, as in `yields`, unless it was swapped or lost."""
+    return typed[:1] in name[:2].casefold()
+
+
 def check_spelling(keys: Collection[object], known: Collection[str]) -> None:
     """Extra keys are allowed, but not one that stands for a known key that is missing."""
     missing = [name for name in known if name not in keys]
     for key in keys if missing else ():
-        if key not in known and (meant := nearest(key, missing)):
+        if key not in known and (meant := slip_for(key, missing)):
             raise InputError(f"{quoted(key)} is not a key (did you mean {meant!r}?)")
 
 

@@ -28,6 +28,8 @@ def first_problem(error: ValidationError) -> str:
     problem = error.errors(include_url=False)[0]
     place = ".".join(shortened(str(part), 60) for part in problem["loc"])
     reason = shortened(problem["msg"].removeprefix("Value error, "), 300)
+    if problem["type"] == "tuple_type":
+        reason = "expected a list"
     if problem["type"] == "literal_error" and isinstance(problem["input"], str):
         reason += f", not the text {shortened(problem['input'], 30)!r}"
     return f"{place}: {reason}" if place else reason

@@ -12,7 +12,7 @@ from pydantic import BaseModel, JsonValue, ValidationError
 from rich.table import Table
 
 from decidedly.api.pick import run_pick
-from decidedly.checks import check_spelling
+from decidedly.checks import check_spelling, quoted
 from decidedly.cli import terminal
 from decidedly.cli.flags import BudgetFlags, JsonFlag, ModelFlags, command, option
 from decidedly.cli.table_flags import TableFlags
@@ -77,7 +77,11 @@ def _judge(model: Model) -> Model:
 
 
 def _described(fields: list[str]) -> dict[str, str]:
-    return {name.strip(): meaning for name, _, meaning in (it.partition("=") for it in fields)}
+    meanings: dict[str, str] = {}
+    for name, _, meaning in (it.partition("=") for it in fields):
+        if meanings.setdefault(name.strip(), meaning) != meaning:
+            raise InputError(f"The field {quoted(name.strip())} is given twice.")
+    return meanings
 
 
 def _read_batch(path: Path, meanings: Mapping[str, str]) -> list[tuple[JsonValue, PickJob]]:

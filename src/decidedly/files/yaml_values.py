@@ -74,14 +74,16 @@ class _Builder:
         merged: dict[Any, Any] = {}
         seen = set()
         for event in self._inside():
-            key, value = self.value(event, depth), self.value(next(self.events), depth)
+            key, value = self.value(event, depth), self.value(after := next(self.events), depth)
+            if value == "~" and not getattr(after, "style", None):  # in a list it is a character
+                value = None
             if isinstance(key, list | dict):
                 raise _fault("a key that is a list or a mapping", event)
             spelling = key if isinstance(key, str) else json.dumps(key)
             if spelling in seen or key in own:
                 raise _fault(f"{quoted(spelling)} twice", event)
             seen.add(spelling)
-            if key != "<<" or getattr(event, "style", None):
+            if key != "<<" or getattr(event, "style", None) or not isinstance(value, list | dict):
                 own[key] = value
                 continue
             for source in value if isinstance(value, list) else [value]:
@@ -93,7 +95,7 @@ class _Builder:
 
 def _scalar(text: str) -> Any:
     if not _JSON_SCALAR.fullmatch(text):
-        return None if text == "~" else text
+        return text
     value = json.loads(text)
     return value if json.dumps(value) == text else text  # 1.10 is a name, not 1.1
 

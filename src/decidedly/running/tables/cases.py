@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from decidedly.checks import check_spelling, nearest, quoted
+from decidedly.checks import check_spelling, nearest, quoted, slip_for
 from decidedly.errors import InputError
 from decidedly.files.delimited import plain
 from decidedly.files.tables import TEXT, Row, Table
@@ -120,7 +120,7 @@ def _check_stray_keys(table: Table, wanted: Sequence[str]) -> None:
     if table.dialect is not None:
         return
     known = {column for name in wanted if (column := table.column(name))}
-    strays = {it: meant for it in set(table.columns) - known if (meant := nearest(it, known))}
+    strays = {it: meant for it in set(table.columns) - known if (meant := slip_for(it, known))}
     for row in table.rows() if strays else ():  # two keys of one row are two things
         strays = {it: meant for it, meant in strays.items() if not {it, meant} <= row.values.keys()}
     for row in table.rows() if strays else ():

@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from decidedly.checks import check_spelling, nearest, quoted, spelling_checked
+from decidedly.checks import check_spelling, nearest, quoted, slip_for, spelling_checked
 from decidedly.errors import InputError, first_problem
 from decidedly.names import Name, Names, Scalar, Value, name_of
 
@@ -25,6 +25,7 @@ MAX_VALUES = 10_000
 MAX_CONSTRAINTS = 1_000
 
 _MENU_KEYS = ("version", "fields", "constraints", "open_phrases")
+_RULE_KEYS = ("if", "when", "then")
 
 # `*` stands for any words. Each phrase may also end in "please".
 OPEN_PHRASES = (
@@ -69,6 +70,14 @@ def _options(values: object) -> object:
     return [each if isinstance(each, Mapping | Option) else {"value": each} for each in values]
 
 
+def _stands_for_values(key: object, given: object) -> bool:
+    """Whether an entry of a field holds its values, and so is not one value with its details."""
+    if isinstance(given, Mapping):
+        details = any(slip_for(name, Option.model_fields) for name in given)
+        return bool(nearest(key, ["values"]) or (given and not details))
+    return isinstance(given, list) or str(key).casefold() == "values"
+
+
 class Setting(BaseModel, frozen=True, extra="forbid"):
     """One field of a menu."""
 
@@ -86,8 +95,10 @@ class Setting(BaseModel, frozen=True, extra="forbid"):
             check_spelling(given, cls.model_fields)
             return given
         for key, value in given.items():
-            if isinstance(value, list) or (isinstance(value, Mapping) and nearest(key, ["values"])):
+            if _stands_for_values(key, value):
                 raise ValueError(f"{quoted(key)} is not a key; list what it offers under 'values'")
+        if str(given.get("question")).endswith("?") or isinstance(given.get("shortlist"), int):
+            raise ValueError("beside a question or shortlist, list what it offers under 'values'")
         return {"values": given}
 
     @model_validator(mode="after")
@@ -117,7 +128,7 @@ class Constraint(BaseModel, frozen=True, extra="forbid", validate_by_name=True):
     when: dict[Name, Names] = Field(alias="if", min_length=1)
     then: dict[Name, Names] = Field(min_length=1)
 
-    _spelling = spelling_checked("if", "when", "then")
+    _spelling = spelling_checked(*_RULE_KEYS)
 
     def allows(self, names: Mapping[str, str]) -> bool:
         def holds(side: Mapping[str, tuple[str, ...]]) -> bool:
@@ -194,26 +205,28 @@ class Menu(BaseModel, frozen=True, extra="forbid"):
 
 def _slip_in(plain: Mapping[Any, Any]) -> str | None:
     """What shows that a plain menu, whose keys are its fields, was meant to be a full one."""
-    if "fields" in plain:
+    meant = {key: slip_for(key, _MENU_KEYS) for key in plain}
+    if "fields" in plain and not (_lists_values(plain["fields"]) and None in meant.values()):
         return "'fields' must map each field to its values, as fields: {size: [s, m]}"
-    meant = {key: nearest(key, _MENU_KEYS) for key in plain}
     for key, value in plain.items():
         inner = value.values() if isinstance(value, Mapping) and "values" not in value else ()
         if meant[key] == "fields" and any(isinstance(it, list | Mapping) for it in inner):
             return f"{quoted(key)} is not a key (did you mean 'fields'?)"
     for key, value in plain.items():
         items = value if isinstance(value, list) else [value]
+        if any(isinstance(it, Mapping) and {"then"} < it.keys() & _RULE_KEYS for it in items):
+            return f"{quoted(key)} goes beside 'fields', under the name 'constraints'"
         if (
-            key == "constraints"
-            or (
-                meant[key] == "constraints"
-                and any(isinstance(it, Mapping) and "then" in it for it in items)
-            )
-            or (meant[key] == "open_phrases" and str(key).casefold().startswith("op"))
+            (key == "constraints" and not value)
+            or meant[key] == "open_phrases"
             or (meant[key] == "version" and isinstance(value, Scalar))
         ):
             return f"{quoted(key)} goes beside 'fields', so put the fields under that key"
     return None
+
+
+def _lists_values(given: object) -> bool:
+    return isinstance(given, list | tuple) and all(isinstance(it, Scalar) for it in given)
 
 
 def _composed(text: str) -> str:

@@ -23,7 +23,7 @@ _WORD = re.compile(
 _SEPARATORS = re.compile(r"[\s/;|]+|(?<!\d),|,(?!\d)")
 
 _GAP = r"[,;:|=\t ]{1,40}+"
-_COUNT = r'"?\d+(?:[,.]\d+)*(?:[eE]-?\d+)?%?"?'
+_COUNT = r'["(]?-?\d+(?:[,.]\d+)*(?:[eE]-?\d+)?[%.]?[")]?'
 _ENTRY = rf"(?P<word>[^,;|\t]{{1,{MAX_WORD_CHARS}}}?)"
 _COUNTED = (re.compile(_ENTRY + _GAP + _COUNT), re.compile(_COUNT + _GAP + _ENTRY))
 _COUNT_NAME = r'"?(?:counts?|freq\w*|n|rank|weight)"?'
@@ -105,8 +105,10 @@ def word_column(text: str) -> str | None:
 def listed_lines(text: str) -> list[str]:
     """A word list's lines, without its comments, and without counts if every line has one."""
     lines = [line for each in text.split("\n") if (line := each.strip(" \t,;"))]
-    if not all(re.fullmatch(r"#\w+", line) for line in lines):  # a list of hashtags
-        lines = [line for line in lines if not line.lstrip('"').startswith(("#", "```"))]
+    plain = [line for line in lines if not line.lstrip('"').startswith(("#", "```"))]
+    lines = plain or [line for line in lines if re.fullmatch(r"#\w+", line)]  # hashtags
+    if len(lines) == 1 and len(lines[0].split()) > 2:  # words in a row, not a word and its count
+        return lines
     rows = lines[1:] if lines and _COUNT_HEADER.fullmatch(lines[0]) else lines
     for form in _COUNTED:
         words = [match["word"] for match in takewhile(bool, map(form.fullmatch, rows)) if match]

@@ -9,7 +9,7 @@ _VERDICT = "|".join(_WORDS)
 # As in `"similar": true` or `Verdict: dissimilar`, but not `similar: true or false`.
 _LABELLED = re.compile(
     rf"(?<!not )\b(?:(?:are_?|is_?)?similar|verdict|answer|prints)[\"' ]{{0,3}}[:=][\"'\s]{{0,9}}"
-    rf"({_VERDICT})\b(?![\"' ]{{0,3}}(?:or\b|[|/?:]))(?![ -]\w)"
+    rf"({_VERDICT})\b(?![\"' ]{{0,3}}(?:(?:[,(] ?)?or\b|[|/?:]))(?![ -]\w)"
 )
 _CLAUSE = re.compile(r"[^.;!?\n]+\??")
 # The whole of a plain statement. A list of negations could never be complete, so there is none.
