@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
 from decidedly.engine.encoder_builds import built_encoder
-from decidedly.engine.hub import fetch
+from decidedly.engine.encoder_files import MAX_TOKENS, encoder_files
 from decidedly.engine.revisions import DEFAULT_ENCODER
 from decidedly.engine.runtime import open_session, ort
 from decidedly.engine.settings import thread_count
@@ -20,8 +20,6 @@ from decidedly.progress import Progress, quietly
 
 Vectors: TypeAlias = NDArray[np.float32]
 
-_FILES = ("tokenizer.json", "onnx/model.onnx")
-_MAX_TOKENS = 256
 _BATCH_TOKENS = 1024
 
 
@@ -29,18 +27,18 @@ class Embedder:
     """`source` is a hub repository or a folder."""
 
     def __init__(self, source: str = DEFAULT_ENCODER, progress: Progress = quietly) -> None:
-        tokenizer, graph = (
-            Path(source, name) if Path(source).is_dir() else fetch(source, name, progress)
-            for name in _FILES
-        )
+        tokenizer, graph = encoder_files(source, progress)
         thread_count()  # a bad setting is not the files' fault
         try:
             self._tokenizer = Tokenizer.from_file(str(tokenizer))
             self._session = _session_for(graph)
         except Exception as error:  # both libraries raise bare Exceptions
-            raise ModelError(f"{source} needs a readable {' and '.join(_FILES)}.") from error
+            raise ModelError(
+                f"{source} needs a readable tokenizer.json and onnx/model.onnx, or in its place "
+                "the model.safetensors and config.json of a BERT or MPNet model."
+            ) from error
         self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_MAX_TOKENS)
+        self._tokenizer.enable_truncation(MAX_TOKENS)
         self._known: LRUCache[str, Vectors] = LRUCache(20_000)
         self._lock = threading.Lock()
 

@@ -31,7 +31,9 @@ def built_encoder(original: Path) -> Path | bytes:
         return target
     import onnx
 
-    model = onnx.load(original)
+    from decidedly.engine.encoder_graphs import encoder_graph
+
+    model = onnx.load(original) if original.suffix == ".onnx" else encoder_graph(original)
     _quantise(model)
     partial = target.with_suffix(f".{secrets.token_hex(4)}")
     try:

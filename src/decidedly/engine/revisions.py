@@ -8,6 +8,7 @@ from decidedly.errors import InputError
 from decidedly.progress import Progress
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"  # the ONNX export of sentence-transformers' model
+LARGE_ENCODER = "sentence-transformers/all-mpnet-base-v2"
 
 _WEIGHTS = ("*.safetensors", "onnx/model.onnx")
 # Gigabytes take too long to hash at each start, and any training changes some of these samples.
