@@ -1,9 +1,9 @@
 """What `teach` makes of the first labels of a task's train.csv, on all of its test.csv.
 
 python benchmarks/teach.py accuracy TASK MODEL LABELS[,LABELS...] [JUDGE_CELLS]
-python benchmarks/teach.py suggest     # suggested rows against random ones, on banking77
-python benchmarks/teach.py speed       # against sentence-transformers and scikit-learn
-python benchmarks/teach.py setfit      # SetFit on 385 labels of banking77
+python benchmarks/teach.py suggest               # against random rows, on banking77
+python benchmarks/teach.py speed [MODEL] [ROWS]  # against sentence-transformers and scikit-learn
+python benchmarks/teach.py setfit                # SetFit on 385 labels of banking77
 """
 
 import csv
@@ -45,9 +45,11 @@ def saved(rows, path):
 def marked(task, labels, model, folder, judge_cells=JUDGE_CELLS, **asking):
     """The teaching, and each test cell's label, answer and mark."""
     questions, taught = task / "questions.json", folder / "taught.json"
+    started = time.process_time()
     teaching = decidedly.teach(
         labels, questions, output=taught, model=model, judge_cells=judge_cells
     )
+    print(f"Taught in {time.process_time() - started:.0f} s of CPU time.", file=sys.stderr)
     rows = decidedly.ask_many(rows_of(task / "test.csv"), questions, taught=taught, **asking)
     return teaching, [
         (row[name], row[f"{name}_answer"], row.get(f"{name}_sure") == "yes")
@@ -102,36 +104,45 @@ def suggest(folder, start=100, step=100, rounds=3, seeds=3):
 
 
 def measured(command):
-    """A process's seconds and its peak megabytes."""
+    """A process's seconds, its peak megabytes and what it printed."""
     started = time.perf_counter()
-    run = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    run = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    printed = run.stdout.read()
     _, status, usage = os.wait4(run.pid, 0)
     assert status == 0, command
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+    return time.perf_counter() - started, usage.ru_maxrss / 1024, printed
 
 
-def speed(folder, many="2310"):
-    """A run over one row gives the start-up, which the second rate leaves out."""
+def speed(folder, model="embed", many="2310"):
+    """The peer uses whichever encoders `teach` chose. A run over one row gives our start-up."""
     train, ours = rows_of(BANKING / "train.csv"), [sys.executable, "-m", "decidedly"]
-    labels, taught = saved(train[:770], folder / "cases.csv"), str(folder / "taught.json")
-    peer, head = [peer_command("python"), PEER], str(folder / "head.pickle")
-    questions = ["--questions", BANKING / "questions.json", "--model", "embed"]
-    measured([*ours, "teach", *questions, "--cases", labels, "--output", taught])
-    measured([*peer, "fit", labels, head])
-    rows, output = train[: int(many)], str(folder / "out.csv")
-    commands = {
-        "decidedly": [*ours, "ask", "--taught", taught, "--output", output, "--input"],
-        "sentence-transformers": [*peer, "answer", head, output],
-    }
-    for name, command in commands.items():
-        start_up, _ = measured([*command, saved(rows[:1], folder / "in.csv")])
-        seconds, megabytes = measured([*command, saved(rows, folder / "in.csv")])
+    taught, output = str(folder / "taught.json"), str(folder / "out.csv")
+    teaching = ["--questions", BANKING / "questions.json", "--model", model, "--judge-cells", "1"]
+    teaching += ["--cases", saved(train[:770], folder / "cases.csv"), "--output", taught, "--json"]
+    evidence = json.loads(measured([*ours, "teach", *teaching])[2])["questions"]["intent"][
+        "evidence"
+    ]
+    rows = train[-int(many) :]
+    table = saved(rows, folder / "in.csv")
+
+    def report(name, start_up, seconds, megabytes):
         assert len(rows_of(output)) == len(rows)
+        Path(output).unlink()
         print(
-            f"{name}: {len(rows) / seconds:.0f} rows a second over {len(rows):,} rows; "
-            f"{len(rows) / (seconds - start_up):.0f} after a start-up of {start_up:.1f} s; "
-            f"{megabytes:.0f} MB"
+            f"{name}: {len(rows) / (start_up + seconds):.0f} rows a second; "
+            f"{len(rows) / seconds:.0f} after a start-up of {start_up:.1f} s; {megabytes:.0f} MB"
         )
+
+    print(f"{len(rows):,} rows, by {' + '.join(evidence)}")
+    asking = [*ours, "ask", "--taught", taught, "--output", output, "--input"]
+    start_up, _, _ = measured([*asking, saved(rows[:1], folder / "one.csv")])
+    seconds, megabytes, _ = measured([*asking, table])
+    report("decidedly", start_up, seconds - start_up, megabytes)
+    # One label of each intent gives the peer a head of the same size, in less time.
+    few = saved(train[:77], folder / "few.csv")
+    peer = [peer_command("python"), PEER, "answer", few, table, output, *evidence]
+    _, megabytes, printed = measured(peer)
+    report("sentence-transformers", *json.loads(printed), megabytes)
 
 
 def setfit(folder):

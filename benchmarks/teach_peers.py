@@ -2,12 +2,12 @@
 
 import csv
 import json
-import pickle
 import sys
 import time
 from pathlib import Path
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+ENCODERS = {"embedding": ENCODER, "large embedding": "sentence-transformers/all-mpnet-base-v2"}
 
 
 def columns(path):
@@ -16,26 +16,28 @@ def columns(path):
     return [row["text"] for row in rows], [row["intent"] for row in rows]
 
 
-def embedded(texts):
+def answer(cases, table, output, *evidence):
+    """Prints the seconds of its start-up and of answering; fitting counts in neither."""
+    started = time.perf_counter()
+    import numpy as np
     from sentence_transformers import SentenceTransformer
-
-    return SentenceTransformer(ENCODER, device="cpu").encode(texts)
-
-
-def fit(cases, head):
     from sklearn.linear_model import LogisticRegression
 
+    encoders = [SentenceTransformer(ENCODERS[kind], device="cpu") for kind in evidence]
+
+    def embedded(texts):
+        return np.hstack([encoder.encode(texts) for encoder in encoders])
+
+    loaded = time.perf_counter()
     texts, labels = columns(cases)
-    Path(head).write_bytes(pickle.dumps(LogisticRegression(C=20).fit(embedded(texts), labels)))
-
-
-def answer(head, output, table):
+    model = LogisticRegression(C=20).fit(embedded(texts), labels)
+    fitted = time.perf_counter()
     texts, _ = columns(table)
-    model = pickle.loads(Path(head).read_bytes())
     shares = model.predict_proba(embedded(texts))
     with Path(output).open("w", encoding="utf-8", newline="") as file:
         rows = zip(texts, model.classes_[shares.argmax(1)], shares.max(1), strict=True)
         csv.writer(file).writerows([("text", "answer", "probability"), *rows])
+    print(json.dumps([loaded - started, time.perf_counter() - fitted]))
 
 
 def setfit(cases, test):
@@ -54,4 +56,4 @@ def setfit(cases, test):
 
 
 if __name__ == "__main__":
-    {job.__name__: job for job in (fit, answer, setfit)}[sys.argv[1]](*sys.argv[2:])
+    {job.__name__: job for job in (answer, setfit)}[sys.argv[1]](*sys.argv[2:])

@@ -7,6 +7,8 @@ import pytest
 import yaml
 from exams import saved
 
+from decidedly.engine.revisions import DEFAULT_ENCODER
+
 EXAMPLES = Path(__file__).parents[1] / "examples"
 QUESTIONS = yaml.safe_load((EXAMPLES / "tickets.yaml").read_text("utf-8"))
 TEAM = {"team": QUESTIONS["team"]}
@@ -22,7 +24,8 @@ UNSEEN = {
 
 @pytest.fixture
 def forgetful(tmp_path, monkeypatch):
-    """Nothing is remembered from another test, though models stay built."""
+    """Nothing is remembered from another test, and no large encoder is fetched."""
+    monkeypatch.setattr("decidedly.models.versions.LARGE_ENCODER", DEFAULT_ENCODER)
     monkeypatch.setattr("decidedly.teaching.memory.cache_folder", lambda: tmp_path / "cache")
 
 

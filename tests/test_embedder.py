@@ -1,10 +1,15 @@
 """The sentence encoder in int8."""
 
+from pathlib import Path
+
 import numpy as np
+import pytest
+from encoders import random_encoder
 from lessons import TICKETS
 
 from decidedly.engine import embedder
 from decidedly.engine.embedder import Embedder
+from decidedly.engine.encoder_graphs import encoder_graph
 
 TEXTS = [row["text"] for row in TICKETS[:40]]
 
@@ -23,3 +28,29 @@ def test_a_damaged_build_is_made_again(tmp_path, monkeypatch):
     [build] = tmp_path.glob("encoders/*")
     build.write_bytes(build.read_bytes()[:1000])
     assert np.array_equal(Embedder().vectors(TEXTS[:1]), first)
+
+
+@pytest.mark.parametrize(
+    ("family", "by_transformers"),
+    [
+        ("bert", [0.087, -0.146, -0.008, -0.125, -0.087, 0.103]),
+        ("mpnet", [0.078, -0.03, 0.004, -0.137, -0.111, 0.118]),
+    ],
+)
+def test_a_checkpoint_with_no_export_gives_the_vector_that_transformers_does(
+    family, by_transformers, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("DECIDEDLY_CACHE", str(tmp_path))
+    text, folder = "a b c a " + "c " * 30 + "b", random_encoder(family)
+    assert Embedder(folder).vectors([text, "a " * 999])[0, :6] == pytest.approx(
+        by_transformers, abs=0.01
+    )
+    monkeypatch.setattr(embedder, "built_encoder", lambda it: encoder_graph(it).SerializeToString())
+    assert Embedder(folder).vectors([text])[0, :6] == pytest.approx(by_transformers, abs=0.0006)
+
+
+def test_a_checkpoint_of_another_family_is_refused(cli):
+    config = Path(random_encoder("bert"), "config.json")
+    config.write_text(config.read_text().replace('"bert"', '"roberta"'))
+    asking = ["ask", "a", "--choice", "Which?", "--option", "a", "--option", "b"]
+    assert cli(*asking, "--model", "embed:bert").refuses("BERT or MPNet", status=1)

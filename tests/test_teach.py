@@ -4,10 +4,13 @@ import json
 import math
 import random
 import re
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 import pytest
+from encoders import random_encoder
 from exams import MENU, SAMPLES, saved
 from lessons import QUESTIONS, TEAM, TICKETS, UNSEEN, forgetful, table, teaching  # noqa: F401
 from loopback import system_one
@@ -15,6 +18,7 @@ from tickets import rows_of
 
 import decidedly
 from decidedly.models.embed import EmbeddingDecider
+from decidedly.models.local import LocalDecider
 from decidedly.teaching.lessons import HeldOut
 from decidedly.teaching.sureness import CONFIDENCE, cut_for
 from decidedly.teaching.taught_file import read_lessons
@@ -189,6 +193,47 @@ def test_the_judge_is_read_through_a_prompt_that_the_file_keeps(cli, monkeypatch
     assert cli("ask", "x", "--taught", "taught.json", "--model", "local:medium").refuses(
         "taught on local:small, not on local:medium"
     )
+
+
+SPARING = ["--model", "local:small", "--judge-cells", 10]
+
+
+def test_the_large_embedding_is_kept_only_where_it_gains(cli, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("decidedly.models.versions.DEFAULT_ENCODER", random_encoder("bert"))
+        team = cli(*teaching(TICKETS, model=SPARING), "--json").json["questions"]["team"]
+    assert "large embedding" in team["evidence"]
+    for text, (label, _) in UNSEEN.items():
+        assert answers(cli, text)["team"]["value"] == label
+
+    monkeypatch.setattr("decidedly.models.versions.LARGE_ENCODER", random_encoder("mpnet"))
+    team = cli(*teaching(TICKETS, model=SPARING), "--json").json["questions"]["team"]
+    assert "large embedding" not in team["evidence"]
+    assert read_lessons("taught.json")[0].large_embedder is None
+
+
+def test_teaching_goes_on_without_a_large_encoder_and_spares_a_losing_judge(cli, monkeypatch):
+    monkeypatch.setattr("decidedly.models.versions.LARGE_ENCODER", str(Path.cwd()))
+    read, states = [], LocalDecider.hidden_states
+    monkeypatch.setattr(
+        LocalDecider, "hidden_states", lambda *given: read.extend(given[2]) or states(*given)
+    )
+    taught = cli(*teaching(TICKETS, model=SPARING), "--json")
+    assert "The large embedding is not tried" in taught.err
+    assert taught.json["questions"]["team"]["evidence"][0] == "embedding"
+    assert len(read) == 10
+    assert taught.json["requests"] <= 40
+
+
+def test_the_first_version_of_the_memory_is_recalled_and_holds_no_text(cli, monkeypatch):
+    monkeypatch.setattr("decidedly.teaching.memory.version", lambda _: "0.1.0")
+    monkeypatch.setattr("decidedly.teaching.memory._KEPT_DAYS", 10**6)
+    Path("cache/readings").mkdir(parents=True)
+    with closing(sqlite3.connect("cache/readings/v1.sqlite")) as memory:
+        memory.executescript((SAMPLES / "readings-v1.sql").read_text("utf-8"))
+    rows = [{"text": "parcel", "team": "delivery"}, {"text": "kettle", "team": "faults"}]
+    assert cli(*teaching(rows), "--json").json["requests"] == 1
+    assert not re.search(b"kettle|parcel", Path("cache/readings/v1.sqlite").read_bytes())
 
 
 def test_a_menu_is_taught_from_the_cases_of_eval_choices(cli):

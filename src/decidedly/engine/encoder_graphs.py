@@ -61,7 +61,7 @@ class _Writer:
         x, leanings = self._embedded(length), self._leanings(length)
         for number in range(self._config.num_hidden_layers):
             x = self._layer(f"encoder.layer.{number}", x, leanings)
-        shape = ["texts", "tokens", self._config.hidden_size]
+        shape = ("texts", "tokens", self._config.hidden_size)
         self._graph.output.append(helper.make_tensor_value_info(x, TensorProto.FLOAT, shape))
         return self._model
 

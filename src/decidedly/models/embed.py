@@ -19,8 +19,8 @@ from decidedly.protocol.questions import Choice, Question, Request
 # Sentence encoders are trained on a softmax over cosines at this scale.
 _SCALE = 20.0
 
-# It stays loaded, for a program that asks in a loop.
-_embedders: LRUCache[str, Embedder] = LRUCache(1)
+# They stay loaded, for a program that asks in a loop. A taught file may need two.
+_embedders: LRUCache[str, Embedder] = LRUCache(2)
 
 
 class EmbeddingDecider:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from decidedly.engine.revisions import DEFAULT_ENCODER, revision
+from decidedly.engine.revisions import DEFAULT_ENCODER, LARGE_ENCODER, revision
 from decidedly.models.model import BUILT_IN, Model
 from decidedly.progress import Progress
 
@@ -18,6 +18,10 @@ def lasting_name(model: Model) -> str:
 def short_name(name: str) -> str:
     aliases = {f"local:{source}": f"local:{size}" for size, source in BUILT_IN.items()}
     return {**aliases, f"embed:{DEFAULT_ENCODER}": "embed"}.get(name, name)
+
+
+def large_embedder() -> Model:
+    return Model(f"embed:{LARGE_ENCODER}")
 
 
 def source_of(model: Model) -> str:

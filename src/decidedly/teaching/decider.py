@@ -30,7 +30,7 @@ class TaughtDecider:
         self.billed = False
         self._lessons, self._find, self._readers = lessons, find, readers
         self._take_limits(capped(Limits(request_tokens=256_000), judge))
-        self._embeddings = _Batches(readers)
+        self._embeddings = {kind: _Batches(readers, kind) for kind in readers.embedders}
         # The version of a hosted judge that the heads were fitted on.
         self._version = None if judge.back_end.local else lessons.judge.revision
 
@@ -79,8 +79,8 @@ class TaughtDecider:
         for kind in lesson.evidence:
             if kind in shared:
                 evidence[kind] = shared[kind]
-            elif kind == "embedding":
-                evidence[kind] = shared[kind] = await self._embeddings.of(text)
+            elif kind in self._embeddings:
+                evidence[kind] = shared[kind] = await self._embeddings[kind].of(text)
             elif kind == "wording":
                 [evidence[kind]] = [shared[kind]] = await self._readers.read(kind, [text])
             elif plain and not lesson.prompt:
@@ -114,8 +114,8 @@ class TaughtDecider:
 class _Batches:
     """Texts that arrive while the embedder is busy make up its next batch."""
 
-    def __init__(self, readers: Readers) -> None:
-        self._readers = readers
+    def __init__(self, readers: Readers, kind: Evidence) -> None:
+        self._readers, self._kind = readers, kind
         self._waiting: list[str] = []
         self._next: asyncio.Task[Matrix] | None = None
         self._busy = asyncio.Lock()
@@ -130,4 +130,4 @@ class _Batches:
     async def _embed(self) -> Matrix:
         async with self._busy:
             texts, self._waiting, self._next = self._waiting, [], None
-            return await self._readers.read("embedding", texts)
+            return await self._readers.read(self._kind, texts)

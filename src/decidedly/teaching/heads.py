@@ -9,8 +9,11 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, FiniteFloat, PlainSerializer, PlainValidator
 
 Matrix: TypeAlias = NDArray[np.floating[Any]]
-Evidence: TypeAlias = Literal["embedding", "wording", "hidden state", "probabilities"]
+Evidence: TypeAlias = Literal[
+    "embedding", "wording", "large embedding", "hidden state", "probabilities"
+]
 
+EMBEDDINGS: tuple[Evidence, ...] = ("embedding", "large embedding")
 FROM_THE_JUDGE = frozenset[Evidence]({"hidden state", "probabilities"})
 
 

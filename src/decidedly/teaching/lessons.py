@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, model_validator
 from decidedly.protocol.fixed_prompts import FixedPrompt
 from decidedly.protocol.questions import Choice, Content, Noul, Question
 from decidedly.tasks.ask.question_set import outcomes
-from decidedly.teaching.heads import FROM_THE_JUDGE, Evidence, Head
+from decidedly.teaching.heads import EMBEDDINGS, FROM_THE_JUDGE, Evidence, Head
 from decidedly.teaching.wording import BUCKETS
 
 _Probability = Annotated[float, Field(ge=0, le=1)]
@@ -89,14 +89,21 @@ class Lesson(BaseModel, frozen=True):
 class Lessons(BaseModel, frozen=True):
     judge: Version
     embedder: Version | None = None
+    large_embedder: Version | None = None
     questions: dict[str, Lesson] = Field(min_length=1)
     labelled: frozenset[str] = frozenset()  # the digest of each labelled text
 
     @model_validator(mode="after")
-    def _names_its_embedder(self) -> Self:
-        if not self.embedder and any("embedding" in it.evidence for it in self.questions.values()):
+    def _names_its_embedders(self) -> Self:
+        used = {kind for lesson in self.questions.values() for kind in lesson.evidence}
+        if not used.intersection(EMBEDDINGS) <= self.embedders.keys():
             raise ValueError("its embedder is missing")
         return self
+
+    @property
+    def embedders(self) -> dict[Evidence, Version]:
+        named = zip(EMBEDDINGS, (self.embedder, self.large_embedder), strict=True)
+        return {kind: version for kind, version in named if version}
 
     def lesson_for(self, name: str, question: Question) -> Lesson | None:
         namesake = [self.questions[name]] if name in self.questions else []

@@ -1,7 +1,7 @@
 """The models that evidence comes from, each opened when it is first needed."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING, cast
 
@@ -29,9 +29,13 @@ _LEAST_PROBABILITY = 0.002
 
 class Readers:
     def __init__(
-        self, judge: Model, embedder: Model, progress: Progress, budget: Budget | None = None
+        self,
+        judge: Model,
+        embedders: Mapping[Evidence, Model],
+        progress: Progress,
+        budget: Budget | None = None,
     ) -> None:
-        self.judge, self.embedder = judge, embedder
+        self.judge, self.embedders = judge, embedders
         self._progress, self._budget = progress, budget
         self._open = AsyncExitStack()
         self._openings: dict[str | None, asyncio.Task[Runner]] = {}
@@ -66,8 +70,8 @@ class Readers:
         """A row for each text."""
         if kind == "wording":
             return letter_runs(texts)
-        if kind == "embedding":
-            encoder = cast("EmbeddingDecider", (await self.runner(self.embedder)).decider)
+        if kind in self.embedders:
+            encoder = cast("EmbeddingDecider", (await self.runner(self.embedders[kind])).decider)
             return await encoder.vectors(texts)
         assert prompt is not None
         judge = await self.local_judge()

@@ -2,12 +2,13 @@
 
 import asyncio
 import json
+import logging
 from collections.abc import Sequence
 from typing import TypeAlias
 
 import numpy as np
 
-from decidedly.errors import DecidedlyError, InputError
+from decidedly.errors import DecidedlyError, InputError, ModelError
 from decidedly.models.model import Model
 from decidedly.models.versions import lasting_name, revision_of
 from decidedly.progress import Progress
@@ -27,12 +28,19 @@ from decidedly.teaching.readers import Readers, shares_of
 # A text, where it was labelled, and by its key in memory each question that it is still to get.
 _Errand: TypeAlias = tuple[str, Content, dict[bytes, Question]]
 
-_TEXTS_AT_ONCE: dict[Evidence, int] = {"embedding": 512, "hidden state": 6, "probabilities": 6}
+_TEXTS_AT_ONCE: dict[Evidence, int] = {
+    "embedding": 512,
+    "large embedding": 32,
+    "hidden state": 6,
+    "probabilities": 6,
+}
+
+_log = logging.getLogger(__name__)
 
 
 class Reading:
     def __init__(self, readers: Readers, memory: Memory, progress: Progress) -> None:
-        self.judge, self.embedder = readers.judge, readers.embedder
+        self.judge, self.embedders = readers.judge, dict(readers.embedders)
         self.account: Account | None = None  # once the judge has been asked for a plain answer
         self._readers, self._memory, self._progress = readers, memory, progress
         self._read: dict[bytes, bytes] = {}
@@ -54,13 +62,15 @@ class Reading:
     async def evidence(self, kind: Evidence, examples: Examples, texts: Sequence[str]) -> Matrix:
         if kind == "wording":
             return await self._readers.read(kind, texts)
-        prompt = None if kind == "embedding" else await self.prompt(examples.question)
-        model = self.judge if prompt else self.embedder
-        reader = self._memory.key(kind, await self.version(model), prompt)
+        prompt = None if kind in self.embedders else await self.prompt(examples.question)
+        model = self.embedders.get(kind, self.judge)
+        reader = self._memory.key(
+            kind if prompt else "embedding", await self.version(model), prompt
+        )
         keys = [self._memory.key(reader, text) for text in texts]
         by_key = dict(zip(keys, texts, strict=True))
         missing = sorted(self._missing(keys), key=lambda key: 0 if prompt else len(by_key[key]))
-        activity = f"{examples.name}: the judge's {kind}" if prompt else "Embedding"
+        activity = f"{examples.name}: the judge's {kind}" if prompt else kind.capitalize()
         for start in range(0, len(missing), _TEXTS_AT_ONCE[kind]):
             await self._readers.runner(model)
             self._progress(activity, start, len(missing))
@@ -68,6 +78,16 @@ class Reading:
             rows = await self._readers.read(kind, [by_key[key] for key in batch], prompt)
             self._keep(dict(zip(batch, map(bytes, rows.astype("<f4")), strict=True)))
         return np.array([np.frombuffer(self._read[key], "<f4") for key in keys])
+
+    async def large_embeddings(self, examples: Examples, texts: Sequence[str]) -> Matrix | None:
+        """None where that model is not on offer or cannot be had, as teaching can do without."""
+        if "large embedding" in self.embedders:
+            try:
+                return await self.evidence("large embedding", examples, texts)
+            except (InputError, ModelError) as error:
+                _log.warning("The large embedding is not tried: %s", error)
+                del self.embedders["large embedding"]
+        return None
 
     async def plain(self, wanted: Sequence[tuple[Examples, int]]) -> list[Matrix]:
         """The untaught probabilities of so many of each question's first examples."""

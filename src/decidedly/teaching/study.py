@@ -3,12 +3,19 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from statistics import fmean
 
 from decidedly.progress import Progress
 from decidedly.protocol.questions import Choice
 from decidedly.teaching.blends import Blend
-from decidedly.teaching.choosing import cheapest_good, is_clearly_worse, is_no_worse, is_winning
+from decidedly.teaching.choosing import (
+    cheapest_good,
+    is_clearly_worse,
+    is_no_worse,
+    is_promising,
+    is_winning,
+)
 from decidedly.teaching.examples import Examples
 from decidedly.teaching.heads import FROM_THE_JUDGE, Evidence, Matrix, leaving
 from decidedly.teaching.learners import Learner, learners
@@ -24,6 +31,8 @@ _NEGLIGIBLE_OUTCOMES = 0.1
 # Over many options, wording was found to add nothing to an embedding that is this accurate.
 _MANY_OPTIONS, _ACCURATE = 20, 0.7
 _MOST_OPTIONS = 100  # for wording and for the judge's probabilities, whose cost grows with them
+# An encoder reads about so much of a text. Past the second in all, the large one is too slow.
+_EMBEDDED_CHARS, _MOST_LARGE_CHARS = 1000, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -56,6 +65,10 @@ class Study:
             return 0
         return self._within(max(self.trial // 3, _LEAST_TRIAL) if judge.back_end.embedded else None)
 
+    @property
+    def _outcomes(self) -> int:
+        return int(self.examples.accepted.shape[1])
+
     async def run(self) -> Studied | None:
         """None if the labels are all alike, and the model cannot answer untaught either."""
         if not self.reading.judge.back_end.local:
@@ -64,8 +77,13 @@ class Study:
         blends = await self._cheap_blends() if varied else []
         plain = await self._plain(self.sample) if self.sample else None
         if blends and plain is not None and self.reading.judge.back_end.embedded:
-            blends += await self._judges_blends(cheapest_good(blends))
-            plain = await self._enough_to_tell(plain, cheapest_good(blends))
+            cheap = cheapest_good(blends)
+            state, with_state = await self._try_state(cheap)
+            blends += with_state
+            plain = await self._enough_to_tell(plain, holder := cheapest_good(blends))
+            if await self._may_gain(plain, [*state, *cheap.learners], holder):
+                blends += await self._try_probabilities(state, cheap, holder)
+                plain = await self._enough_to_tell(plain, cheapest_good(blends))
             blends = [it for it in blends if is_no_worse(it, plain)]
         if blends:
             return await self._concluded(cheapest_good(blends), plain)
@@ -78,7 +96,8 @@ class Study:
     async def _enough_to_tell(self, plain: Matrix, blend: Blend) -> Matrix:
         """More plain answers, for as long as they are about as good as the blend's."""
         while len(plain) < self._within(max(_AMPLE_LABELS, self.trial)):
-            if is_no_worse(blend, plain) or is_clearly_worse(blend, plain):
+            cautious = len(plain) < self.trial  # while more of them are still cheap
+            if is_no_worse(blend, plain, cautious=cautious) or is_clearly_worse(blend, plain):
                 break
             plain = await self._plain(self._within(2 * len(plain)))
         return plain
@@ -96,32 +115,53 @@ class Study:
         texts = [*self.examples.texts, *described.values()]
         evidence: dict[Evidence, Matrix] = {}
         blends: list[Blend] = []
-        for kind in ("embedding", "wording"):
-            evidence = evidence | {kind: await self.reading.evidence(kind, self.examples, texts)}
-            blends += await self._tried(
-                size, [learners(self.examples, size, evidence, [*described])]
-            )
-            accurate = self.examples.right(blends[0].held_out).mean() >= _ACCURATE
-            if self.examples.accepted.shape[1] > (_MANY_OPTIONS if accurate else _MOST_OPTIONS):
-                break
+
+        async def add(kind: Evidence, rows: Matrix) -> float:
+            evidence[kind] = rows
+            team = learners(self.examples, size, dict(evidence), [*described])
+            blends.extend(await self._tried(size, [team]))
+            return float(self.examples.right(blends[-1].held_out).mean())
+
+        read = partial(self.reading.evidence, examples=self.examples, texts=texts)
+        accuracy = await add("embedding", await read("embedding"))
+        if self._outcomes <= (_MANY_OPTIONS if accuracy >= _ACCURATE else _MOST_OPTIONS):
+            await add("wording", await read("wording"))
+        if sum(min(len(text), _EMBEDDED_CHARS) for text in texts) <= _MOST_LARGE_CHARS:
+            large = await self.reading.large_embeddings(self.examples, texts)
+            if large is not None:
+                await add("large embedding", large)
         return blends
 
-    async def _judges_blends(self, cheap: Blend) -> list[Blend]:
+    async def _try_state(self, cheap: Blend) -> tuple[list[Learner], list[Blend]]:
+        """Its learners, and if they got as far as all the examples their blends."""
         size, trial = len(self.examples), self._within(self.trial)
         state = await self._state_learners(trial)
         blends = await self._tried(trial, [state, [*state, *cheap.learners]])
         if trial < size and is_winning(cheapest_good(blends), cheap):
             state = await self._state_learners(size)
             blends = await self._tried(size, [state, [*state, *cheap.learners]])
-        blends = [it for it in blends if it.size == size]
-        if self.examples.accepted.shape[1] > _MOST_OPTIONS:
-            return blends
-        holder = cheapest_good([cheap, *blends])
-        rivals = await self._with_probabilities(min(trial, self.sample), state, cheap)
+        return state, [it for it in blends if it.size == size]
+
+    async def _may_gain(self, plain: Matrix, team: list[Learner], holder: Blend) -> bool:
+        """From the judge's probabilities, going by its plain answers, which are at hand.
+
+        A head cannot rest on those, since a later release may word their prompt otherwise.
+        """
+        if self._outcomes > _MOST_OPTIONS:
+            return False
+        size = min(len(plain), self.trial)
+        blends = await self._tried(size, [[], team], logs_of(plain))
+        return not is_no_worse(holder, plain) or any(is_promising(it, holder) for it in blends)
+
+    async def _try_probabilities(
+        self, state: list[Learner], cheap: Blend, holder: Blend
+    ) -> list[Blend]:
+        size = len(self.examples)
+        rivals = await self._with_probabilities(min(self.trial, self.sample), state, cheap)
         if rivals[0].size < size and is_winning(rival := cheapest_good(rivals), holder):
             state = await self._state_learners(size) if rival.learners else []
             rivals = await self._with_probabilities(size, state, cheap)
-        return blends + [it for it in rivals if it.size == size]
+        return [it for it in rivals if it.size == size]
 
     async def _state_learners(self, size: int) -> list[Learner]:
         texts = self.examples.texts[:size]
@@ -160,7 +200,7 @@ class Study:
         return Studied(lesson.model_copy(update={"held_out": held_out}), plain, after)
 
     def _misses_outcomes(self) -> bool:
-        share = len(self.examples.unlabelled) / self.examples.accepted.shape[1]
+        share = len(self.examples.unlabelled) / self._outcomes
         return share > _NEGLIGIBLE_OUTCOMES and len(self.examples) < _AMPLE_LABELS
 
     async def _plain(self, size: int) -> Matrix:

@@ -75,7 +75,7 @@ async def _doubts(
 async def _vectors(texts: Sequence[str], model: Model, progress: Progress) -> Matrix:
     embedder = Model(model.name if model.kind == "embed" else "embed")
     rows = []
-    async with aclosing(Readers(embedder, embedder, progress)) as readers:
+    async with aclosing(Readers(embedder, {"embedding": embedder}, progress)) as readers:
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
             rows.append(await readers.read("embedding", texts[start : start + _TEXTS_AT_ONCE]))
             progress("Embedding", start + len(rows[-1]), len(texts))

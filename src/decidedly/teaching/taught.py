@@ -111,15 +111,18 @@ class Taught:
 
     @asynccontextmanager
     async def open(self, model: Model, progress: Progress) -> AsyncIterator[TaughtDecider]:
-        embeds = any(it and "embedding" in it.evidence for it in self._in_use())
-        embedder = model if model.kind == "embed" and self.judge_named else self._embedder()
-        async with aclosing(Readers(model, embedder, progress)) as readers:
+        used = {kind for lesson in self._in_use() if lesson for kind in lesson.evidence}
+        needed = self.lessons.embedders
+        embedders = {kind: Model(short_name(it.name)) for kind, it in needed.items()}
+        if model.kind == "embed" and self.judge_named:
+            embedders["embedding"] = model
+        async with aclosing(Readers(model, embedders, progress)) as readers:
             decider = TaughtDecider(self.lessons, self.lesson_for, readers)
             if self._rests_on_judge():
                 await self._check(model, self.lessons.judge, progress)
-            if embeds and self.lessons.embedder:
-                await self._check(embedder, self.lessons.embedder, progress)
-                await readers.runner(embedder)
+            for kind in sorted(used & needed.keys(), reverse=True):  # the large one peaks higher
+                await self._check(embedders[kind], needed[kind], progress)
+                await readers.runner(embedders[kind])
             unforeseen = self.asked is None and self.judge_named
             if self._needs_judge() or unforeseen or not model.back_end.local:
                 await decider.open_judge()

@@ -11,13 +11,14 @@ import numpy as np
 from decidedly.checks import quoted
 from decidedly.errors import InputError, shortened
 from decidedly.models.model import Model
+from decidedly.models.versions import large_embedder
 from decidedly.progress import Progress
 from decidedly.protocol.questions import Noul
 from decidedly.running.budget import Budget
 from decidedly.running.results import Spending
 from decidedly.tasks.ask.question_set import outcomes
 from decidedly.teaching.examples import Examples
-from decidedly.teaching.heads import Matrix
+from decidedly.teaching.heads import Evidence, Matrix
 from decidedly.teaching.labels import Labelled
 from decidedly.teaching.lessons import Lessons
 from decidedly.teaching.memory import Memory
@@ -50,16 +51,18 @@ async def teach_all(
     progress: Progress,
 ) -> Course:
     started = time.monotonic()
-    embedder = judge if judge.kind == "embed" else Model("embed")
+    embedders: dict[Evidence, Model] = {"embedding": judge}
+    if judge.kind != "embed":
+        embedders = {"embedding": Model("embed"), "large embedding": large_embedder()}
     lessons, learned = {}, {}
-    async with aclosing(Readers(judge, embedder, progress, budget)) as readers:
+    async with aclosing(Readers(judge, embedders, progress, budget)) as readers:
         with closing(Memory()) as memory:
             reading = Reading(readers, memory, progress)
             studies = [
                 Study(Examples.of(name, it), reading, progress, judge_cells // len(labelled))
                 for name, it in labelled.items()
             ]
-            if judge != embedder:  # asked together, the questions about a text share a request
+            if judge.kind != "embed":  # asked together, the questions about a text share a request
                 await reading.plain([(it.examples, it.sample) for it in studies])
             for study in studies:
                 name, studied = study.examples.name, await study.run()
@@ -71,10 +74,12 @@ async def teach_all(
                 learned[name] = _learned(study.examples, studied)
     if not lessons:
         raise InputError(f"{judge.name} can learn nothing from these labels; add some that differ.")
-    embeds = any("embedding" in it.evidence for it in lessons.values())
+    used = {kind for lesson in lessons.values() for kind in lesson.evidence}
+    versions = {kind: await reading.version(it) for kind, it in embedders.items() if kind in used}
     whole = Lessons(
         judge=await reading.version(judge),
-        embedder=await reading.version(embedder) if embeds else None,
+        embedder=versions.get("embedding"),
+        large_embedder=versions.get("large embedding"),
         questions=lessons,
         labelled=frozenset(digest(text).hex() for it in studies for text in it.examples.texts),
     )
