@@ -88,6 +88,13 @@ def test_wrong_and_contradictory_labels_are_named(cli):
     assert "row 83 is labelled 'account' but looks like 'delivery'" in said
 
 
+def test_a_score_below_a_baseline_is_warned_of(cli):
+    said = cli(*teaching(TICKETS[:12], QUESTIONS)).err
+    assert "team: it scores below the untaught model" in said
+    assert "refund: it scores below always giving the commonest label" in said
+    assert "scores below" not in cli(*teaching(TICKETS, QUESTIONS)).err
+
+
 def test_repeated_rows_cannot_vouch_for_each_other(cli):
     dice = random.Random(0)
     noise = [{"text": row["text"], "urgent": dice.choice(["yes", "no"])} for row in TICKETS[:40]]

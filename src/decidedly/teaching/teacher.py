@@ -109,6 +109,8 @@ def _warnings(examples: Examples, studied: Studied) -> Iterator[str]:
         listed = ", ".join(unlabelled[:_LISTED]) + " and more" * (len(unlabelled) > _LISTED)
         left = ", so the untaught model is still asked" if lesson.unlabelled else ""
         yield f"no label is {listed}{left}."
+    if lesson.head and (rival := _unbeaten(examples, studied)):
+        yield f"it scores below {rival}. Cross-validation is harsh on few labels, so add more."
     for group in examples.contradictions():
         told = ", ".join(f"{it.place} has {quoted(it.accepted[0])}" for it in group)
         yield f"equal texts have different labels: {told}."
@@ -122,3 +124,16 @@ def _warnings(examples: Examples, studied: Studied) -> Iterator[str]:
                 f"{quoted(known[after[row].argmax()])} ({after[row].max():.0%}): "
                 f"{shortened(text, _SHOWN_CHARS)}"
             )
+
+
+def _unbeaten(examples: Examples, studied: Studied) -> str | None:
+    """A lopsided Noul gives up some accuracy to find its rare side, so there F1 counts too."""
+    right, side = examples.right(studied.after), examples.rare_side
+    if side is not None and examples.f1(studied.after, side) >= 0.5:
+        return None
+    if studied.before is not None:
+        before = examples.right(studied.before)
+        if right[: len(before)].sum() < before.sum():
+            return "the untaught model"
+    commonest = examples.accepted[: len(right)].sum(0).max()
+    return "always giving the commonest label" if right.sum() < commonest else None
