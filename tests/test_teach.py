@@ -226,9 +226,11 @@ def test_teaching_goes_on_without_a_large_encoder_and_spares_a_losing_judge(cli,
         LocalDecider, "hidden_states", lambda *given: read.extend(given[2]) or states(*given)
     )
     taught = cli(*teaching(TICKETS, model=SPARING), "--json")
+    assert read == []  # ten labels cannot teach four options
+    cli(*teaching(TICKETS, model=SPARING), "--judge-cells", 20)
     assert "The large embedding is not tried" in taught.err
     assert taught.json["questions"]["team"]["evidence"][0] == "embedding"
-    assert len(read) == 10
+    assert len(read) == 20
     assert taught.json["requests"] <= 40
 
 

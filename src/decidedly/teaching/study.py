@@ -24,7 +24,7 @@ from decidedly.teaching.readers import logs_of
 from decidedly.teaching.reading import Reading
 
 _CELL_CHARS = 400
-_LEAST_TRIAL = 10
+_LEAST_TRIAL, _LEAST_PER_OUTCOME = 10, 5
 # An outcome that none of this many labels has is rare, and not merely missed.
 _AMPLE_LABELS = 300
 _NEGLIGIBLE_OUTCOMES = 0.1
@@ -77,13 +77,13 @@ class Study:
         blends = await self._cheap_blends() if varied else []
         plain = await self._plain(self.sample) if self.sample else None
         if blends and plain is not None and self.reading.judge.back_end.embedded:
-            cheap = cheapest_good(blends)
-            state, with_state = await self._try_state(cheap)
-            blends += with_state
-            plain = await self._enough_to_tell(plain, holder := cheapest_good(blends))
-            if await self._may_gain(plain, [*state, *cheap.learners], holder):
-                blends += await self._try_probabilities(state, cheap, holder)
-                plain = await self._enough_to_tell(plain, cheapest_good(blends))
+            if not self._is_out_of_reach(cheap := cheapest_good(blends), plain):
+                state, with_state = await self._try_state(cheap)
+                blends += with_state
+                plain = await self._enough_to_tell(plain, holder := cheapest_good(blends))
+                if await self._may_gain(plain, [*state, *cheap.learners], holder):
+                    blends += await self._try_probabilities(state, cheap, holder)
+            plain = await self._enough_to_tell(plain, cheapest_good(blends))
             blends = [it for it in blends if is_no_worse(it, plain)]
         if blends:
             return await self._concluded(cheapest_good(blends), plain)
@@ -131,6 +131,12 @@ class Study:
             if large is not None:
                 await add("large embedding", large)
         return blends
+
+    def _is_out_of_reach(self, cheap: Blend, plain: Matrix) -> bool:
+        """Of a trial that is spread too thin over the outcomes to learn them."""
+        thin = self.trial < _LEAST_PER_OUTCOME * self._outcomes
+        accurate = self.examples.right(cheap.held_out).mean() >= _ACCURATE
+        return bool(thin and accurate and is_no_worse(cheap, plain))
 
     async def _try_state(self, cheap: Blend) -> tuple[list[Learner], list[Blend]]:
         """Its learners, and if they got as far as all the examples their blends."""
