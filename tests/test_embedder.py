@@ -25,9 +25,10 @@ def test_vectors_are_near_float32_and_owe_nothing_to_their_neighbours(monkeypatc
 def test_a_damaged_build_is_made_again(tmp_path, monkeypatch):
     monkeypatch.setenv("DECIDEDLY_CACHE", str(tmp_path))
     first = Embedder().vectors(TEXTS[:1])
-    [build] = tmp_path.glob("encoders/*")
-    build.write_bytes(build.read_bytes()[:1000])
-    assert np.array_equal(Embedder().vectors(TEXTS[:1]), first)
+    for suffix in ("onnx", "weights"):
+        [build] = tmp_path.glob(f"encoders/*.{suffix}")
+        build.write_bytes(build.read_bytes()[:1000])
+        assert np.array_equal(Embedder().vectors(TEXTS[:1]), first)
 
 
 @pytest.mark.parametrize(
@@ -54,3 +55,10 @@ def test_a_checkpoint_of_another_family_is_refused(cli):
     config.write_text(config.read_text().replace('"bert"', '"roberta"'))
     asking = ["ask", "a", "--choice", "Which?", "--option", "a", "--option", "b"]
     assert cli(*asking, "--model", "embed:bert").refuses("BERT or MPNet", status=1)
+
+
+def test_a_cache_that_cannot_be_written_costs_only_time(tmp_path, monkeypatch):
+    usual = Embedder().vectors(TEXTS[:1])
+    (tmp_path / "cache").write_text("a file in the folder's place")
+    monkeypatch.setenv("DECIDEDLY_CACHE", str(tmp_path / "cache"))
+    assert np.array_equal(Embedder().vectors(TEXTS[:1]), usual)

@@ -67,7 +67,7 @@ def teach(
 ) -> None:
     """Learn your questions from a few labels, for --taught on ask, choose, eval, serve and ui.
 
-    The model is local by default. --model embed needs no judge, and takes seconds.
+    The model is local by default, even with a key. --model embed needs no judge, and takes seconds.
 
     Example: decidedly teach --questions questions.yaml --cases labelled.csv --output taught.json
     """

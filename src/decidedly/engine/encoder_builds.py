@@ -5,7 +5,7 @@ text's vector would depend on its neighbours.
 """
 
 import hashlib
-import secrets
+import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import onnx
 
 # Raise it whenever `_quantise` would write something else.
-_BUILD = 1
+_BUILD = 2
 _TOP_LEVEL = 127
 _AXES_ARE_INPUTS = 18  # from this opset on
 
@@ -35,16 +35,25 @@ def built_encoder(original: Path) -> Path | bytes:
 
     model = onnx.load(original) if original.suffix == ".onnx" else encoder_graph(original)
     _quantise(model)
-    partial = target.with_suffix(f".{secrets.token_hex(4)}")
+    whole = bytes(model.SerializeToString())
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            partial.write_bytes(model.SerializeToString())
-            return partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
+        _save(model, target)
     except OSError:
-        return bytes(model.SerializeToString())
+        return whole
+    return target
+
+
+def _save(model: "onnx.ModelProto", target: Path) -> None:
+    """Weights in a file of their own are mapped, so words that no text has take no memory."""
+    import onnx
+
+    weights = target.with_suffix(".weights")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        draft = Path(scratch, target.name)
+        onnx.save(model, draft, save_as_external_data=True, location=weights.name)
+        for path in (weights, target):  # the graph last, as it marks the build as whole
+            draft.with_name(path.name).replace(path)
 
 
 def _quantise(model: "onnx.ModelProto") -> None:

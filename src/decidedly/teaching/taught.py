@@ -92,7 +92,8 @@ class Taught:
         if cut:
             return cut, (
                 f"{name}: answers with a probability of {cut.least:g} or more, about "
-                f"{cut.share:.0%} of rows, are {level} right, with {CONFIDENCE:.0%} confidence."
+                f"{cut.share:.0%} of rows, are at least {level} right, "
+                f"with {CONFIDENCE:.0%} confidence."
             )
         count = len(lesson.held_out.right + lesson.held_out.wrong) if lesson else 0
         if not lesson:
