@@ -42,7 +42,7 @@ def test_an_answer_is_the_same_alone_and_in_a_table():
 def test_answering_needs_neither_the_judge_nor_scikit_learn():
     script = (
         "import sys; from decidedly.cli.main import main; main(sys.argv[1:]); "
-        "print({'sklearn', 'decidedly.engine.engine'} & sys.modules.keys())"
+        "print({'sklearn', 'numba', 'decidedly.engine.engine'} & sys.modules.keys())"
     )
     command = [sys.executable, "-c", script, "ask", "Where is my parcel?", *WITH]
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()

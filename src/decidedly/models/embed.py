@@ -7,7 +7,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from decidedly.engine.embedder import Embedder, Vectors
-from decidedly.engine.plain_readouts import as_text
+from decidedly.engine.texts import as_text
 from decidedly.errors import InputError
 from decidedly.models.model import Model
 from decidedly.models.versions import source_of
