@@ -16,7 +16,7 @@ from runtimes import LLAMA_CPP, OURS, runtime
 from decidedly.engine.checkpoint import read_shape
 from decidedly.engine.store import built_model
 from decidedly.engine.tokens import Tokens
-from decidedly.models.model import BUILT_IN
+from decidedly.models.built_in import BUILT_IN
 from decidedly.progress import quietly
 
 source = BUILT_IN.get(sys.argv[1], sys.argv[1])

@@ -20,7 +20,7 @@ from runtimes import LLAMA_CPP, OURS, UNCURED, runtime
 from decidedly.engine.checkpoint import read_shape
 from decidedly.engine.matmuls import Matmuls, MatmulWriter
 from decidedly.engine.store import built_model
-from decidedly.models.model import BUILT_IN
+from decidedly.models.built_in import BUILT_IN
 from decidedly.progress import quietly
 
 # New tokens, cached ones, and how many times.

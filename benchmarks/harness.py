@@ -18,7 +18,7 @@ from pathlib import Path
 import httpx2
 
 from decidedly.files.folders import cache_folder
-from decidedly.models.model import BUILT_IN
+from decidedly.models.built_in import BUILT_IN
 
 MEDIUM = BUILT_IN["medium"]
 _ROOT = Path(__file__).parents[1]

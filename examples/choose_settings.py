@@ -1,4 +1,4 @@
-"""Turns a wish into a reading app's settings. A model may be named: embed, local:large, jev."""
+"""Turns a wish into a reading app's settings. A model may be named: embed, local:xlarge, jev."""
 
 import sys
 

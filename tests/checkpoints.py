@@ -7,7 +7,7 @@ import numpy as np
 from safetensors.numpy import save_file
 
 from decidedly.engine.store import built_model
-from decidedly.models.model import BUILT_IN
+from decidedly.models.built_in import BUILT_IN
 from decidedly.progress import quietly
 
 SMALL = BUILT_IN["small"]

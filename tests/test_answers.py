@@ -41,7 +41,7 @@ def test_question_files(shared):
     assert all(it.answers for it in read_questions(shared("qa/trec-300.jsonl")).values())
 
 
-@pytest.mark.parametrize("name", ["local:small", "local:large", "jev"])
+@pytest.mark.parametrize("name", ["local:small", "local:large", "local:xlarge", "jev"])
 def test_the_default_judge_is_not_the_model_that_wrote(name):
     assert default_judge(Model(name)).name != name
 

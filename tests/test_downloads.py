@@ -16,7 +16,7 @@ from huggingface_hub.utils._xet_progress_reporting import XetDownloadProgressRep
 
 from decidedly.engine.hub import PINNED, fetch
 from decidedly.engine.revisions import DEFAULT_ENCODER
-from decidedly.models.model import BUILT_IN
+from decidedly.models.built_in import BUILT_IN
 from decidedly.progress import quietly
 
 CACHE = Path("home/hub")

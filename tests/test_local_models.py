@@ -12,6 +12,7 @@ from probing import rows_along
 
 from decidedly.engine.builds import graphs_of
 from decidedly.engine.engine import Engine
+from decidedly.engine.builds import graphs_of
 from decidedly.engine.store import built_model
 from decidedly.progress import quietly
 
@@ -90,6 +91,13 @@ def test_a_build_with_any_file_cut_short_or_gone_is_made_again(cli, folder):
         os.truncate(path, sizes[path] // 2) if number % 2 else path.unlink()
         assert "Building" in cli("models", "fetch", f"local:{folder}").err
         assert path.stat().st_size == sizes[path]
+
+
+def test_a_new_build_replaces_those_of_earlier_releases(folder):
+    earlier, later = (graphs_of(str(folder)) / name for name in ("int8-v2", "int8-v9"))
+    earlier.mkdir(parents=True), later.mkdir()
+    built_model(str(folder), quietly)
+    assert (earlier.exists(), later.exists()) == (False, True)
 
 
 def test_a_build_of_the_right_size_that_cannot_load_says_how_to_start_afresh(cli, folder):

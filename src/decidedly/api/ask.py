@@ -101,7 +101,7 @@ def read_questions(questions: QuestionsGiven) -> Questions:
 
 def judge_for(model: Model, questions: Questions | None) -> Model:
     """The model, or the default one, if it can answer such questions."""
-    judge = model.or_default("large").for_questions()
+    judge = model.or_default("judge").for_questions()
     choices = all(isinstance(it, Choice) for it in (questions or {}).values())
     return judge if choices else judge.for_any_question()
 

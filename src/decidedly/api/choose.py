@@ -62,7 +62,7 @@ async def choose_from(
     progress: Progress = quietly,
 ) -> Selection:
     check_text(intent, "intent", MAX_INTENT_CHARS)
-    judge = model.or_default("large")
+    judge = model.or_default("judge")
 
     async def decide(slot: int) -> Selection:
         check_satisfiable(menu)

@@ -118,6 +118,6 @@ async def compose_job(
             for listener in listeners:
                 listener(event)
 
-        composing = model.or_default("medium").for_any_question()
+        composing = model.or_default("compose").for_any_question()
         async with Runner.open(composing, budget, progress) as runner:
             return await run_job(job, runner.account(emit, gate))

@@ -18,7 +18,7 @@ async def pick_async(
     budget: Budget | None = None,
 ) -> Picks:
     """Find each field's value in `text`. `fields` holds names, or names with descriptions."""
-    job, chosen = PickJob.of(text, fields), as_model(model).or_default("large").for_any_question()
+    job, chosen = PickJob.of(text, fields), as_model(model).or_default("judge").for_any_question()
     async with Runner.open(chosen, budget) as runner:
         return await run_pick(job, runner)
 

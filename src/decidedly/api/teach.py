@@ -99,4 +99,4 @@ def pupil(model: Model) -> Model:
     """A key for Jev does not make it the default here, as the point is to do without it."""
     if model.like_jev:
         raise InputError("--like-jev goes with asking, not with teaching.")
-    return model.or_default("large", hosted=False).for_questions()
+    return model.or_default("judge", hosted=False).for_questions()

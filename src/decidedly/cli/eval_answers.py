@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, TypeAlias
 
 from decidedly.cli import terminal
-from decidedly.cli.eval_flags import HarnessFlags, LimitFlag
+from decidedly.cli.eval_flags import Harness, HarnessFlags, LimitFlag
 from decidedly.cli.flags import (
     MODEL_HELP,
     BudgetFlags,
@@ -29,7 +29,7 @@ from decidedly.evals.suites.answers.results import (
     score_answers,
 )
 from decidedly.models.chance import ChanceDecider
-from decidedly.models.model import models_named
+from decidedly.models.model import models_named, names_in
 from decidedly.tasks.compose.catalogue import COMPOSERS
 
 
@@ -51,17 +51,23 @@ class _ContestFlags:
     ] = None
     model: Annotated[str | None, option("--model", "MODEL", MODEL_HELP, "Model")] = None
     judge: Annotated[
-        str | None, option("--judge", "MODEL", "The grader; local:large unless it wrote.", "Model")
+        str | None, option("--judge", "MODEL", "Grades; local:xlarge unless it wrote.", "Model")
     ] = None
     writer: Annotated[
         str | None,
         option("--writer", "MODEL", "A chat: model, as a free-writing control.", "Model"),
     ] = None
 
-    def contest(self) -> Contest:
-        names = [self.model, *filter(None, [self.judge, self.writer])]
+    def contest(self, harness: Harness) -> Contest:
+        earlier = harness.resumed(ANSWERS)
+        graded_by = names_in(str(earlier.settings.get("judge"))) if earlier else []
+        own, judge = (
+            harness.model_names(ANSWERS, [self.model])[0],
+            self.judge or next(iter(graded_by), None),
+        )
+        names = [own, *filter(None, [judge, self.writer])]
         named = dict(zip(names, models_named(names, self.connection), strict=True))
-        model = named[self.model].or_default("medium").for_any_question()
+        model = named[own].or_default("compose").for_any_question()
         varied = {
             name.replace("-", "_"): [value.strip() for value in values.split(",")]
             for name, values in named_values(self.varied, "--vary").items()
@@ -70,7 +76,7 @@ class _ContestFlags:
             seeded_sample(read_questions(self.questions or TWELVE), self.limit, seed=0),
             entrants(self.composers or [], varied),
             model,
-            named[self.judge].for_any_question() if self.judge else default_judge(model),
+            named[judge].for_any_question() if judge else default_judge(model),
             named[self.writer] if self.writer else None,
             self.seeds,
             self.budget,
@@ -99,7 +105,7 @@ def answers(
     baseline = harness.baseline_arms(ANSWERS)
     record = harness.read_input(ANSWERS)
     if record is None:
-        contest = flags.contest()
+        contest = flags.contest(harness)
         record = harness.record(lambda plan: run_answers(contest, plan))
         tested = list(filter(contest.tests, record.rows))
         if all(row.failed for row in tested):

@@ -1,5 +1,6 @@
 """The `eval choices` command."""
 
+from dataclasses import replace
 from typing import Annotated, TypeAlias
 
 from decidedly.api.taught import read_taught, taught_model
@@ -95,7 +96,8 @@ def choices(
     _warn_of_slips(exam)
     if record is None:
         taught = read_taught(taught_file)
-        judge = taught_model(model, taught, whole_questions(exam.menu)).or_default("large")
+        model = replace(model, name=harness.model_names(CHOICES, [model.name])[0])
+        judge = taught_model(model, taught, whole_questions(exam.menu)).or_default("judge")
         warn_of_seen(taught, [case.intent for case in exam.cases])
         record = harness.record(lambda plan: run_choices(exam, judge, calls, plan))
 

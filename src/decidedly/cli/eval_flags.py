@@ -16,10 +16,11 @@ from decidedly.errors import InputError, ModelError
 from decidedly.evals.arms import Arm
 from decidedly.evals.gates import Gate, junit
 from decidedly.evals.recording import Plan
-from decidedly.evals.records import R, Record, read_record
+from decidedly.evals.records import R, Record, StoredRecord, read_record
 from decidedly.evals.suites.catalogue import arms_of
 from decidedly.evals.suites.suite import Suite
 from decidedly.files.outputs import check_outputs, write_text
+from decidedly.models.model import names_in
 from decidedly.running.budget import LimitError
 
 
@@ -55,6 +56,18 @@ class Harness:
 
     def read_input(self, suite: Suite[R]) -> Record[R] | None:
         return suite.typed(read_record(self.input)) if self.input else None
+
+    def resumed(self, suite: Suite[R]) -> StoredRecord | None:
+        """The record that this run continues."""
+        if self.resume and self.output and self.output.is_file():
+            return read_record(self.output).of_suite(suite.name)
+        return None
+
+    def model_names(self, suite: Suite[R], given: Sequence[str | None] | None) -> list[str | None]:
+        """With no --model, a resumed run keeps its own, whatever the default has become."""
+        named = [name for name in given or () if name is not None]
+        earlier = None if named else self.resumed(suite)
+        return [*(names_in(earlier.model) if earlier else named)] or [None]
 
     def baseline_arms(self, suite: Suite[R]) -> list[Arm]:
         return arms_of(read_record(self.baseline).of_suite(suite.name)) if self.baseline else []

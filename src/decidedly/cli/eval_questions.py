@@ -66,7 +66,7 @@ def questions(
             raise InputError("Give --cases TABLE, or a finished record with --input.")
         taught = read_taught(taught_file)
         asked = given.read() or (taught.questions if taught else None)
-        named = dict.fromkeys(models_named(names or [None], connection))
+        named = dict.fromkeys(models_named(harness.model_names(QUESTIONS, names), connection))
         models = [judge_for(taught_model(model, taught, asked), asked) for model in named]
         with open_table(cases, text_columns or []) as table:
             check_case_count(table.size, table.name, "rows")

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, TypeAlias
 
 from decidedly.cli import terminal
-from decidedly.cli.eval_flags import HarnessFlags, LimitFlag
+from decidedly.cli.eval_flags import Harness, HarnessFlags, LimitFlag
 from decidedly.cli.flags import ConnectionFlags, Group, option
 from decidedly.cli.printed_tables import print_table
 from decidedly.errors import InputError
@@ -15,7 +15,7 @@ from decidedly.evals.gates import Minimum, usual_gates
 from decidedly.evals.records import STUDY_FORMAT
 from decidedly.evals.sampling import seeded_sample
 from decidedly.evals.suites.wic import study
-from decidedly.evals.suites.wic.decider_formats import DECIDER_FORMATS
+from decidedly.evals.suites.wic.decider_formats import DECIDER_FORMATS, FIRST_WORDING, WORDING
 from decidedly.evals.suites.wic.download import wic_file
 from decidedly.evals.suites.wic.grid import MAX_TRAINING_PAIRS, Grid, run_wic, training_sample
 from decidedly.evals.suites.wic.pairs import read_pairs
@@ -58,9 +58,9 @@ class _GridFlags:
         option("--model", "MODEL", "A decider, or chat:, completion: or hf:; repeatable.", "Model"),
     ] = None
 
-    def grid(self) -> Grid:
-        named = models_named(self.names or [None], self.connection)
-        models = [model.or_default("large").for_any_question() for model in dict.fromkeys(named)]
+    def grid(self, harness: Harness) -> Grid:
+        named = models_named(harness.model_names(WIC, self.names), self.connection)
+        models = [model.or_default("judge").for_any_question() for model in dict.fromkeys(named)]
         pool = read_pairs(self.data or wic_file("dev", terminal.note))
         pairs = seeded_sample(pool, self.limit, self.seed)
         training = {}
@@ -68,7 +68,9 @@ class _GridFlags:
             own = self.train == _OWN_TRAINING_SET
             pool = read_pairs(wic_file("train", terminal.note) if own else self.train)
             training = training_sample(pool, pairs, self.train_limit, self.seed)
-        return Grid(models, self.formats or [], pairs, training, self.composer, self.seed)
+        earlier = harness.resumed(WIC)
+        wording = FIRST_WORDING if earlier and "wording" not in earlier.settings else WORDING
+        return Grid(models, self.formats or [], pairs, training, self.composer, self.seed, wording)
 
 
 GridFlags: TypeAlias = Annotated[_GridFlags, Group(_GridFlags)]
@@ -98,7 +100,7 @@ def wic(
     if as_published and not (record and record.format == STUDY_FORMAT):
         raise InputError("--as-published needs --input with one of the study's recorded files.")
     if record is None:
-        grid = flags.grid()
+        grid = flags.grid(harness)
         record = harness.record(lambda plan: run_wic(grid, plan))
 
     cells = score_wic(record, as_published=as_published)

@@ -123,8 +123,8 @@ def _connection(
 ConnectionFlags: TypeAlias = Annotated[Model, Group(_connection)]
 
 MODEL_HELP = (
-    "local:small, local:medium, local:large, local:REPO, local:FOLDER, jev or systemone:NAME. "
-    "By default jev if TYPESAFE_API_KEY is set, else local."
+    "local:small, local:medium, local:large, local:xlarge, local:REPO, local:FOLDER, jev or "
+    "systemone:NAME. By default jev if TYPESAFE_API_KEY is set, else local."
 )
 
 

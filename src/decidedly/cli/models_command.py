@@ -8,6 +8,7 @@ from rich.table import Table
 from decidedly.cli import terminal
 from decidedly.cli.flags import command
 from decidedly.errors import InputError
+from decidedly.models.built_in import DOWNLOAD_MB
 from decidedly.models.model import Model
 
 commands = typer.Typer()
@@ -21,7 +22,7 @@ _Name: TypeAlias = Annotated[str, typer.Argument(metavar="MODEL", help="Such as 
 def overview(context: typer.Context) -> None:
     """List, fetch and remove local models.
 
-    Example: decidedly models fetch local:large
+    Example: decidedly models fetch local:xlarge
     """
     if context.invoked_subcommand is None:
         list_models()
@@ -37,7 +38,7 @@ def list_models() -> None:
 
     table = Table("model", "source", "download", "built", box=None, pad_edge=False)
     for model in installed.shelved():
-        expected = installed.DOWNLOAD_MB.get(model.name.removeprefix("local:"))
+        expected = DOWNLOAD_MB.get(model.name.removeprefix("local:"))
         absent = f"({expected:,} MB)" if expected else "-"
         download = _megabytes(model.download_bytes) if model.download_bytes else absent
         built = _megabytes(model.built_bytes) if model.built_bytes else "not yet"
@@ -49,7 +50,7 @@ def list_models() -> None:
 def fetch(name: _Name) -> None:
     """Download and build a model now, so that it starts later with no network.
 
-    Example: decidedly models fetch local:large
+    Example: decidedly models fetch local:xlarge
     """
     from decidedly.models import installed
 
@@ -74,7 +75,7 @@ def _local(name: str) -> Model:
     model = Model(name if ":" in name else f"local:{name}")
     if not model.back_end.embedded:
         raise InputError(
-            f"{name} is not a local model; try local:small, local:medium or local:large."
+            f"{name} is not a local model; try local:small, medium, large or xlarge."
         )
     return model
 

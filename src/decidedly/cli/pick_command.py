@@ -73,7 +73,7 @@ def pick(
 
 
 def _judge(model: Model) -> Model:
-    return model.or_default("large").for_questions().for_any_question()
+    return model.or_default("judge").for_questions().for_any_question()
 
 
 def _described(fields: list[str]) -> dict[str, str]:

@@ -51,7 +51,7 @@ def serve(
     if key is not None and not key.strip():
         raise InputError("--key is empty; leave it out to serve without one.")
     chosen, key = Model(model, like_jev=like_jev), require_key(key_env) if key_env else key
-    chosen = taught.on(chosen, hosted=False) if taught else chosen.or_default("large", hosted=False)
+    chosen = taught.on(chosen, hosted=False) if taught else chosen.or_default("judge", hosted=False)
     if not chosen.back_end.local:
         raise InputError(f"serve runs a local model, and {taught_file} needs {chosen.name}.")
     with ports.claim_port(host, port) as listener:

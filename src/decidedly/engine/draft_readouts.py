@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from os.path import commonprefix
 from statistics import fmean
 
@@ -19,16 +19,16 @@ from decidedly.protocol.drafts import BLANK, DraftState, Option, Place, Role
 # refuse a lot; and they keep to a short sentence when shown some, but not when told.
 DEFAULT_OPENING: tuple[Turn, ...] = (
     ("system", ["You are a knowledgeable assistant. Answer in one short, complete sentence."]),
-    ("user", ["Why does bread go hard?"]),
-    ("assistant", ["Bread goes hard because it loses water."]),
-    ("user", ["Is a tomato a fruit?"]),
-    ("assistant", ["Yes, a tomato is a fruit."]),
-    ("user", ["What is a library?"]),
-    ("assistant", ["A library is a place that lends books."]),
-    ("user", ["How can I run faster?"]),
-    ("assistant", ["You can run faster by training every day."]),
-    ("user", ["Who painted the Mona Lisa?"]),
-    ("assistant", ["The Mona Lisa was painted by Leonardo da Vinci."]),
+    ("user", ["Where does cork come from?"]),
+    ("assistant", ["Cork comes from the bark of an oak."]),
+    ("user", ["Can swans fly?"]),
+    ("assistant", ["Yes, swans can fly."]),
+    ("user", ["Tell me about looms."]),
+    ("assistant", ["A loom is a frame that weaves cloth."]),
+    ("user", ["My bread keeps going hard."]),
+    ("assistant", ["You should wrap it, because it loses water."]),
+    ("user", ["When do pears ripen?"]),
+    ("assistant", ["Pears ripen in early autumn."]),
 )
 # A share of e^-6 rounds to nothing at two decimals.
 _VISIBLE = 6.0
@@ -39,6 +39,8 @@ _FIT_SCALE = 4.0
 _SPAN_POWER = 1.5
 # A word this unlikely where it stands is taken for a misspelling.
 _MISSPELT = -16.0
+# What ends a word for the model, though an option may go on. A number is read whole in any case.
+_INNER_MARK = re.compile(r"[-/&]|\.(?![0-9])")
 
 
 def _fit(mean_logprob: float) -> float:
@@ -160,11 +162,9 @@ class DraftReadouts:
             ]
         )
         logprobs = dict(zip([*words, *texts], [*spelled, *exact], strict=True))
-        for dotted in words:  # "a." is an initial, and then no longer an "a"
-            if dotted.endswith(".") and dotted[:-1] in words:
-                logprobs[dotted[:-1]] = log(
-                    math.exp(logprobs[dotted[:-1]]) - math.exp(logprobs[dotted])
-                )
+        for word, logprob in zip(words, spelled, strict=True):
+            if stem := _stem(word, words):
+                logprobs[stem] = log(math.exp(logprobs[stem]) - math.exp(logprob))
         # An `other` gets what is left of its words once all narrower options have had their share.
         taken = [(_word(name, options[name]).lower(), math.exp(p)) for name, p in logprobs.items()]
         if any(option.role in ("end", "skip") for option in options.values()):
@@ -252,6 +252,12 @@ class DraftReadouts:
 
 def _word(name: str, option: Option) -> str:
     return name if option.text is None else option.text
+
+
+def _stem(word: str, offered: Collection[str]) -> str | None:
+    """The longest offered word that this one goes on from with a mark, and so was counted in."""
+    stems = [word[: mark.start()] for mark in _INNER_MARK.finditer(word)]
+    return next((stem for stem in reversed(stems) if stem in offered), None)
 
 
 def _has_unknowns(before: str, after: str) -> bool:

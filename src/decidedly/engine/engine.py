@@ -1,18 +1,18 @@
 """The engine's front: a request in, probabilities out. A question's structure picks its readout."""
 
-import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Literal
 
 from decidedly.engine import quote_readouts
-from decidedly.engine.calibration import Calibration, calibration_for
 from decidedly.engine.checkpoint import Floats
 from decidedly.engine.draft_readouts import DraftReadouts
+from decidedly.engine.likeness import Likeness
 from decidedly.engine.loading import open_trees
 from decidedly.engine.network import Halt
 from decidedly.engine.plain_readouts import PlainReadouts
-from decidedly.engine.scorer import Scorer, softmax
+from decidedly.engine.profiles import profile_of
+from decidedly.engine.scorer import Scorer
 from decidedly.engine.tree import Reading
 from decidedly.lockstep import together
 from decidedly.progress import Progress, quietly
@@ -48,7 +48,8 @@ class Engine:
         self._trees = open_trees(source, precision, progress, cache_slots)
         self.source = source
         self.context = self._trees.whole.context
-        self.calibration = calibration_for(source)
+        self.profile = profile_of(source)
+        self.likeness = Likeness()
         self.scorer = Scorer(self._trees.whole, self._trees.tokens)
 
     def answer(self, request: Request, halt: Halt | None = None) -> Response:
@@ -74,17 +75,17 @@ class Engine:
         return tree.states([tree.extend(tree.root, prompt) for prompt in prompts], halt.check)
 
     def _answers(self, request: Request) -> Reading[dict[str, Answer]]:
-        readouts = _Readouts(self.scorer, self.calibration, request.state)
+        readouts = _Readouts(self, request.state)
         answers = yield from together(map(readouts.answer, request.questions.values()))
         return dict(zip(request.questions, answers, strict=True))
 
 
 class _Readouts:
-    def __init__(self, scorer: Scorer, calibration: Calibration, state: Content) -> None:
-        self._scorer = scorer
-        self._calibration = calibration
+    def __init__(self, engine: Engine, state: Content) -> None:
+        self._scorer = engine.scorer
+        self._profile = engine.profile
         self._state = state
-        self._plain = PlainReadouts(scorer, state)
+        self._plain = PlainReadouts(engine.scorer, engine.profile, engine.likeness, state)
 
     @cached_property
     def _drafts(self) -> DraftReadouts | None:
@@ -129,11 +130,8 @@ class _Readouts:
         return self._weighed(question)
 
     def _weighed(self, question: Question) -> Reading[list[float]]:
-        readout, outcomes = yield from self._plain.evidence(question)
-        weights = self._calibration[readout]
-        return softmax(
-            [math.fsum(w * x for w, x in zip(weights, each, strict=True)) for each in outcomes]
-        )
+        evidence = yield from self._plain.evidence(question)
+        return list(map(float, evidence.probabilities(self._profile[evidence.readout])))
 
     @staticmethod
     def _place(question: Question) -> Place | None:

@@ -12,7 +12,7 @@ import numpy as np
 from decidedly.engine.checkpoint import Floats
 from decidedly.engine.engine import Engine
 from decidedly.engine.network import Halt
-from decidedly.engine.plain_readouts import as_text
+from decidedly.engine.texts import as_text
 from decidedly.engine.scorer import log_sum
 from decidedly.engine.tokens import Tokens
 from decidedly.errors import InputError

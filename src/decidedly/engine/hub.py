@@ -8,7 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from huggingface_hub import HFCacheInfo, constants, hf_hub_download, scan_cache_dir
+from huggingface_hub import (
+    HFCacheInfo,
+    constants,
+    get_hf_file_metadata,
+    hf_hub_download,
+    hf_hub_url,
+    scan_cache_dir,
+)
 from huggingface_hub.errors import (
     CacheNotFound,
     GatedRepoError,
@@ -31,6 +38,7 @@ PINNED = {
     "HuggingFaceTB/SmolLM2-135M-Instruct": "12fd25f77366fa6b3b4b768ec3050bf629380bac",
     "HuggingFaceTB/SmolLM2-360M-Instruct": "a10cc1512eabd3dde888204e902eca88bddb4951",
     "HuggingFaceTB/SmolLM2-1.7B-Instruct": "31b70e2e869a7173562077fd711b654946d38674",
+    "HuggingFaceTB/SmolLM3-3B": "fcdab600285a1a9288ed2b08a38e2499bb9cca79",
     "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
     "sentence-transformers/all-mpnet-base-v2": "e8c3b32edf5434bc2275fc9bab85f82640a19130",
 }
@@ -48,6 +56,15 @@ def fetch(repo: str, filename: str, progress: Progress) -> Path:
         with suppress(MissingFileError):  # a mirror may serve nothing but the main branch
             return _fetch(repo, filename, PINNED[repo], progress)
     return _fetch(repo, filename, None, progress)
+
+
+def is_served(repo: str) -> bool:
+    """Whether the hub would hand over the repository's files now."""
+    try:
+        get_hf_file_metadata(hf_hub_url(repo, "config.json"))
+    except Exception:  # offline, refused or out of reach: the client has no one error for them
+        return False
+    return True
 
 
 def _fetch(repo: str, filename: str, revision: str | None, progress: Progress) -> Path:

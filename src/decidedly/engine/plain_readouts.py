@@ -1,165 +1,203 @@
-"""Answers plain questions: evidence from the model, weighed by a calibration.
+"""Gathers the evidence on a plain question, for the model's profile to weigh.
 
-A question is put in two views. In the listed view the model reads the options and names one; in
-the unlisted view it answers freely and each option's description is scored as that answer. Each
-view is also asked about an empty state, which shows what the model would say whatever the state;
-that prior depends only on the question, so it is computed once. Options are taken in sorted order,
-so the caller's order cannot matter.
+| column | for each outcome |
+|---|---|
+| `listed` | its name's log-probability as the answer, once the model has read the options |
+| `reminded` | the same, with a reminder of the question after a short text |
+| `defined` | the same for a Noul's side, with its definition as its name |
+| `free` | its description's log-probability as the answer, with no options shown |
+| `listed prior`, `free prior` | the mean of the same over fixed texts, computed once a question |
+| `guessed` | its name's log-probability among all of a long menu's, roughly |
+| `likeness`, `mentioned` | how much the text resembles it, and whether the text names it |
+| `yes` | 1 for a Noul's yes, so that its weight centres the answers |
 """
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import cached_property
 
-from decidedly.engine.calibration import Readout
+import numpy as np
+
+from decidedly.engine import menus
+from decidedly.engine.likeness import Likeness
+from decidedly.engine.menus import Item
+from decidedly.engine.profiles import Column, Evidence, Profile, Readout
+from decidedly.engine.prompts import YES_OR_NO, Prompts, listing, reminder
+from decidedly.engine.texts import as_text
 from decidedly.engine.scorer import Branch, Scorer, log_sum
-from decidedly.engine.tokens import Turn
 from decidedly.engine.tree import Node, Reading
 from decidedly.lockstep import together
-from decidedly.protocol.questions import Choice, Content, Noul, Question, Side, compact_json
+from decidedly.protocol.questions import Choice, Content, Noul, Question, Side
 
-# A longer menu costs more to read than the model gains from it.
-_MAX_LISTED_OPTIONS = 40
-_MAX_LISTED_CHARS = 6000
-# In a long list of bare names, those this far behind the likeliest cannot catch up.
-_CONTENDER_MARGIN = 7.0
+# They stand in for a table's other rows, on which an answer may not depend.
+_FIXED_TEXTS = ("N/A", "Wonderful, thank you!", "Dreadful. Never again.", "Can I move it to June?")
+_UNDEFINED_SIDE = "anything else"
+# A guess this far behind the best is not followed further.
+_GUESS_MARGIN = 4.0
+# In a long menu, no name counts as further behind the best than this.
+_FAINTEST = -10.0
 
-_EMPTY_STATE = "N/A"
-_YES_OR_NO = " Answer yes or no."
-_NAMING = 'The best option is "'
-# Worked examples fix the form of an answer. They open every prompt, so they stay cached.
-_SHOTS = (
-    (
-        "The parcel came two days late, but nothing inside was broken.",
-        "Was anything damaged?" + _YES_OR_NO,
-        "No",
-    ),
-    (
-        "Wrap it in something the colour of grass.",
-        "Which paper should be used?\nOptions:\n- blue\n- green\n- red\n- silver",
-        _NAMING + 'green".',
-    ),
-    (
-        "We are closed on Sundays and public holidays.",
-        "Is this about opening times?" + _YES_OR_NO,
-        "Yes",
-    ),
-    ("He kneads the dough before dawn.", "What is his trade?", "baker"),
-)
-_EXAMPLES: list[Turn] = [("system", ["Read the text, then answer the question about it."])]
-for _text, _asked, _answer in _SHOTS:
-    _EXAMPLES += [("user", [f"Text: {_text}\n\nQuestion: {_asked}"]), ("assistant", [_answer])]
-
-Features: TypeAlias = Sequence[float]
-
-
-class Evidence(NamedTuple):
-    """For each outcome (option, level, or no and yes), the numbers that its readout weighs."""
-
-    readout: Readout
-    outcomes: Sequence[Features]
-
-
-def as_text(content: Content | None) -> str:
-    if isinstance(content, dict):
-        return "\n".join(f"{key}: {_inline(value)}" for key, value in content.items())
-    if isinstance(content, list):
-        return "\n".join(map(_inline, content))
-    return (content or "").strip()
-
-
-def _inline(value: object) -> str:
-    return value if isinstance(value, str) else compact_json(value)
+View = Callable[[Prompts], Reading[Column]]
 
 
 class PlainReadouts:
     """The plain questions of one request."""
 
-    def __init__(self, scorer: Scorer, state: Content) -> None:
+    def __init__(
+        self, scorer: Scorer, profile: Profile, likeness: Likeness, state: Content
+    ) -> None:
         self._scorer = scorer
-        self._state = as_text(state)
-        self._trunks: dict[str, tuple[Node, list[int]]] = {}
+        self._profile = profile
+        self._likeness = likeness
+        self._text = as_text(state)
+
+    @cached_property
+    def _prompts(self) -> Prompts:
+        return Prompts(self._scorer, self._text)
 
     def evidence(self, question: Question) -> Reading[Evidence]:
         asked = as_text(question.instructions)
         if isinstance(question, Noul):
-            return self._yes_or_no(asked or "Is it so?", question.criteria or {})
+            return self._noul(asked or "Is it so?", question.criteria or {})
+        asked = asked or "Which fits best?"
         if isinstance(question, Choice):
-            options = {name: as_text(text) for name, text in question.criteria.items()}
-            return self._among(asked or "Which fits best?", list(options.items()), "choice")
-        levels = [(as_text(level), "") for level in question.criteria]
-        return self._among(asked or "Which fits best?", levels, "score")
+            described = {name: as_text(text) for name, text in question.criteria.items()}
+            return self._choice(asked, menus.items_of(described))
+        return self._score(asked, [Item(menus.plainly(as_text(it))) for it in question.criteria])
 
-    def _yes_or_no(self, asked: str, sides: Mapping[Side, Content | None]) -> Reading[Evidence]:
-        for word, side in (("Yes", sides.get("true")), ("No", sides.get("false"))):
-            if meaning := as_text(side):
-                asked += f' "{word}" means: {meaning.rstrip(".")}.'
+    def _noul(self, asked: str, sides: Mapping[Side, Content | None]) -> Reading[Evidence]:
+        no, yes = as_text(sides.get("false")), as_text(sides.get("true"))
+        readout: Readout = "sides" if no or yes else "noul"
+        no, yes = no or _UNDEFINED_SIDE, yes or _UNDEFINED_SIDE
+        form = listing([f"yes: {yes}", f"no: {no}"]) if readout == "sides" else YES_OR_NO
+        again = reminder(asked) + form * (readout == "sides")
+        meanings = [menus.plainly(no), menus.plainly(yes)]
+        views: dict[str, View] = {
+            "reminded": lambda prompts: self._yes_or_no(
+                prompts.answer_start(asked + form, again=again)
+            ),
+            "defined": lambda prompts: self._named(
+                prompts.answer_start(asked + listing(sorted(meanings))), meanings
+            ),
+        }
+        columns = yield from self._seen(readout, (asked, form), views)
+        return Evidence(readout, columns | {"yes": np.array([0.0, 1.0])})
 
-        def lean(state: str) -> Reading[float]:
-            node, encode = self._start(state, asked + _YES_OR_NO), self._scorer.tokens.encode
-            words = ("Yes", "yes", "No", "no")
-            logprobs = yield from together(self._scorer.exact(node, encode(word)) for word in words)
-            return log_sum(logprobs[:2]) - log_sum(logprobs[2:])
+    def _score(self, asked: str, levels: Sequence[Item]) -> Reading[Evidence]:
+        return Evidence("score", (yield from self._whole_menu("score", asked, levels)))
 
-        prior = self._scorer.once(("lean", asked), lambda: lean(_EMPTY_STATE))
-        leans = yield from together([lean(self._state), prior])
-        return Evidence("noul", [(0.0, 0.0, 0.0), (*leans, 1.0)])
-
-    def _among(
-        self, asked: str, given: list[tuple[str, str]], readout: Readout
-    ) -> Reading[Evidence]:
-        options = sorted(set(given))
-        texts = tuple(description or name for name, description in options)
-        menu = "".join(f"\n- {name}: {text}" if text else f"\n- {name}" for name, text in options)
-        features: Sequence[Features]
-        if len(options) <= _MAX_LISTED_OPTIONS and len(menu) <= _MAX_LISTED_CHARS:
-            names = tuple(name for name, _ in options)
-            listed, unlisted = yield from together(
-                [
-                    self._view(f"{asked}\nOptions:{menu}", _NAMING, names),
-                    self._view(asked, "", texts),
-                ]
-            )
-            features = [(*one, *other) for one, other in zip(listed, unlisted, strict=True)]
-        elif any(description for _, description in options):
-            readout, features = "unlisted", (yield from self._view(asked, "", texts))
+    def _choice(self, asked: str, given: Sequence[Item]) -> Reading[Evidence]:
+        # In sorted order, so that the caller's cannot matter.
+        order = sorted(range(len(given)), key=given.__getitem__)
+        items = [given[index] for index in order]
+        columns = {"mentioned": menus.mentions(self._text, items) * menus.crowding(items)}
+        readout: Readout
+        if menus.is_short(items):
+            readout = "choice"
+            columns |= yield from self._whole_menu(readout, asked, items)
+            if menus.crowding(items):
+                columns["likeness"] = self._resemblance(items)[0] * menus.crowding(items)
+        elif "names" in self._profile and not any(item.description for item in items):
+            readout = "names"
+            columns["guessed"] = yield from self._guesses(asked, items, [])
         else:
-            readout, features = "names", (yield from self._contenders(asked, texts))
-        by_option = dict(zip(options, features, strict=True))
-        return Evidence(readout, [by_option[option] for option in given])
+            readout = "long"
+            columns |= yield from self._shortlisted(asked, items, columns["mentioned"])
+        return Evidence(readout, {name: it[np.argsort(order)] for name, it in columns.items()})
 
-    def _view(self, asked: str, opening: str, texts: tuple[str, ...]) -> Reading[list[Features]]:
-        """Each text's log-probability as the whole answer, given the state and given none."""
-        scorer, tokens = self._scorer, self._scorer.tokens
+    def _whole_menu(
+        self, readout: Readout, asked: str, items: Sequence[Item]
+    ) -> Reading[dict[str, Column]]:
+        menu, names = listing([item.line for item in items]), [item.name for item in items]
+        views: dict[str, View] = {
+            "listed": lambda prompts: self._named(prompts.answer_start(asked + menu), names),
+            "reminded": lambda prompts: self._named(
+                prompts.answer_start(asked + menu, again=reminder(asked, names)), names
+            ),
+            "free": lambda prompts: self._spelled_out(
+                prompts.answer_start(asked), [item.description or item.name for item in items]
+            ),
+        }
+        return self._seen(readout, (asked, *items), views)
 
-        def score(state: str) -> Reading[list[float]]:
-            node = scorer.after(self._start(state, asked), opening)
-            # Without an ending, the first word of a longer answer would beat a whole short one.
-            return together(
-                scorer.exact(node, tokens.encode(text), tokens.answer_ends) for text in texts
-            )
+    def _shortlisted(
+        self, asked: str, items: Sequence[Item], mentioned: Column
+    ) -> Reading[dict[str, Column]]:
+        likeness, catch_alls = self._resemblance(items)
+        columns = {"likeness": likeness}
+        if "guessed" in self._profile["long"]:
+            columns["guessed"] = yield from self._guesses(asked, items, menus.skimmed(items))
+        favoured = np.where(mentioned + catch_alls, sum(columns.values()), -np.inf)
+        kept = menus.shortlist(items, [*columns.values(), favoured])
+        start = self._prompts.answer_start(asked, listing([items[i].line for i in kept]))
+        listed = np.full(len(items), -np.inf)
+        listed[kept] = yield from self._named(start, [items[i].name for i in kept])
+        return columns | {"listed": _behind_best(listed)}
 
-        prior = scorer.once(
-            ("prior", asked, opening, texts), lambda: score(_EMPTY_STATE), bulky=True
+    def _resemblance(self, items: Sequence[Item]) -> tuple[Column, Column]:
+        scores, catch_alls = self._likeness(self._text, tuple(item.line for item in items))
+        # A catch-all stands level with the runner-up, so that the model's word decides.
+        return np.where(catch_alls, np.sort(scores)[-2], scores), catch_alls.astype(float)
+
+    def _seen(
+        self, readout: Readout, question: Hashable, views: Mapping[str, View]
+    ) -> Reading[dict[str, Column]]:
+        """Those of the views, and of their priors, that the profile weighs."""
+        weighed, readings = self._profile[readout], {}
+        for name, view in views.items():
+            if name in weighed:
+                readings[name] = view(self._prompts)
+            if f"{name} prior" in weighed:
+                readings[f"{name} prior"] = self._prior((readout, name, question), view)
+        return dict(zip(readings, (yield from together(readings.values())), strict=True))
+
+    def _prior(self, key: Hashable, view: View) -> Reading[Column]:
+        def mean() -> Reading[Column]:
+            fixed = (Prompts(self._scorer, text, own=True) for text in _FIXED_TEXTS)
+            each = yield from together(map(view, fixed))
+            return np.asarray(np.mean(each, axis=0))
+
+        return self._scorer.once(key, mean, bulky=True)
+
+    def _yes_or_no(self, start: Node) -> Reading[Column]:
+        words = map(self._scorer.tokens.encode, (" no", " No", " yes", " Yes"))
+        logprobs = yield from together(self._scorer.exact(start, word) for word in words)
+        return np.array([log_sum(logprobs[:2]), log_sum(logprobs[2:])])
+
+    def _named(self, start: Node, names: Sequence[str]) -> Reading[Column]:
+        """An answer is copied from the list, so a name is read only until no other is like it."""
+        tokens = self._scorer.tokens
+        spelled = [tokens.encode(f" {name}") for name in names]
+
+        def read(index: int, own: Sequence[int]) -> Reading[float]:
+            rivals = spelled[:index] + spelled[index + 1 :]
+            for length in range(1, len(own) + 1):
+                if not (rivals := [it for it in rivals if it[:length] == own[:length]]):
+                    return self._scorer.exact(start, own[:length])
+            return self._scorer.exact(start, own, tokens.line_ends)
+
+        return np.array((yield from together(read(*each) for each in enumerate(spelled))))
+
+    def _spelled_out(self, start: Node, texts: Sequence[str]) -> Reading[Column]:
+        # Without an ending, the first word of a longer answer would beat a whole short one.
+        tokens = self._scorer.tokens
+        readings = (
+            self._scorer.exact(start, tokens.encode(f" {menus.plainly(text)}"), tokens.line_ends)
+            for text in texts
         )
-        stated, empty = yield from together([score(self._state), prior])
-        return list(zip(stated, empty, strict=True))
+        return np.array((yield from together(readings)))
 
-    def _contenders(self, asked: str, names: tuple[str, ...]) -> Reading[list[Features]]:
-        """The unlisted view alone, spending nothing on names that are hopeless."""
-        tokens, node = self._scorer.tokens, self._start(self._state, asked)
-        branches = [Branch(node, tokens.encode(name)) for name in names]
-        logprobs = yield from self._scorer.best_first(
-            branches, tokens.answer_ends, _CONTENDER_MARGIN
-        )
-        return [(logprob,) for logprob in logprobs]
+    def _guesses(self, asked: str, items: Sequence[Item], shown: Sequence[str]) -> Reading[Column]:
+        """Spends nothing on names that are hopeless. With no list to copy, capitals are natural."""
+        tokens = self._scorer.tokens
+        start = self._prompts.answer_start(asked + listing(shown) if shown else asked)
+        branches = [
+            Branch(start, tokens.encode(f" {form}"))
+            for item in items
+            for form in ([item.name] if shown else [item.name, item.name.title()])
+        ]
+        logprobs = yield from self._scorer.best_first(branches, tokens.line_ends, _GUESS_MARGIN)
+        return _behind_best(np.reshape(logprobs, (len(items), -1)).max(axis=1))
 
-    def _start(self, state: str, asked: str) -> Node:
-        """Where the answer begins. The part that all questions share is walked once."""
-        scorer = self._scorer
-        if state not in self._trunks:
-            head, tail = scorer.tokens.chat_around(
-                [*_EXAMPLES, ("user", ["Text:", f" {state}", "\n\nQuestion:"])]
-            )
-            self._trunks[state] = scorer.tree.extend(scorer.tree.root, head), tail
-        trunk, tail = self._trunks[state]
-        return scorer.tree.extend(scorer.after(trunk, f" {asked}"), tail)
+
+def _behind_best(logprobs: Column) -> Column:
+    return np.asarray(np.maximum(logprobs - logprobs.max(), _FAINTEST))

@@ -74,6 +74,9 @@ def _build(original: Path, target: Path, source: str, progress: Progress) -> Non
     list_contents(partial)
     shutil.rmtree(target, ignore_errors=True)  # a damaged build
     partial.rename(target)
+    for earlier in target.parent.glob("int8-v*/"):
+        if earlier.name < target.name:  # gigabytes that nothing reads any more
+            shutil.rmtree(earlier, ignore_errors=True)
 
 
 def checkpoint_of(source: str, progress: Progress) -> Path:

@@ -59,7 +59,7 @@ class Tokens:
         self.turn_ends: Ids = np.array(list(ends), np.intp)
         self.word_ends = self._matching(rb"[^A-Za-z0-9'\x80-\xff]|'(?![a-z])")
         self.digits = np.setdiff1d(self._matching(rb"[0-9]"), self.turn_ends)
-        self.answer_ends = self._matching(rb'[."\n]')
+        self.line_ends = self._matching(rb"\.?\n")
         self.sentence_ends = self._matching(rb"[\"')]?[.!?]|\n")
 
     def encode(self, text: str) -> tuple[int, ...]:

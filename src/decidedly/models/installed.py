@@ -8,11 +8,10 @@ from pathlib import Path
 from decidedly.engine.builds import graphs_of
 from decidedly.engine.hub import downloaded_bytes, remove_download
 from decidedly.files.folders import cache_folder
-from decidedly.models.model import BUILT_IN, Model
+from decidedly.models.built_in import BUILT_IN, announce_download
+from decidedly.models.model import Model
 from decidedly.models.opening import implementation
 from decidedly.progress import Progress
-
-DOWNLOAD_MB = {"small": 271, "medium": 726, "large": 3425}
 
 
 @dataclass(frozen=True)
@@ -36,10 +35,14 @@ def shelved() -> list[Shelved]:
 
 
 def fetch(model: Model, progress: Progress) -> None:
+    """The model, and the sentence encoder that it needs for long menus."""
     implementation(model)  # nothing is downloaded where it could not run
+    from decidedly.engine.likeness import encoder
     from decidedly.engine.store import built_model
 
+    announce_download(model.source)
     built_model(model.source, progress)
+    encoder(progress)
 
 
 def remove(model: Model) -> int:

@@ -1,6 +1,7 @@
 """Which model to ask, and how to reach it."""
 
 import math
+import re
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
@@ -11,17 +12,12 @@ from urllib.parse import urlsplit
 from decidedly.checks import quoted
 from decidedly.errors import InputError
 from decidedly.models.back_ends import BACK_ENDS, BackEnd
+from decidedly.models.built_in import BUILT_IN, default_judge
 from decidedly.models.interfaces import Decider
 from decidedly.models.jev import default_jev
 from decidedly.models.keys import JEV_KEY, find_key
 from decidedly.progress import Progress
 from decidedly.protocol.limits import USD_PER_MILLION_TOKENS
-
-BUILT_IN = {
-    "small": "HuggingFaceTB/SmolLM2-135M-Instruct",
-    "medium": "HuggingFaceTB/SmolLM2-360M-Instruct",
-    "large": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
-}
 
 
 class Overlay(Protocol):
@@ -100,16 +96,17 @@ class Model:
         """A local model's hub repository or folder."""
         return BUILT_IN.get(self.target) or str(Path(self.target).expanduser())
 
-    def or_default(self, size: Literal["medium", "large"], *, hosted: bool = True) -> "Model":
-        """This model, or the default: the medium one writes well, but only the large one judges."""
+    def or_default(self, to: Literal["compose", "judge"], *, hosted: bool = True) -> "Model":
+        """This model, or the default: the medium one writes well, but it takes more to judge."""
         if self.name is not None:
             return self
         if self.base_url is not None:
             return replace(self, name=f"systemone:{default_jev()}")
         if self.key_env is not None:
             raise InputError("--key-env needs --model or --base-url, to say whose key it is.")
-        hosted = hosted and not self.like_jev and bool(find_key(JEV_KEY))
-        return replace(self, name="jev" if hosted else f"local:{size}")
+        if hosted and not self.like_jev and find_key(JEV_KEY):
+            return replace(self, name="jev")
+        return replace(self, name=default_judge() if to == "judge" else "local:medium")
 
     def for_questions(self) -> "Model":
         """This model, if it is a decider."""
@@ -133,8 +130,8 @@ class Model:
         if not known:
             raise InputError(
                 f"Unknown model {quoted(self.name)}. Use local:small, local:medium, local:large, "
-                "local:OWNER/REPO, local:FOLDER, jev or systemone:NAME; evaluations also take "
-                "embed, chat:, completion:, hf: and route:."
+                "local:xlarge, local:OWNER/REPO, local:FOLDER, jev or systemone:NAME; evaluations "
+                "also take embed, chat:, completion:, hf: and route:."
             )
         if self.back_end.base_url == "needed" and self.base_url is None:
             raise InputError(f"{self.name} needs --base-url, the address of its server.")
@@ -144,6 +141,12 @@ class Model:
             )
         if self.like_jev and not self.back_end.embedded:
             raise InputError(f"--like-jev goes with a local model, not with {self.name}.")
+
+
+def names_in(recorded: str) -> list[str]:
+    """The names that `recorded_name` was given, but for a route's, which it does not keep whole."""
+    names = re.sub(r" \((taught \w+|like Jev)\)", "", recorded).split(", ")
+    return [name for name in names if not name.startswith("route:")]
 
 
 def as_model(model: "str | Model | None") -> Model:

@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from decidedly.errors import InputError, ModelError
+from decidedly.models.built_in import announce_download
 from decidedly.models.interfaces import Decider, Writer
 from decidedly.models.model import Model
 from decidedly.models.stand_in import StandIn
@@ -31,7 +32,10 @@ def implementation(model: Model) -> Any:
 
 @asynccontextmanager
 async def _opened(model: Model, progress: Progress) -> AsyncIterator[Any]:
-    opened = await implementation(model).open(model, progress)
+    back_end = implementation(model)
+    if model.back_end.embedded:
+        announce_download(model.source)
+    opened = await back_end.open(model, progress)
     if not hasattr(opened, "aclose"):
         yield opened
         return

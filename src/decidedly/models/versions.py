@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from decidedly.engine.revisions import DEFAULT_ENCODER, LARGE_ENCODER, revision
-from decidedly.models.model import BUILT_IN, Model
+from decidedly.models.built_in import BUILT_IN
+from decidedly.models.model import Model
 from decidedly.progress import Progress
 
 

@@ -57,7 +57,7 @@ class Taught:
         if asked and not any(taught._in_use()):
             _log.warning("%s teaches none of these questions.", self.source)
         named = replace(model, name=model.name or taught._natural_model(model.base_url))
-        return replace(named.or_default("large", hosted=hosted).for_questions(), overlay=taught)
+        return replace(named.or_default("judge", hosted=hosted).for_questions(), overlay=taught)
 
     def lesson_for(self, name: str, question: Question) -> Lesson | None:
         lesson = self.lessons.lesson_for(name, question)

@@ -6,9 +6,10 @@ from typing import Any
 
 from decidedly.checks import quoted
 from decidedly.errors import InputError
-from decidedly.models.installed import DOWNLOAD_MB, shelved
+from decidedly.models.built_in import BUILT_IN, DOWNLOAD_MB
+from decidedly.models.installed import shelved
 from decidedly.models.keys import JEV_KEY, find_key
-from decidedly.models.model import BUILT_IN, Model, models_named
+from decidedly.models.model import Model, models_named
 from decidedly.tasks.compose.catalogue import COMPOSERS, DEFAULT_COMPOSER
 from decidedly.tasks.compose.composer import Settings
 
@@ -31,7 +32,7 @@ class Offer:
                     f"{model.name} gives no probabilities to show; use local:, jev or systemone:."
                 )
         preferred = given[0] if given else connection
-        composing, judging = preferred.or_default("medium"), preferred.or_default("large")
+        composing, judging = preferred.or_default("compose"), preferred.or_default("judge")
         built_in = [f"local:{size}" for size in BUILT_IN] + (["jev"] if find_key(JEV_KEY) else [])
         price = connection.usd_per_million_tokens
         models = {name: Model(name, usd_per_million_tokens=price) for name in built_in}

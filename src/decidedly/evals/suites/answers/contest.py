@@ -15,7 +15,7 @@ from decidedly.evals.suites.answers.question_file import Question
 from decidedly.evals.suites.answers.results import AnswerRow
 from decidedly.models.chance import ChanceDecider
 from decidedly.models.interfaces import Prompt, Writer
-from decidedly.models.model import BUILT_IN, Model
+from decidedly.models.model import Model
 from decidedly.models.opening import open_writer
 from decidedly.running.budget import Budget
 from decidedly.running.composition import run_job
@@ -31,8 +31,10 @@ _FREE_REPLY_TOKENS = 200
 
 def default_judge(model: Model) -> Model:
     """Never the model that wrote, which would favour its own words."""
-    wrote_large = model.back_end.embedded and model.source == BUILT_IN["large"]
-    return Model("local:medium" if wrote_large else "local:large")
+    judge = Model().or_default("judge", hosted=False)
+    if not model.back_end.embedded or model.source != judge.source:
+        return judge
+    return Model("local:large" if judge.name == "local:xlarge" else "local:medium")
 
 
 @dataclass(frozen=True)

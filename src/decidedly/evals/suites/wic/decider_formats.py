@@ -11,6 +11,9 @@ from decidedly.tasks.compose.job import Job
 
 DECIDER_FORMATS = ("decide", "decide-shots", "decide-think")
 
+# A record that was begun in the first wording is finished in it.
+FIRST_WORDING, WORDING = 1, 2
+
 # WiC's sentences are tokenised: "He did n't go ."
 _SPACE_BEFORE = re.compile(r" (?=[.,;:!?%)]|n't\b|'(?:s|re|ve|ll|d|m)\b)")
 
@@ -19,7 +22,9 @@ def _untokenised(sentence: str) -> str:
     return _SPACE_BEFORE.sub("", " ".join(sentence.split()))
 
 
-def verdict_request(pair: Pair, format_name: str, senses: Sequence[str] = ()) -> Request:
+def verdict_request(
+    pair: Pair, format_name: str, senses: Sequence[str] = (), wording: int = WORDING
+) -> Request:
     lines = []
     if format_name == "decide-shots":
         lines += [
@@ -27,15 +32,16 @@ def verdict_request(pair: Pair, format_name: str, senses: Sequence[str] = ()) ->
             f"then {shot.meaning2}: {'the same meaning' if shot.same else 'different meanings'}."
             for shot in shots_for(pair.pos)
         ]
-    # The task comes first, so that the model reads both sentences with the word in mind.
+    asked = f'Does the word "{pair.word}" have the same meaning in both sentences?'
+    if wording == FIRST_WORDING:
+        lines.append(f'Compare the meaning of the word "{pair.word}" in these two sentences.')
+        asked = "Is the word about the same kind of thing both times?"
     lines += [
-        f'Compare the meaning of the word "{pair.word}" in these two sentences.',
         f"1. {_untokenised(pair.sentence1)}",
         f"2. {_untokenised(pair.sentence2)}",
         *(f"In sentence {number}: {sense}" for number, sense in enumerate(senses, 1)),
     ]
-    question = Noul(instructions="Is the word about the same kind of thing both times?")
-    return Request(state="\n".join(lines), questions={"same": question})
+    return Request(state="\n".join(lines), questions={"same": Noul(instructions=asked)})
 
 
 def sense_jobs(pair: Pair, composer: str, seed: int) -> list[Job]:

@@ -9,7 +9,13 @@ from decidedly.errors import InputError
 from decidedly.evals.recording import Plan, recording
 from decidedly.evals.records import Record
 from decidedly.evals.sampling import seeded_sample
-from decidedly.evals.suites.wic.decider_formats import DECIDER_FORMATS, sense_jobs, verdict_request
+from decidedly.evals.suites.wic.decider_formats import (
+    DECIDER_FORMATS,
+    FIRST_WORDING,
+    WORDING,
+    sense_jobs,
+    verdict_request,
+)
 from decidedly.evals.suites.wic.pairs import Pair
 from decidedly.evals.suites.wic.replies import verdict_in
 from decidedly.evals.suites.wic.verdicts import WicRow
@@ -38,6 +44,7 @@ class Grid:
     training: Mapping[str, Pair] = field(default_factory=dict)
     composer: str = DEFAULT_COMPOSER
     seed: int = 0
+    wording: int = WORDING
 
     def __post_init__(self) -> None:
         settings_for(self.composer, {})
@@ -97,6 +104,8 @@ async def run_wic(grid: Grid, plan: Plan) -> Record[WicRow]:
         "composer": grid.composer,
         "seed": grid.seed,
     }
+    if grid.wording != FIRST_WORDING:
+        settings["wording"] = grid.wording
     head = Record[WicRow]("wic", ", ".join(it.recorded_name for it in grid.models), settings)
     with recording(head, WicRow, plan) as run:
         work = [(model, rows) for model in grid.models if (rows := run.pending(grid.blanks(model)))]
@@ -132,7 +141,7 @@ async def _by_decider(runner: Runner, grid: Grid, row: WicRow) -> WicRow:
     thoughts = [await run_job(job, runner.account()) for job in jobs]
     senses = tuple(thought.text for thought in thoughts)
     account = runner.account()
-    response = await account.run(send(verdict_request(row.pair, row.variant, senses)))
+    response = await account.run(send(verdict_request(row.pair, row.variant, senses, grid.wording)))
     tokens = sum(each.modelled_tokens for each in (account.spent, *thoughts))
     return row.model_copy(
         update={
