@@ -6,13 +6,12 @@ python benchmarks/commands.py [say sharing second]
 import csv
 import json
 import os
-import subprocess
 import sys
 import time
 from pathlib import Path
 from statistics import median
 
-from harness import DATA, RELEASE, released_environment
+from harness import DATA, RELEASE, python, released_environment
 
 _SAY = """
 import sys, decidedly
@@ -28,13 +27,6 @@ started = time.perf_counter()
 decidedly.ask_many(texts[2:], questions, model="local:medium", concurrency=concurrency)
 print((len(texts) - 2) / (time.perf_counter() - started))
 """
-
-
-def python(*arguments, **settings):
-    done = subprocess.run(
-        [sys.executable, *arguments], check=True, capture_output=True, text=True, **settings
-    )
-    return done.stdout
 
 
 def say():

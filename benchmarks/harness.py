@@ -122,3 +122,10 @@ def answer_numbers(body):
 
 def largest_gap(one, other):
     return max(abs(one[key] - other[key]) for key in one.keys() & other.keys())
+
+
+def python(*arguments, **settings):
+    done = subprocess.run(
+        [sys.executable, *arguments], check=True, capture_output=True, text=True, **settings
+    )
+    return done.stdout

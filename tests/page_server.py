@@ -11,7 +11,7 @@ from loopback import Loopback, system_one
 KEY = "secret-of-the-page-tests"
 VOCABULARY = "the sky is blue green sea"
 REPLY = ["the", "sky", "is", "blue"]
-FAVOURITES = {"sepia", "monospace", "giant", "600", "New York", "<b>large</b>"}
+FAVOURITES = {"sepia", "monospace", "giant", "600", "New", "New York", "<b>large</b>"}
 
 
 @contextmanager
@@ -51,7 +51,7 @@ def scripted(call):
         if question["type"] == "score":
             return float(option == "3")
         if "next" not in call.body["questions"]:
-            return 50 if option in FAVOURITES else 1
+            return (60 if " " in option else 50) if option in FAVOURITES else 1
         if said < len(REPLY):
             return {REPLY[said]: 60, "green": 30}.get(option, 1)
         about = question["criteria"][option]

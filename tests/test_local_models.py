@@ -12,7 +12,6 @@ from probing import rows_along
 
 from decidedly.engine.builds import graphs_of
 from decidedly.engine.engine import Engine
-from decidedly.engine.builds import graphs_of
 from decidedly.engine.store import built_model
 from decidedly.progress import quietly
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from exams import SAMPLES, saved
-from loopback import system_one
+from picking import knowing
 from tickets import QUESTIONS, asking, numbered, reader, written
 
 OUT = ["--output", "out.csv"]
@@ -133,24 +133,22 @@ def test_a_dry_run_counts_what_the_run_then_sends(cli, serve):
     assert all(planned[key] == spent[key] for key in ("requests", "modelled_tokens", "cost_usd"))
 
 
-def finds_oslo(call):
-    return system_one(
-        call.body, lambda q: float("Oslo" in call.body["state"]), lambda q, o: (o == "Oslo") + 1e-6
-    )
+finds_oslo = knowing({"city": "Oslo", "a": "Oslo"}, sure={"city": 1.0})
 
 
 def test_pick_fills_a_table(cli, serve):
     table = saved("in.csv", "text\nTo Oslo\nStay home\n")
     cli("pick", "--input", table, "--field", "city", *serve(finds_oslo).flags, *OUT)
-    assert [list(row.values())[1:3] for row in written()] == [["Oslo", "1.0"], ["", "1.0"]]
+    assert [list(row.values())[1:3] for row in written()] == [["Oslo", "1.0"], ["", "0.9"]]
 
 
 def test_a_batch_runs_side_by_side_and_stops_in_order_at_a_failure(cli, serve):
     meeting = threading.Barrier(4, timeout=20)
 
     def reply(call):
-        meeting.wait()
-        return (400, {}) if call.body["state"] == "Oslo 2" else finds_oslo(call)
+        if "stated" in call.body["questions"]:
+            meeting.wait()
+        return (400, {}) if call.body["state"]["text"] == "Oslo 2" else finds_oslo(call)
 
     lines = "\n".join(json.dumps({"id": n, "text": f"Oslo {n}"}) for n in range(4))
     outcome = cli("pick", "--batch", saved("b.jsonl", lines), "--field", "a", *serve(reply).flags)

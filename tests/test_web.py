@@ -115,7 +115,14 @@ def test_the_key_reaches_the_model_and_never_the_page(ui, http):
 def test_the_models_are_those_given_and_the_built_in_ones(http):
     offer = http.get("/api/offer").json()
     names = [model["name"] for model in offer["models"]]
-    assert names == ["local:small", "local:medium", "local:large", "local:xlarge", "jev", "systemone:test"]
+    assert names == [
+        "local:small",
+        "local:medium",
+        "local:large",
+        "local:xlarge",
+        "jev",
+        "systemone:test",
+    ]
     assert offer["to_compose"] == offer["to_judge"] == "systemone:test"
 
 

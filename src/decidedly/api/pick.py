@@ -1,24 +1,35 @@
 """Picking values out of a text, from Python."""
 
-from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from datetime import date
 
 from decidedly.models.model import Model, as_model
 from decidedly.running.blocking import blocking
 from decidedly.running.budget import Budget
 from decidedly.running.results import Picks
 from decidedly.running.runner import Runner
-from decidedly.tasks.pick.job import PickJob
+from decidedly.tasks.pick.conventions import Conventions
+from decidedly.tasks.pick.job import FieldsLike, PickJob, Wanted
 
 
 async def pick_async(
     text: str,
-    fields: Iterable[str] | Mapping[str, str | None],
+    fields: FieldsLike,
     *,
     model: str | Model | None = None,
     budget: Budget | None = None,
+    locale: str | None = None,
+    today: date | str | None = None,
+    share_spans: bool = False,
 ) -> Picks:
-    """Find each field's value in `text`. `fields` holds names, or names with descriptions."""
-    job, chosen = PickJob.of(text, fields), as_model(model).or_default("judge").for_any_question()
+    """Find each field's value in `text`.
+
+    `fields` holds names, or names with descriptions. For typed values it is a Pydantic class or a
+    JSON Schema, and `locale` and `today` settle numbers and dates that could be read in two ways.
+    """
+    conventions = Conventions.of(locale, today)
+    wanted = replace(Wanted.of(fields), conventions=conventions, share_spans=share_spans)
+    job, chosen = PickJob(text, wanted), as_model(model).or_default("judge").for_any_question()
     async with Runner.open(chosen, budget) as runner:
         return await run_pick(job, runner)
 
@@ -27,5 +38,5 @@ pick = blocking(pick_async)
 
 
 async def run_pick(job: PickJob, runner: Runner) -> Picks:
-    fields, spent = await runner.run(job.task())
-    return Picks(fields=fields, **vars(spent))
+    filled, spent = await runner.run(job.task())
+    return Picks(**filled._asdict(), **vars(spent))

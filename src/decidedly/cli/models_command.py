@@ -74,9 +74,7 @@ def remove(name: _Name) -> None:
 def _local(name: str) -> Model:
     model = Model(name if ":" in name else f"local:{name}")
     if not model.back_end.embedded:
-        raise InputError(
-            f"{name} is not a local model; try local:small, medium, large or xlarge."
-        )
+        raise InputError(f"{name} is not a local model; try local:small, medium, large or xlarge.")
     return model
 
 

@@ -2,28 +2,31 @@
 
 import asyncio
 import json
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from pydantic import BaseModel, JsonValue, ValidationError
-from rich.table import Table
+from rich.table import Column, Table
 
 from decidedly.api.pick import run_pick
 from decidedly.checks import check_spelling, quoted
 from decidedly.cli import terminal
-from decidedly.cli.flags import BudgetFlags, JsonFlag, ModelFlags, command, option
+from decidedly.cli.flags import BudgetFlags, Group, JsonFlag, ModelFlags, command, option
 from decidedly.cli.table_flags import TableFlags
 from decidedly.errors import DecidedlyError, InputError, first_problem
-from decidedly.files.documents import filled_lines, parse_json
+from decidedly.files.documents import filled_lines, parse_json, read_document
 from decidedly.models.model import Model
 from decidedly.running.budget import Budget
 from decidedly.running.results import Picks
 from decidedly.running.side_by_side import Pace, SideBySide, check_concurrency
 from decidedly.running.tables.jobs import pick_job
-from decidedly.tasks.pick.job import PickJob
+from decidedly.tasks.pick.conventions import Conventions
+from decidedly.tasks.pick.job import FieldsLike, PickJob, Wanted
+from decidedly.tasks.pick.schema import fields_of
 
 commands = typer.Typer()
 
@@ -36,14 +39,45 @@ class _Line(BaseModel):
     fields: list[str] | dict[str, str | None] | None = None
 
 
+@dataclass(frozen=True)
+class _FieldFlags:
+    fields: Annotated[
+        list[str] | None,
+        option("--field", "NAME[=DESCRIPTION]", "A value to find. Repeat it for more."),
+    ] = None
+    schema: Annotated[
+        Path | None, option("--schema", "FILE", "Typed fields, as a flat JSON Schema.")
+    ] = None
+    locale: Annotated[
+        str | None, option("--locale", "NAME", "How 1,234 and 03/04 are read, such as en-GB.")
+    ] = None
+    today: Annotated[
+        str | None, option("--today", "YYYY-MM-DD", "The day that 'next Friday' counts from.")
+    ] = None
+    share_spans: Annotated[
+        bool, option("--share-spans", "", "Let one span serve several fields.")
+    ] = False
+
+    def wanted(self, own: FieldsLike | None = None) -> Wanted:
+        """A batch's line may bring its `own` fields."""
+        conventions = Conventions.of(self.locale, self.today)
+        given = Wanted.of(own) if own else self._shared
+        return replace(given, conventions=conventions, share_spans=self.share_spans)
+
+    @cached_property
+    def _shared(self) -> Wanted:
+        if self.schema is None:
+            return Wanted.of(_described(self.fields or []))
+        if self.fields:
+            raise InputError("Give --field or --schema, not both.")
+        return Wanted(fields_of(read_document(self.schema), str(self.schema)))
+
+
 @command(commands, "Decide")
 def pick(
     *,
     text: Annotated[str | None, typer.Argument(metavar="TEXT", show_default=False)] = None,
-    fields: Annotated[
-        list[str] | None,
-        option("--field", "NAME[=DESCRIPTION]", "A value to find. Repeat it for more."),
-    ] = None,
+    asked: Annotated[_FieldFlags, Group(_FieldFlags)],
     batch: Annotated[
         Path | None,
         option("--batch", "FILE", 'JSON Lines of {"text", "fields", "id"}; - for stdin.'),
@@ -59,15 +93,14 @@ def pick(
     """
     if [text, batch, table.input].count(None) != 2:
         raise InputError("Give one of a TEXT, --input TABLE and --batch FILE.")
-    meanings = _described(fields or [])
     if table.input:
-        table.fill(
-            lambda _, texts: pick_job(texts, meanings), model, _judge, budget, as_json=as_json
-        )
+        job = partial(pick_job, wanted=asked.wanted())
+        reads = [asked.schema]
+        table.fill(lambda _, texts: job(texts), model, _judge, budget, reads=reads, as_json=as_json)
         return
     table.check_unused()
     check_concurrency(table.concurrency)
-    jobs = _read_batch(batch, meanings) if batch else [(None, PickJob.of(text or "", meanings))]
+    jobs = _read_batch(batch, asked) if batch else [(None, PickJob(text or "", asked.wanted()))]
     show = _print_json_line if batch else _print_json if as_json else _print_table
     asyncio.run(_pick_all(jobs, _judge(model), budget, table.concurrency, show))
 
@@ -84,7 +117,7 @@ def _described(fields: list[str]) -> dict[str, str]:
     return meanings
 
 
-def _read_batch(path: Path, meanings: Mapping[str, str]) -> list[tuple[JsonValue, PickJob]]:
+def _read_batch(path: Path, asked: _FieldFlags) -> list[tuple[JsonValue, PickJob]]:
     lines = filled_lines(terminal.read_input(path))
     if not 1 <= len(lines) <= MAX_BATCH_LINES:
         raise InputError(
@@ -97,7 +130,7 @@ def _read_batch(path: Path, meanings: Mapping[str, str]) -> list[tuple[JsonValue
             check_spelling(entry if isinstance(entry, dict) else (), _Line.model_fields)
             line = _Line.model_validate(entry)
             own = _described(line.fields) if isinstance(line.fields, list) else line.fields
-            job = PickJob.of(line.text, own or meanings)
+            job = PickJob(line.text, asked.wanted(own))
         except (ValidationError, InputError) as error:
             problem = f"{first_problem(error)}." if isinstance(error, ValidationError) else error
             raise InputError(f"{path}, line {number}: {problem}") from error
@@ -135,10 +168,17 @@ def _print_json_line(label: JsonValue, picks: Picks) -> None:
 
 
 def _print_table(_: JsonValue, picks: Picks) -> None:
-    table = Table("field", "value", "probability", "characters", box=None, pad_edge=False)
-    table.columns[1].overflow = "fold"
-    for name, picked in picks.fields.items():
-        place = "" if picked.text is None else f"{picked.start}-{picked.end}"
-        row = (name, picked.text or "(absent)", f"{picked.probability:.2f}", place)
-        table.add_row(*map(terminal.safe, row), style=None if picked.text else "dim")
+    each = [(name, it) for name, field in picks.fields.items() for it in field.items or [field]]
+    typed = any(it.value != it.text for _, it in each)
+    headings = ["field", "value", *["from"] * typed, "probability", "characters"]
+    table = Table(*(Column(it, overflow="fold") for it in headings), box=None, pad_edge=False)
+    for name, it in each:
+        empty = "(unclear)" if it.text else "(missing)" if name in picks.missing else "(absent)"
+        value = empty if it.value is None else str(it.value)
+        place = "" if it.text is None else f"{it.start}-{it.end}"
+        row = (name, value, *[it.text or ""] * typed, f"{it.probability:.2f}", place)
+        table.add_row(*map(terminal.safe, row), style="dim" if it.value is None else None)
     terminal.out.print(table)
+    for name, field in picks.fields.items():
+        if field.reason:
+            terminal.note(f"{name}: {field.reason}")

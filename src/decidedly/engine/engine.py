@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Literal
 
-from decidedly.engine import quote_readouts
 from decidedly.engine.checkpoint import Floats
 from decidedly.engine.draft_readouts import DraftReadouts
 from decidedly.engine.likeness import Likeness
@@ -12,6 +11,7 @@ from decidedly.engine.loading import open_trees
 from decidedly.engine.network import Halt
 from decidedly.engine.plain_readouts import PlainReadouts
 from decidedly.engine.profiles import profile_of
+from decidedly.engine.quote_readouts import QuoteReadouts
 from decidedly.engine.scorer import Scorer
 from decidedly.engine.tree import Reading
 from decidedly.lockstep import together
@@ -24,7 +24,7 @@ from decidedly.protocol.answers import (
     ScoreAnswer,
     Usage,
 )
-from decidedly.protocol.drafts import DraftState, Option, Place, Quote, read_as
+from decidedly.protocol.drafts import DraftState, Form, Option, Place, Quote, read_as
 from decidedly.protocol.questions import Choice, Content, Noul, Question, Request, Score
 
 _KINDS = {
@@ -110,17 +110,16 @@ class _Readouts:
                 name: read_as(Option, text) or plain for name, text in question.criteria.items()
             }
             return self._drafts.choice(place, options)
-        quote = read_as(Quote, question.instructions)
-        if quote and quote.kind == "quote" and isinstance(self._state, str):
-            return quote_readouts.quoted(self._scorer, self._state, quote, list(question.criteria))
+        if field := self._field(question):
+            described = question.criteria.items()
+            return field.quoted({name: read_as(Option, text) for name, text in described})
         return self._weighed(question)
 
     def _noul(self, question: Noul) -> Reading[float]:
         if (place := self._place(question)) and self._drafts:
             return (yield from self._drafts.noul(place))
-        quote = read_as(Quote, question.instructions)
-        if quote and quote.kind == "stated" and isinstance(self._state, str):
-            return (yield from quote_readouts.stated(self._scorer, self._state, quote))
+        if field := self._field(question):
+            return (yield from field.stated())
         _, yes = yield from self._weighed(question)
         return yes
 
@@ -132,6 +131,15 @@ class _Readouts:
     def _weighed(self, question: Question) -> Reading[list[float]]:
         evidence = yield from self._plain.evidence(question)
         return list(map(float, evidence.probabilities(self._profile[evidence.readout])))
+
+    def _field(self, question: Choice | Noul) -> QuoteReadouts | None:
+        quote = read_as(Quote, question.instructions)
+        if quote is None or (quote.kind == "stated") != isinstance(question, Noul):
+            return None
+        form = read_as(Form, self._state)
+        if isinstance(self._state, str):
+            form = Form(text=self._state, fields={quote.field: quote.meaning})
+        return QuoteReadouts(self._scorer, form, quote) if form else None
 
     @staticmethod
     def _place(question: Question) -> Place | None:

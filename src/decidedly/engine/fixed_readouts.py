@@ -12,8 +12,8 @@ import numpy as np
 from decidedly.engine.checkpoint import Floats
 from decidedly.engine.engine import Engine
 from decidedly.engine.network import Halt
-from decidedly.engine.texts import as_text
 from decidedly.engine.scorer import log_sum
+from decidedly.engine.texts import as_text
 from decidedly.engine.tokens import Tokens
 from decidedly.errors import InputError
 from decidedly.lockstep import together

@@ -22,8 +22,8 @@ from decidedly.engine.likeness import Likeness
 from decidedly.engine.menus import Item
 from decidedly.engine.profiles import Column, Evidence, Profile, Readout
 from decidedly.engine.prompts import YES_OR_NO, Prompts, listing, reminder
-from decidedly.engine.texts import as_text
 from decidedly.engine.scorer import Branch, Scorer, log_sum
+from decidedly.engine.texts import as_text
 from decidedly.engine.tree import Node, Reading
 from decidedly.lockstep import together
 from decidedly.protocol.questions import Choice, Content, Noul, Question, Side

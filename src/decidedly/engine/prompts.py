@@ -38,7 +38,8 @@ def reminder(asked: str, names: Sequence[str] = ()) -> str:
 # Worked examples fix the form of an answer, in each layout. Every prompt opens with them.
 _EXAMPLES = {
     f"Question: Did the glaze crack?{YES_OR_NO}\n"
-    "Text: The kiln ran too hot, but every pot came out whole.\nQuestion: Did the glaze crack?": "no",
+    "Text: The kiln ran too hot, but every pot came out whole.\n"
+    "Question: Did the glaze crack?": "no",
     f"Question: Which ribbon should be used?{listing(['blue', 'green', 'red', 'silver'])}\n"
     "Text: Tie it with something the colour of grass.\n"
     "Question: Which ribbon should be used? Answer blue, green, red or silver.": "green",

@@ -61,6 +61,7 @@ class Branch(NamedTuple):
     node: Node
     tokens: Sequence[int]
     logprob: float = 0.0
+    ending: Ids | None = None  # in place of the one that its rivals share
 
 
 class Scorer:
@@ -125,6 +126,7 @@ class Scorer:
         bounds = np.array([branch.logprob for branch in branches])
         left = np.array([len(branch.tokens) + 1 for branch in branches])
         reached = [branch.node for branch in branches]
+        endings = [ending if branch.ending is None else branch.ending for branch in branches]
         todo = list(range(len(branches)))
         while todo:
             by_node: dict[Node, list[int]] = {}
@@ -139,7 +141,7 @@ class Scorer:
                     Probe(node, itemgetter([branches[i].tokens[1 - left[i]] for i in members]))
                     for node, members in by_node.items()
                 ),
-                *(mass(reached[i], ending) for i in ends),
+                *(mass(reached[i], endings[i]) for i in ends),
             ]
             for members, probabilities in zip(by_node.values(), replies, strict=False):
                 bounds[members] += np.log(np.maximum(probabilities, 1e-34))

@@ -50,7 +50,7 @@ class Option(BaseModel, frozen=True):
 
     role: Role | None = None
     meaning: str = ""  # the role in words
-    starts: str = ""  # narrows the role `other` to words that begin so
+    starts: str = ""  # narrows the role `other`, or a quotation, to what begins so
     text: str | None = None  # exactly this stands in the gap
     reply: str | None = None  # the whole resulting text, which may end inside a word
 
@@ -58,11 +58,22 @@ class Option(BaseModel, frozen=True):
         return self.model_dump(exclude_defaults=True)
 
 
+class Form(BaseModel, frozen=True):
+    """The state of questions about a text's values."""
+
+    text: str
+    fields: dict[str, str]  # each one's description, which may be empty
+    found: dict[str, str | list[str] | None] = {}  # what they have taken so far
+
+    def content(self) -> dict[str, Any]:
+        return self.model_dump(exclude_defaults=True)
+
+
 class Quote(BaseModel, frozen=True):
-    """Instructions about a value that the state, a text, may spell out."""
+    """Instructions about a value that the state, a form or a bare text, may spell out."""
 
     question: str
-    kind: Literal["quote", "stated"]
+    kind: Literal["quote", "opening", "stated"]
     field: str
     meaning: str = ""
 

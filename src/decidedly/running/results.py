@@ -1,5 +1,7 @@
 """What each task gives back to its caller, with what it took."""
 
+from typing import Any
+
 from pydantic import BaseModel
 
 from decidedly.names import Scalar
@@ -45,9 +47,15 @@ class Composition(Spending, frozen=True):
 
 
 class Picks(Spending, frozen=True):
-    """Each field's value, and what it took to find them."""
+    """Each field's span, and what it took to find them.
+
+    `value` holds their values by name, or is an instance of the class that was given. That is None
+    while any required field is `missing`.
+    """
 
     fields: dict[str, Picked]
+    value: Any = None
+    missing: tuple[str, ...] = ()
 
 
 class Selection(Spending, frozen=True):

@@ -1,10 +1,11 @@
 """ask, pick and choose as jobs for a table: what each makes of a row, and the cells it adds."""
 
+import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from decidedly.checks import check_text
+from decidedly.checks import check_text, quoted
 from decidedly.files.tables import Row, Table
 from decidedly.running.resuming import fingerprint
 from decidedly.running.tables.cases import Texts, questions_for
@@ -13,10 +14,12 @@ from decidedly.tasks.ask.question_set import NO, YES, Questions
 from decidedly.tasks.choose.constraints import check_satisfiable
 from decidedly.tasks.choose.decision import MAX_INTENT_CHARS, choose
 from decidedly.tasks.choose.menu import Menu
-from decidedly.tasks.pick.job import PickJob, checked_fields
+from decidedly.tasks.pick.job import PickJob, Wanted
 from decidedly.tasks.task import Task
 
 Cells: TypeAlias = dict[str, Any]
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -53,14 +56,25 @@ def ask_job(
     )
 
 
-def pick_job(texts: Texts, fields: Mapping[str, str]) -> TableJob:
-    meanings = checked_fields(fields)
+def pick_job(texts: Texts, wanted: Wanted) -> TableJob:
+    described = {it.name: it.described for it in wanted.fields}
+    unread: set[str] = set()
 
     def task(row: Row) -> Task[Cells]:
-        picks = yield from PickJob.of(texts.plain_text(row), meanings).task()
-        return _cells({name: (it.text, it.probability) for name, it in picks.items()})
+        picks = (yield from PickJob(texts.plain_text(row), wanted).task()).fields
+        for name, it in picks.items():
+            if it.text and it.reason and name not in unread:  # a cell has no room for the reason
+                unread.add(name)
+                _log.warning(f"{quoted(it.text)} is left out of {quoted(name)}. {it.reason}")
+        return _cells({name: (it.value, it.probability) for name, it in picks.items()})
 
-    return TableJob(_columns(meanings), {"fields": fingerprint(meanings)}, texts.plain_text, task)
+    settings = {
+        "fields": fingerprint(described),
+        "--locale": wanted.conventions.locale,
+        "--today": wanted.conventions.today and wanted.conventions.today.isoformat(),
+        "--share-spans": wanted.share_spans or None,
+    }
+    return TableJob(_columns(described), settings, texts.plain_text, task)
 
 
 def choose_job(texts: Texts, menu: Menu) -> TableJob:

@@ -1,34 +1,16 @@
-"""The stretches of a text that could be a field's value."""
+"""Where a value may start and end, and the passages that a long text is read in."""
 
-import re
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
 
-_WORD = r"(?:\w|[\u0300-\u036f\u0900-\u0dff])+"
-# Things that a value never starts or ends inside. The first that matches wins.
-_UNIT = re.compile(
-    rf"""
-      (?:https?://|www\.)(?:[^\s<>"()\u201d]|\([^\s()]*\))*(?:[\w/=#-]|\([^\s()]*\))  # an address
-    | \(\d{{2,4}}\)(?=[ -]?\d)                          # an area code
-    | (?:[A-Za-z]\.){{2,}}(?!\w)                        # U.S., p.m.
-    | (?:(?<!\w)(?:[A-Z]{{1,2}}\$|[$€£¥₹#@+~./\\-]{{1,3}}))?
-      {_WORD}(?:(?:[-.@+/\\&'\u2019]|:\\|(?<=\d)[,:](?=\d)){_WORD})*  # a word, code, path or amount
-      (?:%|°[CF]?|\+\+|\#|(?<=\d)[€£$])?
-    | [€£$]
-    """,
-    re.VERBOSE,
-)
-_POSSESSIVE = re.compile(r"['\u2019]s$")
-_QUOTED = re.compile(
-    r"\"([^\"\n]+)\"|\u201c([^\u201d\n]+)\u201d|(?<!\w)['\u2018]([^\n]+?)['\u2019](?!\w)"
-)
-_ABBREVIATION = re.compile(
-    r"[A-Z]|Dr|Mrs?|Ms|Prof|Gen|Capt|Rev|St|Mt|Ave|Rd|Inc|Ltd|Jan|Feb|Mar|Apr|Ju[nl]|Aug|Sept?|Oct|Nov|Dec"
-)
-# A lone line break may only be wrapping, so it ends no sentence.
-_SENTENCE_END = re.compile(r"\n\s*\n|[.!?;]['\"\u201d)]*\s")
-_BRACKETS = (("(", ")"), ("[", "]"), ("\u201c", "\u201d"))
-_MAX_TAIL_UNITS = 30
+if TYPE_CHECKING:
+    from regex import Pattern
+
+_PASSAGE_UNITS = 500
+_PASSAGE_CHARS = 3000
+_OVERLAP_UNITS = 40
+_SENTENCE_ENDS = ".!?\u3002"
 
 
 class Span(NamedTuple):
@@ -38,51 +20,59 @@ class Span(NamedTuple):
     def of(self, text: str) -> str:
         return text[self.start : self.end]
 
+    def spoken(self, text: str) -> str:
+        """As a model is shown it: a line break in a value is only a space."""
+        return " ".join(self.of(text).split())
 
-def sentences(text: str) -> list[list[Span]]:
-    """The text's units, sentence by sentence."""
-    grouped: list[list[Span]] = []
-    previous = None
-    for match in _UNIT.finditer(text):
-        between = text[previous.end() : match.start()] if previous else "\n\n"
-        abbreviated = (
-            previous
-            and between == ". "
-            and (_ABBREVIATION.fullmatch(previous[0]) or not match[0][0].isupper())
-        )
-        if _SENTENCE_END.search(between) and not abbreviated:
-            grouped.append([])
-        grouped[-1].append(Span(*match.span()))
-        previous = match
-    return grouped
+    def core(self, text: str) -> "Span":
+        """Without the signs at its edges, so that $45 and 45 are one place."""
+        letters = [index for index in range(*self) if text[index].isalnum()]
+        return Span(letters[0], letters[-1] + 1) if letters else self
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
 
 
-def candidates(
-    text: str, stretches: Iterable[Sequence[Span]], longest: int, most: int
-) -> dict[str, Span]:
-    """The first span of each distinct text. If there are more than `most`, the longest runs go."""
-    ranked: list[tuple[int, Span]] = []
-    for units in stretches:
-        start, end = units[0].start, units[-1].end
-        quotations = _QUOTED.finditer(text, max(0, start - 1), end + 3)
-        ranked += [(0, Span(*quoted.span(quoted.lastindex or 0))) for quoted in quotations]
-        for first, unit in enumerate(units):
-            runs = [Span(unit.start, last.end) for last in units[first : first + longest]]
-            ranked += enumerate(runs, 1)
-            ranked += [
-                (length, Span(run.start, run.end - 2))
-                for length, run in enumerate(runs, 1)
-                if _POSSESSIVE.search(run.of(text))
-            ]
-            # A message or a note tends to be all the rest of its sentence.
-            if len(units) - first <= _MAX_TAIL_UNITS:
-                ranked.append((3, Span(unit.start, end)))
-    spans: dict[str, Span] = {}
-    for length, span in sorted(ranked):
-        if len(spans) < most and (not length or _balanced(span.of(text))):
-            spans.setdefault(span.of(text), span)
-    return dict(sorted(spans.items(), key=lambda item: item[1]))
+@cache
+def _boundary() -> "Pattern[str]":
+    import regex
+
+    # Unicode's word boundaries, and an apostrophe's, which they lack: Luigi's, l'hôtel.
+    return regex.compile(r"(?V1w)\b|(?=['\u2019])|(?<=['\u2019])")
 
 
-def _balanced(text: str) -> bool:
-    return text.count('"') % 2 == 0 and all(text.count(a) == text.count(b) for a, b in _BRACKETS)
+def units(text: str) -> list[Span]:
+    """Its words, numbers and signs. In a script that has no spaces, its characters."""
+    edges = sorted({0, len(text), *(match.start() for match in _boundary().finditer(text))})
+    return [span for span in map(Span, edges, edges[1:]) if span.of(text).strip()]
+
+
+def runs(text: str, spans: Sequence[Span], longest: int) -> Iterator[Span]:
+    """Each run of neighbours among `spans`, from a word to a word."""
+    for first, opening in enumerate(spans):
+        end = opening.start
+        for unit in spans[first : first + longest] if text[opening.start].isalnum() else ():
+            if text[end : unit.start].strip():
+                break
+            end = unit.end
+            if text[unit.start].isalnum():
+                yield Span(opening.start, end)
+
+
+def passages(text: str) -> Iterator[Span]:
+    """They end with a sentence or a line if one is near, and otherwise overlap."""
+    left = units(text)
+    while left:
+        reach = left[0].start + _PASSAGE_CHARS
+        count = max(1, sum(unit.end <= reach for unit in left[:_PASSAGE_UNITS]))
+        ends = (n for n in range(count, count // 2, -1) if _ends_sentence(text, left, n))
+        clean = next(ends, None)
+        yield Span(left[0].start, left[(clean or count) - 1].end)
+        left = left[clean or count - min(_OVERLAP_UNITS, count // 2) :]
+
+
+def _ends_sentence(text: str, spans: Sequence[Span], count: int) -> bool:
+    if count == len(spans):
+        return True
+    last, gap = spans[count - 1].of(text), text[spans[count - 1].end : spans[count].start]
+    return "\n" in gap or (last in _SENTENCE_ENDS and (gap != "" or not last.isascii()))
