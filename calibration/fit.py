@@ -28,7 +28,7 @@ _GUESSING = _JUDGE | {"long": [*_JUDGE["long"], "guessed"]}
 _FREE = ["free", "free prior"]
 _WRITER = _GUESSING | {
     "noul": [*_JUDGE["noul"], "reminded prior"],
-    "sides": ["reminded", "reminded prior", "defined", "defined prior"],
+    "sides": ["defined", "defined prior"],
     "choice": ["listed", "listed prior", "likeness", *_FREE],
     "score": [*_JUDGE["score"], *_FREE],
     "names": ["guessed", "mentioned"],

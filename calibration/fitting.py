@@ -44,7 +44,9 @@ def _fit(rows: Sequence[tuple[Evidence, int, float]], names: Sequence[str]) -> W
 
 
 def _bounds(name: str) -> tuple[float | None, float | None]:
-    """Evidence always counts for its outcome, however poorly a model did on these few tasks."""
+    """However poorly a model did on these few tasks, evidence counts for and a prior against."""
     if name == "spread":
         return None, -0.5
-    return (None, None) if name == "yes" or name.endswith("prior") else (_LEAST_WEIGHT, None)
+    if name.endswith("prior"):
+        return None, -_LEAST_WEIGHT
+    return (None, None) if name == "yes" else (_LEAST_WEIGHT, None)

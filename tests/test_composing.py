@@ -101,7 +101,7 @@ def test_the_default_vocabulary_is_clean():
 
 def test_chat_keeps_the_conversation_and_drops_the_oldest_turns(cli, serve, monkeypatch):
     server = serve(
-        lambda call: system_one(call.body, weight=lambda q, o: float(o in ("(end)", "4")))
+        lambda call: system_one(call.body, weight=lambda q, o: (o in ("(end)", "4")) + 1e-6)
     )
     lines = [
         "first",
@@ -165,7 +165,7 @@ def test_bad_input_is_refused_before_any_model_loads(cli, monkeypatch, arguments
     Path("empty.txt").write_text("\n \n")
     Path("cat.txt").write_text("cat")
     Path("binary.txt").write_bytes(b"\xff\xfe\x00")
-    monkeypatch.delattr("decidedly.models.local.LocalDecider.load")
+    monkeypatch.delattr("decidedly.models.local.LocalDecider.open")
     assert cli(*arguments).refuses(cause)
 
 

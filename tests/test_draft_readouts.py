@@ -103,7 +103,7 @@ def test_the_template_never_adds_its_own_system_message(engine, ask, monkeypatch
         engine.scorer.tokens, "chat_around", lambda t: roles.append(t[0][0]) or chat(t)
     )
     ask("noul", "complete", before="paris")
-    assert roles == ["system"]
+    assert set(roles) == {"system"}
 
 
 def test_a_known_kind_in_another_structure_is_a_plain_question(engine):

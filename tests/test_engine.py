@@ -178,10 +178,10 @@ def test_a_repeated_request_is_served_from_the_cache(tuned):
 
 
 def test_a_small_cache_evicts_and_still_answers_right(exact):
-    cramped = Engine(SMALL, "float32", cache_slots=260)
+    cramped = Engine(SMALL, "float32", cache_slots=320)
     for state in (STATE, "A short note.", STATE):
         assert numbers(cramped, state=state) == pytest.approx(numbers(exact, state=state), abs=1e-4)
-    assert len(cramped.scorer.tree._slots) <= 260
+    assert len(cramped.scorer.tree._slots) <= 320 < cramped.scorer.tree.computed_tokens
 
 
 def test_a_failed_pass_does_not_poison_the_cache(exact):

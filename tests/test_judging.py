@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 
 import decidedly
 from decidedly.engine import menus
+from decidedly.engine.engine import Engine
 from decidedly.engine.profiles import DEFAULT, profile_of
 from decidedly.models.built_in import BUILT_IN
+from decidedly.protocol.questions import Request
 
 MODEL = "local:medium"
 
@@ -22,10 +24,6 @@ def choice(instructions, options):
 
 def answer(text, question):
     return decidedly.ask(text, {"q": question}, model=MODEL).answers["q"]
-
-
-def tokens_for(text, questions):
-    return decidedly.ask(text, questions, model=MODEL).input_tokens
 
 
 def test_every_built_in_model_has_a_profile_of_its_own():
@@ -87,11 +85,19 @@ def test_a_level_shares_probability_with_its_neighbour():
 
 
 def test_a_short_text_costs_little_more_than_itself_and_a_long_one_is_read_once():
-    asked = "Does the writer of this message say anything about the weather of day {}?"
-    questions = {f"q{n}": {"type": "noul", "instructions": asked.format(n)} for n in range(4)}
-    tokens_for("It is warm.", questions)
-    assert tokens_for("Snow fell all night.", questions) <= 4 * 10
-    assert tokens_for("Hail fell all night. " * 40, questions) < 2 * 240
+    rule = "Count only what the writer says of the weather on day {}, and not what is implied. " * 3
+    questions = {
+        f"q{n}": {"type": "noul", "instructions": rule.format(n, n, n) + "Is it cold?"}
+        for n in range(4)
+    }
+    engine = Engine(BUILT_IN["small"])
+
+    def tokens_for(text):
+        return engine.answer(Request(state=text, questions=questions)).usage.input_tokens
+
+    tokens_for("It is warm.")
+    assert tokens_for("Snow fell all night.") <= 4 * 20  # the rule alone has 60
+    assert tokens_for("Hail fell all night. " * 80) < 2 * 480
 
 
 @given(st.integers(0, 10**6), st.sampled_from(["{}.5", "1{}", "{}0", "2.{}", "{},000"]))

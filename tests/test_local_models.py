@@ -30,7 +30,7 @@ def test_a_folder_is_built_once_with_progress_then_listed_and_removed(cli, folde
     assert first.out == second.out != ""
     assert "Building" in first.err
     assert "Building" not in second.err
-    assert len(cli("models").out.splitlines()) == 5
+    assert len(cli("models").out.splitlines()) == 6
     (folder / "notes.txt").write_text("The folder has changed since.")
     assert "Freed" in cli("models", "remove", f"local:{folder}").err
     assert not list(Path("cache/graphs").iterdir())

@@ -47,7 +47,7 @@ def serve(
     """
     taught, back_end = read_taught(taught_file), back_end_of(model or "local")
     if not (back_end and (back_end.embedded or (taught and back_end.local))):
-        raise InputError(f"serve runs a local model such as local:large, not {model!r}.")
+        raise InputError(f"serve runs a local model such as local:xlarge, not {model!r}.")
     if key is not None and not key.strip():
         raise InputError("--key is empty; leave it out to serve without one.")
     chosen, key = Model(model, like_jev=like_jev), require_key(key_env) if key_env else key
