@@ -15,6 +15,8 @@ Samples: TypeAlias = Mapping[str, Sequence[tuple[Evidence, int]]]
 RIDGE = 0.001
 # Our own cases are clearer than real ones, so a label is taken as this much in doubt.
 DOUBT = 0.03
+# People who rate the same text often differ by a level.
+OFF_BY_ONE = 0.25
 _LEAST_WEIGHT = 0.1
 
 
@@ -35,7 +37,11 @@ def _fit(rows: Sequence[tuple[Evidence, int, float]], names: Sequence[str]) -> W
         weights, fits = dict(zip(names, values, strict=True)), []
         for evidence, right, _ in rows:
             logprobs = np.log(evidence.probabilities(weights) + 1e-12)
-            fits.append((1 - DOUBT) * logprobs[right] + DOUBT * logprobs.mean())
+            own = logprobs[right]
+            if evidence.readout == "score":
+                beside = logprobs[np.abs(np.arange(len(logprobs)) - right) == 1]
+                own += OFF_BY_ONE * (beside.mean() - own)
+            fits.append((1 - DOUBT) * own + DOUBT * logprobs.mean())
         return RIDGE * values @ values - np.average(fits, weights=[row[2] for row in rows])
 
     start = [-1.0 if name == "spread" else 0.0 for name in names]
