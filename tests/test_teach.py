@@ -221,6 +221,10 @@ def test_the_large_embedding_is_kept_only_where_it_gains(cli, monkeypatch):
 
 def test_teaching_goes_on_without_a_large_encoder_and_spares_a_losing_judge(cli, monkeypatch):
     monkeypatch.setattr("decidedly.models.versions.LARGE_ENCODER", str(Path.cwd()))
+    monkeypatch.setattr(  # its plain answers are no better than chance
+        "decidedly.engine.profiles.Evidence.probabilities",
+        lambda self, _: [1 / len(it) for it in [*self.columns.values()][:1] for _ in it],
+    )
     read, states = [], LocalDecider.hidden_states
     monkeypatch.setattr(
         LocalDecider, "hidden_states", lambda *given: read.extend(given[2]) or states(*given)

@@ -120,7 +120,7 @@ def test_a_limit_takes_the_same_sample_for_the_same_seed(cli, serve):
     def sampled(seed):
         server = serve(shy)
         cli("eval", "wic", "--data", pairs_file(40), *server.flags, "--limit", 5, "--seed", seed)
-        return {call.body["state"] for call in server.calls}
+        return {json.dumps(call.body) for call in server.calls}
 
     assert sampled(1) == sampled(1) != sampled(2)
     assert len(sampled(1)) == 5

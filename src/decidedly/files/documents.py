@@ -116,6 +116,7 @@ def parse_document(text: str, path: str | Path) -> Any:
         return yaml_value(text)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
+        line = min(line, text.rstrip().count("\n") + 1)  # the parser's end is past the last line
         tabbed = re.match(" *\t", "".join(text.split("\n")[line - 1 : line]))
         hint = " Indent with spaces, not tabs." if tabbed else _habit(text, line)
         raise InputError(f"{path}, line {line}: not valid YAML ({error.problem}).{hint}") from error
