@@ -11,7 +11,8 @@ from decidedly.engine.profiles import Column
 
 # Models lose their way in a longer list, so its likeliest options get a second, closer reading.
 _LONGEST_LIST = 24
-_SHORTLIST = 7
+_SHORTLIST = 8
+_MOST_FAVOURED = 4
 _FEWEST_LISTED = 4
 _MAX_LISTED_CHARS = 6000
 # A long menu's first reading is rough, and not worth more than this.
@@ -67,17 +68,13 @@ def mentions(text: str, items: Sequence[Item]) -> Column:
     return np.array([holds(plainly(item.name)) for item in items], float)
 
 
-def shortlist(items: Sequence[Item], signs: Sequence[Column]) -> list[int]:
-    """The options that lead by any sign, in their own order. A sign's lowest says nothing."""
-    ranks = [np.where(sign > sign.min(), _ranks(sign), len(items)) for sign in signs]
-    best_first = np.lexsort((np.sum(ranks, axis=0), np.min(ranks, axis=0)))
-    return sorted(best_first[: min(_SHORTLIST, _affordable(items))].tolist())
+def shortlist(items: Sequence[Item], scores: Column, favour: Column) -> list[int]:
+    """The best by score, in their own order. A few of the most favoured get in with any score."""
+    favoured = [index for index in np.lexsort((-scores, -favour)) if favour[index]]
+    best_first = dict.fromkeys([*favoured[:_MOST_FAVOURED], *np.argsort(-scores, kind="stable")])
+    return sorted(map(int, list(best_first)[: min(_SHORTLIST, _affordable(items))]))
 
 
 def _affordable(items: Sequence[Item]) -> int:
     characters = max(1, sum(len(item.line) for item in items))
     return max(_FEWEST_LISTED, _MAX_LISTED_CHARS * len(items) // characters)
-
-
-def _ranks(column: Column) -> Column:
-    return np.argsort(np.argsort(-column, kind="stable")).astype(float)

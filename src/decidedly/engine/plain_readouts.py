@@ -33,6 +33,8 @@ _FIXED_TEXTS = ("N/A", "Wonderful, thank you!", "Dreadful. Never again.", "Can I
 _UNDEFINED_SIDE = "anything else"
 # A guess this far behind the best is not followed further.
 _GUESS_MARGIN = 4.0
+# A guess is a poorer guide to a shortlist than the encoder is.
+_GUESS_SHARE = 0.3
 # In a long menu, no name counts as further behind the best than this.
 _FAINTEST = -10.0
 
@@ -123,12 +125,14 @@ class PlainReadouts:
         self, asked: str, items: Sequence[Item], mentioned: Column
     ) -> Reading[dict[str, Column]]:
         likeness, catch_alls = self._resemblance(items)
-        columns = {"likeness": likeness}
+        columns, scores, favour = {"likeness": likeness}, likeness, mentioned + catch_alls
         if "guessed" in self._profile["long"]:
-            columns["guessed"] = yield from self._guesses(asked, items, menus.skimmed(items))
-        favoured = np.where(mentioned + catch_alls, sum(columns.values()), -np.inf)
-        kept = menus.shortlist(items, [*columns.values(), favoured])
-        start = self._prompts.answer_start(asked, listing([items[i].line for i in kept]))
+            guessed = yield from self._guesses(asked, items, menus.skimmed(items))
+            columns["guessed"], scores = guessed, likeness + _GUESS_SHARE * guessed
+            favour[guessed.argmax()] += 1
+        kept = menus.shortlist(items, scores, favour)
+        menu = listing([items[i].line for i in kept])
+        start = self._prompts.answer_start(asked, menu, reminder(asked))
         listed = np.full(len(items), -np.inf)
         listed[kept] = yield from self._named(start, [items[i].name for i in kept])
         return columns | {"listed": _behind_best(listed)}
