@@ -24,7 +24,7 @@ from decidedly.models.built_in import BUILT_IN
 from decidedly.progress import quietly
 
 # New tokens, cached ones, and how many times.
-PASSES = [(256, 1, 3), (1, 256, 15), (8, 1024, 7)]
+PASSES = {"medium": [(256, 1, 3), (1, 256, 15)], "large": [(64, 1, 3), (8, 1024, 7)]}
 dice = random.Random(0)
 
 
@@ -55,9 +55,9 @@ def products_a_token(source):
 def compare(size):
     source, context = BUILT_IN[size], [1, *tokens(1023)]
     with ExitStack() as stack:
-        names = [OURS, RELEASE, UNCURED, *LLAMA_CPP]
+        names = [OURS, RELEASE, UNCURED, *LLAMA_CPP * (size == "medium")]
         runtimes = {name: stack.enter_context(runtime(name, source)) for name in names}
-        for new, cached, repeats in PASSES:
+        for new, cached, repeats in PASSES[size]:
             times = {name: [] for name in names}
             for _ in range(repeats):
                 asked = context[:cached] + tokens(new)

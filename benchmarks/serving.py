@@ -10,6 +10,7 @@ import sys
 import time
 from collections import Counter
 from contextlib import ExitStack
+from pathlib import Path
 from statistics import median
 
 import httpx2
@@ -47,19 +48,21 @@ def with_new_state(body, number):
 
 
 def peer():
-    """llm2jev runs in bfloat16, which only some CPUs are quick at, so float32 is timed too."""
+    """llm2jev runs in bfloat16, which only some CPUs are quick at, so others time it in float32."""
     flags = ["--backend", "hf", "--model", MEDIUM]
     servers = {
         "this engine": our_server(),
         RELEASE: our_server(env=released_environment()),
-        "llm2jev": server(peer_command("llm2jev"), *flags),
-        "llm2jev in float32": server(peer_command("python"), "-c", _FLOAT32_PEER, *flags),
     }
+    if "bf16" in Path("/proc/cpuinfo").read_text():
+        servers["llm2jev"] = server(peer_command("llm2jev"), *flags)
+    else:
+        servers["llm2jev in float32"] = server(peer_command("python"), "-c", _FLOAT32_PEER, *flags)
     with ExitStack() as stack:
         urls = {name: stack.enter_context(each)[0] for name, each in servers.items()}
         for request in ("ticket-8-questions", "choice-255-options"):
             times = {name: [] for name in urls}
-            for number in range(4):
+            for number in range(3):
                 for name, url in urls.items():
                     times[name].append(
                         post(url, with_new_state(shared_request(request), number))[0]
