@@ -52,7 +52,11 @@ class _Handler(BaseHTTPRequestHandler):
         if "/resolve/" not in self.path:
             return 403, {}, b""
         revision, name = self.path.partition("/resolve/")[2].split("/", 1)
-        if "MiniLM" in self.path or revision not in hub.revisions or not (hub.folder / name).exists():
+        if (
+            "MiniLM" in self.path
+            or revision not in hub.revisions
+            or not (hub.folder / name).exists()
+        ):
             return 404, {}, b""
         content = (hub.folder / name).read_bytes()
         digest = hashlib.sha256(content).hexdigest()

@@ -142,7 +142,8 @@ def test_the_picks_that_once_failed(shared):
 
 @settings(max_examples=150)
 @given(
-    st.lists(st.sampled_from([*'ab1 .,"()\n@$\u2212é😀大阪ใม่', "e\u0301", "…"]), max_size=50), st.data()
+    st.lists(st.sampled_from([*'ab1 .,"()\n@$\u2212é😀大阪ใม่', "e\u0301", "…"]), max_size=50),
+    st.data(),
 )
 def test_any_span_on_unicode_boundaries_can_win(pieces, data):
     text = "".join(pieces) + " z"
