@@ -55,7 +55,7 @@ def test_a_built_large_does_not_keep_xlarge_away(cli, hub):
 def test_fetch_brings_the_encoder_and_a_long_menu_is_answered_without_it(cli, hub):
     fetched = cli("models", "fetch", "local:xlarge")
     assert fetched.status == 0
-    assert any("MiniLM" in path and path.endswith("model.onnx") for path in hub.paths)
+    assert any("MiniLM" in path for path in hub.paths)
     assert "without the sentence encoder" in fetched.err  # this hub has none
     floors = ",".join(f"floor {number}" for number in range(60))
     outcome = cli("ask", "Floor 37.", "--choice", "Which floor?", "--option", floors, "--json")

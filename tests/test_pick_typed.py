@@ -1,5 +1,6 @@
 """pick with a schema or a class: numbers, dates, options and lists."""
 
+import asyncio
 import csv
 import dataclasses
 import datetime
@@ -18,8 +19,10 @@ from exams import saved
 from hypothesis import given
 from hypothesis import strategies as st
 from picking import filled, knowing
+from scripted import HOSTILE, hostile
 
 import decidedly
+from decidedly.running.runner import Runner
 from decidedly.tasks.pick.conventions import Conventions
 from decidedly.tasks.pick.job import PickJob, Wanted
 
@@ -276,3 +279,11 @@ def test_any_schema_gives_fields_or_a_message(field):
         assert len(Wanted.of(one(field)).fields) == 1
     except decidedly.InputError as error:
         assert "field 'a'" in str(error)  # noqa: PT017
+
+
+@pytest.mark.parametrize("name", [it for it in HOSTILE if it not in ("zeros", "ties", "escapes")])
+def test_any_model_gives_spans_of_the_text(name):
+    job = PickJob.of(BILL, Bill.model_json_schema())
+    fields = asyncio.run(Runner(hostile(name)).run(job.task()))[0].fields.values()
+    assert all(it.text in (None, BILL[it.start : it.end]) for it in fields)
+    assert all(0 <= it.probability <= 1 for it in fields)
