@@ -8,7 +8,6 @@ import pytest
 from checkpoints import tiny_checkpoint
 from exams import SAMPLES, exam, saved
 from fake_hub import FakeHub
-from huggingface_hub import constants
 from loopback import system_one
 
 from decidedly.models.built_in import BUILT_IN
@@ -20,11 +19,7 @@ ASK = ("ask", "The lamp is broken.", "--yes-no", "Is it broken?", "--json")
 def hub(tmp_path, monkeypatch):
     """An empty machine, and a hub on loopback that serves one tiny model under every name."""
     with FakeHub(tiny_checkpoint(tmp_path / "tiny")) as server:
-        template = server.url + "/{repo_id}/resolve/{revision}/{filename}"
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-        monkeypatch.setattr(constants, "ENDPOINT", server.url)
-        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
-        monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", True)
+        server.stand_in(monkeypatch, tmp_path / "hub")
         monkeypatch.setenv("DECIDEDLY_CACHE", str(tmp_path / "built"))
         for size in ("large", "xlarge"):  # a loaded engine outlives its test
             monkeypatch.setitem(BUILT_IN, size, f"{size}/{tmp_path.name}")

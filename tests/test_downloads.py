@@ -25,11 +25,7 @@ CACHE = Path("home/hub")
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
     with FakeHub(tiny_checkpoint(tmp_path / "tiny")) as server:
-        template = server.url + "/{repo_id}/resolve/{revision}/{filename}"
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-        monkeypatch.setattr(constants, "ENDPOINT", server.url)
-        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(CACHE.resolve()))
-        monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", True)
+        server.stand_in(monkeypatch, CACHE.resolve())
         monkeypatch.setenv("DECIDEDLY_CACHE", "built")
         yield server
 
