@@ -29,6 +29,7 @@ from decidedly.web.guard import Guard, refusal
 from decidedly.web.offer import Offer
 from decidedly.web.steering import Opening
 from decidedly.web.streams import JSON_LINES, Order, Run, Runs
+from decidedly.web.table.routes import table_routes
 
 STATIC = Path(__file__).with_name("static")
 
@@ -41,6 +42,7 @@ def create_app(offer: Offer, budget: Budget, runs: Runs) -> FastAPI:
     app.add_middleware(Guard)
     app.include_router(_model_routes(offer, budget, runs), prefix="/api")
     app.include_router(_file_routes(), prefix="/api")
+    app.include_router(table_routes(offer, budget, runs), prefix="/api")
     app.mount("/", StaticFiles(directory=STATIC, html=True))
     for kind in (InputError, HTTPException, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _refuse)

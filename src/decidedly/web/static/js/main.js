@@ -1,4 +1,4 @@
-// The frame around the four views. All stay mounted, so that leaving one loses nothing.
+// The frame around the views. All stay mounted, so that leaving one loses nothing.
 
 import { Chat } from "./chat/chat.js";
 import { Choose } from "./decide/choose.js";
@@ -7,8 +7,9 @@ import { Trace } from "./inspector/trace.js";
 import { Problem } from "./parts.js";
 import { html, render, useEffect, useState } from "./preact.js";
 import { fetchOffer } from "./server.js";
+import { Table } from "./table/table.js";
 
-const VIEWS = { chat: Chat, choose: Choose, pick: Pick, trace: Trace };
+const VIEWS = { chat: Chat, choose: Choose, pick: Pick, table: Table, trace: Trace };
 
 function viewInAddress() {
   const name = location.hash.slice(1);

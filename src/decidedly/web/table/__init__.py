@@ -1,0 +1,1 @@
+"""The Table view: a table is answered, corrected and taught, and kept on disk meanwhile."""
