@@ -5,16 +5,13 @@ import json
 import re
 import signal
 import socket
-import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
-import httpx2
 import pytest
 import typesafe_sdk as sdk
 import zstandard
+from served import serving
 
 from decidedly.protocol.limits import modelled_tokens
 from decidedly.protocol.questions import Request
@@ -29,42 +26,18 @@ QUESTIONS = {
     "cold": {"type": "score", "instructions": "How cold?", "criteria": ["Warm", {"label": "Cold"}]},
 }
 BODY = {"model": "anything", "state": "It is raining.", "questions": QUESTIONS}
-KEY = {"Authorization": "Bearer sesame"}
-
-
-@contextmanager
-def serving(*flags):
-    command = [
-        sys.executable,
-        "-m",
-        "decidedly",
-        "serve",
-        "--model",
-        "local:small",
-        "--port",
-        "0",
-        *flags,
-    ]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            line = next(line for line in process.stderr if "Serving" in line)
-            url = re.search(r"http://127\.0\.0\.1:\d+", line)[0]
-            with httpx2.Client(base_url=url, timeout=120, headers=KEY) as client:
-                client.process = process
-                yield client
-        finally:
-            process.kill()
+SMALL = ("--model", "local:small")
 
 
 @pytest.fixture(scope="module")
 def server():
-    with serving("--queue", "1") as client:
+    with serving(*SMALL, "--queue", "1") as client:
         yield client
 
 
 @pytest.fixture(scope="module")
 def like_jev():
-    with serving("--like-jev", "--key", "sesame") as client:
+    with serving(*SMALL, "--like-jev", "--key", "sesame") as client:
         yield client
 
 
@@ -180,7 +153,7 @@ def test_a_full_queue_says_529_and_a_hang_up_drops_the_work(server):
 
 def test_sigterm_finishes_what_is_running_and_drops_a_stalled_upload():
     with (
-        serving("--queue", "1") as server,
+        serving(*SMALL, "--queue", "1") as server,
         ThreadPoolExecutor() as pool,
         send_raw(server, b"{", length=99) as stalled,
     ):

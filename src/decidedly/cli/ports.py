@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from decidedly.errors import DecidedlyError, InputError
 
 if TYPE_CHECKING:
-    from fastapi import FastAPI
+    from starlette.applications import Starlette
 
 
 def claim_port(host: str, port: int) -> socket.socket:
@@ -40,7 +40,7 @@ def is_loopback(listener: socket.socket) -> bool:
 
 
 async def serve_until_stopped(
-    app: "FastAPI", listener: socket.socket, grace_s: int | None = None
+    app: "Starlette", listener: socket.socket, grace_s: int | None = None
 ) -> None:
     """On SIGTERM or Ctrl-C, take no new requests; those under way get up to `grace_s`.
 

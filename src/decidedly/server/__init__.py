@@ -1,1 +1,1 @@
-"""A System One server in front of a decider."""
+"""A System One server in front of a decider, or of a recording of one."""

@@ -1,54 +1,51 @@
 """The routes: POST /v1/systemone, GET /v1/models and GET /health."""
 
 import asyncio
+import logging
 import secrets
 from collections.abc import Mapping
 from typing import Any
 
-from fastapi import Depends, FastAPI
-from fastapi import Request as HttpRequest
-from fastapi.responses import JSONResponse
+from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.requests import Request as HttpRequest
+from starlette.responses import JSONResponse
+from starlette.routing import Route
 
-from decidedly.errors import InputError, TooLongError
+from decidedly.errors import InputError, ModelError, TooLongError
 from decidedly.models.interfaces import Decider
 from decidedly.protocol.answers import Response
 from decidedly.protocol.questions import Request
-from decidedly.server.bodies import parse_request, too_many_tokens
-from decidedly.server.refusals import Refusal, busy, refusal
+from decidedly.server.bodies import parse_request
+from decidedly.server.refusals import Refusal, busy, refusal, too_long
 from decidedly.server.uploads import Uploads
 
 _HUNG_UP = 499
 # The protocol wants a date for each model, and a checkpoint carries none: this is the engine's.
 _RELEASE_DATE = "2026-12-25"
+_ROUTES = "The routes are POST /v1/systemone, GET /v1/models and GET /health."
+
+_log = logging.getLogger(__name__)
 
 
-def create_app(decider: Decider, source: str, *, key: str | None, queue: int) -> FastAPI:
-    """`source` is the name that the decider's replies give.
+def create_app(
+    decider: Decider, source: str, *, key: str | None, queue: int, hosted: bool = False
+) -> Starlette:
+    """`source` is the name that the decider's replies give. `app.state.decider` may be replaced.
 
     `queue` bounds the requests that are running or waiting; the decider takes them in turn.
     """
-    app = FastAPI(openapi_url=None)
     places = asyncio.Semaphore(queue)
     uploads = Uploads(queue)
-    app.state.on_stop = uploads.hurry
 
     def check_room() -> None:
         if places.locked():
             raise busy(f"All {queue} places in the queue are taken.")
 
-    async def authorised(http: HttpRequest) -> None:
-        scheme, _, given = http.headers.get("authorization", "").partition(" ")
-        if key and not (
-            scheme.lower() == "bearer"
-            and secrets.compare_digest(given.strip().encode(), key.encode())
-        ):
-            message = "Send this server's key as `Authorization: Bearer KEY`."
-            raise refusal(401, "authentication_error", message, {"WWW-Authenticate": "Bearer"})
-
-    @app.post("/v1/systemone", dependencies=[Depends(authorised)])
     async def system_one(http: HttpRequest) -> JSONResponse:
+        _check_caller(http, key, hosted)
+        decider: Decider = app.state.decider
         try:
             check_room()  # before the body, which a full server need not read
             body = await uploads.read(http)
@@ -58,44 +55,62 @@ def create_app(decider: Decider, source: str, *, key: str | None, queue: int) ->
                 request = await asyncio.to_thread(parse_request, body, encoding, decider.limits)
                 response = await _while_connected(http, decider, request)
         except TooLongError as error:
-            raise too_many_tokens(decider.limits) from error
+            raise too_long(str(error)) from error
         except InputError as error:
             raise refusal(400, "api_usage_error", str(error)) from error
+        except ModelError as error:
+            # To `serve`, --key-env is the key that it demands of its own clients.
+            message = str(error).replace("--key-env", "--model-key-env")
+            _log.warning("%s", message)
+            raise refusal(502 if hosted else 500, "api_error", message) from error
         except ClientDisconnect as error:
             raise refusal(_HUNG_UP, "api_usage_error", "The client hung up.") from error
-        return _reply(_on_the_wire(response, decimals=2 if decider.billed else None))
+        return _reply(_on_the_wire(response))
 
-    @app.get("/v1/models", dependencies=[Depends(authorised)])
-    async def models() -> JSONResponse:
-        description = f"{decider.name} on decidedly's embedded engine. Any model name reaches it."
-        names = (source, "jev-latest")
+    async def models(http: HttpRequest) -> JSONResponse:
+        _check_caller(http, key, hosted)
+        description = f"{app.state.decider.name}, served by decidedly. Any model name reaches it."
         listed = [
-            {"name": n, "description": description, "release_date": _RELEASE_DATE} for n in names
+            {"name": name, "description": description, "release_date": _RELEASE_DATE}
+            for name in dict.fromkeys([source, "jev-latest"])
         ]
         return _reply({"models": listed})
 
-    @app.get("/health")
-    async def health() -> JSONResponse:
-        return _reply({"status": "ok", "model": decider.name})
+    async def health(_: HttpRequest) -> JSONResponse:
+        return _reply({"status": "ok", "model": app.state.decider.name})
 
-    @app.exception_handler(Refusal)
-    async def refused(_: HttpRequest, error: Refusal) -> JSONResponse:
-        return _reply({"detail": error.detail}, error.status, error.headers)
-
-    @app.exception_handler(HTTPException)
-    async def no_such_route(http: HttpRequest, error: HTTPException) -> JSONResponse:
-        message = (
-            f"{error.detail}. The routes are POST /v1/systemone, GET /v1/models and GET /health."
-        )
-        return await refused(
-            http, refusal(error.status_code, "api_usage_error", message, error.headers)
-        )
-
-    @app.exception_handler(Exception)
-    async def failed(http: HttpRequest, _: Exception) -> JSONResponse:
-        return await refused(http, refusal(500, "api_error", "The server failed; see its log."))
-
+    app = Starlette(
+        routes=[
+            Route("/v1/systemone", system_one, methods=["POST"]),
+            Route("/v1/models", models),
+            Route("/health", health),
+        ],
+        exception_handlers=dict.fromkeys([Refusal, HTTPException, Exception], _refused),
+    )
+    app.state.decider, app.state.on_stop = decider, uploads.hurry
     return app
+
+
+def _check_caller(http: HttpRequest, key: str | None, hosted: bool) -> None:
+    scheme, _, given = http.headers.get("authorization", "").partition(" ")
+    if key and not (
+        scheme.lower() == "bearer" and secrets.compare_digest(given.strip().encode(), key.encode())
+    ):
+        message = "Send this server's key as `Authorization: Bearer KEY`."
+        raise refusal(401, "authentication_error", message, {"WWW-Authenticate": "Bearer"})
+    # Any page in the user's browser can post to loopback, and would spend their credit.
+    if hosted and not key and "origin" in http.headers:
+        message = "A web page may reach a hosted model only if serve has --key."
+        raise refusal(403, "authentication_error", message)
+
+
+async def _refused(_: HttpRequest, error: Exception) -> JSONResponse:
+    if isinstance(error, HTTPException):
+        message = f"{error.detail}. {_ROUTES}"
+        error = refusal(error.status_code, "api_usage_error", message, error.headers)
+    if not isinstance(error, Refusal):
+        error = refusal(500, "api_error", "The server failed; see its log.")
+    return _reply({"detail": error.detail}, error.status, error.headers)
 
 
 async def _while_connected(http: HttpRequest, decider: Decider, request: Request) -> Response:
@@ -112,11 +127,13 @@ async def _while_connected(http: HttpRequest, decider: Decider, request: Request
         hung_up.cancel()
 
 
-def _on_the_wire(response: Response, decimals: int | None) -> dict[str, Any]:
+def _on_the_wire(response: Response) -> dict[str, Any]:
+    """Where probabilities come in hundredths, as Jev's do, so does what is derived from them."""
     body = response.model_dump(mode="json")
     for answer in body["answers"].values():
-        for derived in answer.keys() & {"score", "confidence"} if decimals else ():
-            answer[derived] = round(answer[derived], decimals)
+        if all(share == round(share, 2) for share in answer.get("probabilities", {}).values()):
+            for derived in answer.keys() & {"score", "confidence"}:
+                answer[derived] = round(answer[derived], 2)
     return body
 
 

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from decidedly.errors import shortened
 from decidedly.protocol.limits import MAX_LEVELS, Limits, exceeds_tokens
 from decidedly.protocol.questions import Choice, Request, Score
-from decidedly.server.refusals import Refusal, invalid, refusal
+from decidedly.server.refusals import Refusal, invalid, refusal, too_long
 
 MAX_BODY_BYTES = 32 * 2**20
 MAX_DEPTH = 64
@@ -24,7 +24,7 @@ _MAX_VALUES = 500_000
 def parse_request(body: bytes, encoding: str, limits: Limits) -> Request:
     text = _decompressed(body, encoding)
     if text.count(b",") > _MAX_VALUES:
-        raise too_many_tokens(limits)
+        raise too_long(f"The body holds more than {_MAX_VALUES:,} values.")
     try:
         content = jiter.from_json(text, allow_inf_nan=False, catch_duplicate_keys=True)
     except ValueError as error:
@@ -37,18 +37,20 @@ def parse_request(body: bytes, encoding: str, limits: Limits) -> Request:
     except ValidationError as error:
         problem = error.errors(include_url=False, include_input=False)[0]
         raise invalid(problem["loc"], problem["msg"], problem["type"]) from error
-    _check_counts(request, limits)
-    if exceeds_tokens(request, limits):
-        raise too_many_tokens(limits)
+    check_limits(request, limits)
     return request
 
 
+def check_limits(request: Request, limits: Limits) -> None:
+    _check_counts(request, limits)
+    if exceeds_tokens(request, limits):
+        raise too_many_tokens(limits)
+
+
 def too_many_tokens(limits: Limits) -> Refusal:
-    return refusal(
-        400,
-        "max_tokens_exceeded",
+    return too_long(
         f"This model takes {limits.context_tokens:,} tokens for the state and one question, and "
-        f"{limits.request_tokens:,} in a request. Shorten the state or send fewer questions.",
+        f"{limits.request_tokens:,} in a request. Shorten the state or send fewer questions."
     )
 
 

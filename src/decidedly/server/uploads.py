@@ -2,7 +2,7 @@
 
 import asyncio
 
-from fastapi import Request as HttpRequest
+from starlette.requests import Request as HttpRequest
 
 from decidedly.server.bodies import MAX_BODY_BYTES, too_large
 from decidedly.server.refusals import busy, refusal
