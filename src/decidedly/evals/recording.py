@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Generic
 
 from decidedly.errors import DecidedlyError, InputError
-from decidedly.evals.records import CLOSING, R, Record, read_record
+from decidedly.evals.records import CLOSING, FILES, R, Record, read_record
 from decidedly.files.appender import Appender
 from decidedly.models.model import Model
 from decidedly.progress import Progress, quietly
@@ -43,6 +43,7 @@ def recording(
         if plan.resume and plan.output and plan.output.exists():
             earlier = read_record(plan.output).of_suite(head.suite).typed(kind)
             then, now = ({"model": it.model, **it.settings} for it in (earlier, head))
+            now.pop(FILES, None)
             check_same_run(earlier.source, then, now)
             head = replace(head, rows=earlier.rows)
         yield Recording(head, plan, file, tested)

@@ -20,6 +20,7 @@ RECORD_FORMAT = "decidedly-record"
 RECORD_VERSION = 1
 STUDY_FORMAT = "wic-study"  # marks a record read from a file of OthersideAI/WordInContext
 MAX_CASES = 100_000
+FILES = "files"  # the one setting that a resumed run need not share: where its inputs were
 
 CLOSING = "\n]}\n"
 

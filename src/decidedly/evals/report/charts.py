@@ -3,12 +3,13 @@
 import io
 import warnings
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, LogLocator, PercentFormatter
 
@@ -28,24 +29,40 @@ _STYLE: Any = {
     "axes.spines.right": False,
     "axes.grid": True,
     "axes.axisbelow": True,
-    "axes.titlelocation": "left",
     "grid.color": "#e8e6e1",
 }
-_WIDTH_INCHES = 9.0
-_LABEL_CHARS = 44
+_INCHES = (4.4, 3.2)  # legible on a phone, and two to a row on a desk
+_MATRIX_INCHES = 8.0
 _SHARE_RANGE = (-0.02, 1.02)  # with room for a marker at either end
 _BINS = 5
+_MARKS_ON_A_CURVE = 12
 _DRAWN_CLASSES = range(MAX_TABULATED_CLASSES + 1, 121)  # fewer make a table, and more a blur
-_MARKERS = "osD^v"
+_MARKERS = {"o": "●", "s": "■", "D": "◆", "^": "▲", "v": "▼"}
 
 
-def charts(section: Section) -> list[str]:
+class Key(NamedTuple):
+    """An entry of a legend."""
+
+    colour: str
+    sign: str
+    label: str
+
+
+class Chart(NamedTuple):
+    """Its words are the page's to set, since the page can wrap them and a picture cannot."""
+
+    title: str
+    reading: str
+    svg: str
+    legend: list[Key]
+    wide: bool = False
+
+
+def charts(section: Section) -> list[Chart]:
     drawn = []
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # the browser draws them
-        if any(arm.score.total for arm in section.arms):
-            drawn.append(_scores(section))
-        if any(arm.input_tokens for arm in section.arms):
+        if sum(bool(arm.input_tokens) for arm in section.arms) > 1:
             drawn.append(_quality_against_cost(section))
         if any(arm.forecasts for arm in section.arms):
             drawn.append(_calibration(section.arms))
@@ -55,27 +72,17 @@ def charts(section: Section) -> list[str]:
     return drawn
 
 
-def _scores(section: Section) -> str:
-    arms = section.arms
-    axes = _axes(f"{section.suite.measure.capitalize()}, with 95% intervals", 1 + 0.26 * len(arms))
-    for number, arm in enumerate(arms):
-        if arm.score.total:
-            axes.errorbar(arm.score.rate, number, xerr=_reach(arm.score), **_look(number))
-    if section.suite.chance:
-        axes.axvline(section.suite.chance, color="grey", linestyle="dashed", linewidth=1)
-    axes.set_yticks(range(len(arms)), [_label(arm) for arm in arms])
-    axes.set(xlim=_SHARE_RANGE, ylim=(len(arms) - 0.5, -0.5))
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
-    return _svg(axes)
-
-
-def _quality_against_cost(section: Section) -> str:
-    axes = _axes("Quality against cost", _height_with_legend(section.arms))
+def _quality_against_cost(section: Section) -> Chart:
+    axes = _axes()
     graded = any(arm.grade for arm in section.arms)
+
+    def drawn(arm: Arm) -> bool:
+        return bool(arm.input_tokens and (arm.grade if graded else arm.score.total))
+
     for number, arm in enumerate(section.arms):
-        if arm.input_tokens:
-            y, reach = (arm.grade or (0, 0)) if graded else (arm.score.rate, _reach(arm.score))
-            axes.errorbar(arm.input_tokens, y, yerr=reach, label=_label(arm), **_look(number))
+        if arm.input_tokens and drawn(arm):
+            y, reach = arm.grade or (arm.score.rate, _reach(arm.score))
+            axes.errorbar(arm.input_tokens, y, yerr=reach, **_look(number))
     costs = [arm.input_tokens for arm in section.arms if arm.input_tokens]
     axes.set(xscale="log", xlim=(min(costs) / 4, max(costs) * 4))
     axes.set_xlabel("input tokens a case (modelled for a decider)")
@@ -87,11 +94,13 @@ def _quality_against_cost(section: Section) -> str:
     else:
         axes.set(ylabel=section.suite.measure, ylim=_SHARE_RANGE)
         axes.yaxis.set_major_formatter(PercentFormatter(1))
-    return _svg(axes)
+    legend = _legend(section.arms, drawn)
+    reading = "Higher is better, and further left is cheaper. The bars are 95% intervals."
+    return Chart("Quality against cost", reading, _svg(axes), legend)
 
 
-def _calibration(arms: Sequence[Arm]) -> str:
-    axes = _axes("Calibration: honest probabilities lie on the diagonal", _height_with_legend(arms))
+def _calibration(arms: Sequence[Arm]) -> Chart:
+    axes = _axes()
     axes.plot([0, 1], [0, 1], color="grey", linestyle="dashed", linewidth=1)
     for number, arm in enumerate(arms):
         bins = defaultdict(list)
@@ -101,7 +110,7 @@ def _calibration(arms: Sequence[Arm]) -> str:
             stated = [fmean(p for p, _ in each) for each in bins.values()]
             shares = [Share.of(true for _, true in each) for each in bins.values()]
             reach = [[_reach(share)[side][0] for share in shares] for side in (0, 1)]
-            look = _look(number, linestyle="solid", label=_label(arm))
+            look = _look(number, linestyle="solid")
             axes.errorbar(stated, [share.rate for share in shares], yerr=reach, **look)
     axes.set(
         xlim=_SHARE_RANGE,
@@ -109,24 +118,30 @@ def _calibration(arms: Sequence[Arm]) -> str:
         xlabel="stated probability",
         ylabel="share that was true",
     )
-    return _svg(axes)
+    reading = (
+        "Honest probabilities lie on the diagonal: of what is given 0.8, four in five are true."
+    )
+    return Chart("Calibration", reading, _svg(axes), _legend(arms, lambda arm: arm.forecasts))
 
 
-def _coverage(arms: Sequence[Arm]) -> str:
-    axes = _axes("Accuracy against coverage: the surest answers first", _height_with_legend(arms))
+def _coverage(arms: Sequence[Arm]) -> Chart:
+    axes = _axes()
     for number, arm in enumerate(arms):
         curve = coverage_curve(arm.forecasts)
         shares = [point.size / arm.score.total for point in curve]
         accuracies = [point.accuracy for point in curve]
-        axes.plot(shares, accuracies, f"C{number}.-", markersize=3, label=_label(arm))
+        marker, every = _look(number)["marker"], 1 + len(curve) // _MARKS_ON_A_CURVE
+        axes.plot(shares, accuracies, f"C{number}-", marker=marker, markersize=4, markevery=every)
     axes.set(xlim=_SHARE_RANGE, ylim=_SHARE_RANGE, xlabel="share of rows", ylabel="accuracy")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
-    return _svg(axes)
+    reading = "How often the answers are right if only the surest are kept, and the rest handed on."
+    legend = _legend(arms, lambda arm: arm.forecasts)
+    return Chart("Accuracy against coverage", reading, _svg(axes), legend)
 
 
-def _confusions(arm: Arm) -> str:
-    axes = _axes(f"Confusion matrix of {_label(arm)}", _WIDTH_INCHES)
+def _confusions(arm: Arm) -> Chart:
+    axes = Figure(figsize=(_MATRIX_INCHES, _MATRIX_INCHES)).add_axes((0, 0, 1, 1))
     places = {name: place for place, name in enumerate(arm.classes)}
     largest = max(arm.confusions.values())
     axes.scatter(
@@ -136,25 +151,21 @@ def _confusions(arm: Arm) -> str:
         ["C0" if label == given else "C3" for label, given in arm.confusions],
         marker="s",
     )
-    names, size = [printable(name)[:_LABEL_CHARS] for name in places], min(9, 420 / len(places))
+    names, size = [printable(name) for name in places], min(9, 420 / len(places))
     axes.set_xticks(range(len(names)), names, rotation=90, fontsize=size)
     axes.set_yticks(range(len(names)), names, fontsize=size)
     axes.set(xlabel="answer", ylabel="label", xlim=(-1, len(names)), ylim=(len(names), -1))
-    return _svg(axes)
+    reading = "A square's area is its count of rows. Blue ones are right, and red ones are misses."
+    return Chart(f"Confusion matrix of {arm.label}", reading, _svg(axes), [], wide=True)
 
 
-def _axes(title: str, height_inches: float) -> Axes:
-    figure = Figure(figsize=(_WIDTH_INCHES, height_inches), layout="constrained")
-    return figure.add_subplot(title=title)
-
-
-def _height_with_legend(arms: Sequence[Arm]) -> float:
-    return max(3.4, 0.6 + 0.2 * len(arms))
+def _axes() -> Axes:
+    return Figure(figsize=_INCHES, layout="constrained").add_subplot()
 
 
 def _look(number: int, **changes: str) -> dict[str, Any]:
     """An arm has one colour and shape in every chart of its section."""
-    marker = _MARKERS[(number + number // 10) % len(_MARKERS)]
+    marker = list(_MARKERS)[(number + number // 10) % len(_MARKERS)]
     return {
         "color": f"C{number}",
         "marker": marker,
@@ -164,9 +175,9 @@ def _look(number: int, **changes: str) -> dict[str, Any]:
     }
 
 
-def _label(arm: Arm) -> str:
-    label = printable(" ".join(arm.label.split())).lstrip("_")  # a legend hides such a label
-    return label if len(label) <= _LABEL_CHARS else f"…{label[-_LABEL_CHARS:]}"
+def _legend(arms: Sequence[Arm], drawn: Callable[[Arm], object]) -> list[Key]:
+    looks = ((_look(number), arm) for number, arm in enumerate(arms) if drawn(arm))
+    return [Key(to_hex(it["color"]), _MARKERS[it["marker"]], arm.label) for it, arm in looks]
 
 
 def _reach(share: Share) -> list[list[float]]:
@@ -175,12 +186,13 @@ def _reach(share: Share) -> list[list[float]]:
 
 
 def _svg(axes: Axes) -> str:
-    if axes.get_legend_handles_labels()[0]:
-        axes.legend(loc="upper left", bbox_to_anchor=(1.02, 1), frameon=False)
     figure, file = axes.get_figure(root=True), io.StringIO()
     assert figure is not None
     figure.savefig(
-        file, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"])
+        file,
+        format="svg",
+        bbox_inches="tight",
+        metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]),
     )
     text = file.getvalue()
     return text[text.index("<svg") :]

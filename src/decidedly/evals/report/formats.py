@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from decidedly.evals.printable import printable
+from decidedly.evals.report.cases import cases_of
 from decidedly.evals.report.sections import Section
 from decidedly.files.table_output import inert
 
@@ -26,17 +27,23 @@ def as_html(sections: Sequence[Section]) -> str:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    return printable(templates.get_template("report.html").render(sections=sections, charts=charts))
+    page = templates.get_template("report.html")
+    return printable(page.render(sections=sections, charts=charts, cases_of=cases_of))
 
 
 def as_markdown(sections: Sequence[Section]) -> str:
-    """The figures and the misses."""
+    """The winners, the figures and the misses."""
     blocks = ["# Evaluation report"]
     for section in sections:
         blocks.append(f"## {section.suite.title}")
-        for table in section.tables():
+        blocks += (
+            _escaped(f"On {it.name}: {it.verdict}" if it.name else it.verdict)
+            for it in section.standings
+        )
+        for table in section.tables:
             blocks += [_markdown_table(table.header, table.rows), _escaped(table.caption)]
         blocks += map(_escaped, section.notes())
+        blocks.append("\n".join(f"- {term}: {it}" for term, it in section.terms().items()))
         misses = [
             (arm.label, it.id, it.asked, it.expected, it.given)
             for arm in section.arms

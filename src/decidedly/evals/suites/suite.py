@@ -1,8 +1,8 @@
 """What a suite provides. Records, resuming, gates, `compare` and `report` then work on it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from decidedly.evals.arms import Arm, figures_table
 from decidedly.evals.records import R, Record, StoredRecord
@@ -12,6 +12,8 @@ class Table(NamedTuple):
     header: list[str]
     rows: list[list[str]]
     caption: str = ""
+    # "matrix" counts each label against each answer; "names" has the user's or models' for columns.
+    kind: Literal["figures", "matrix", "names"] = "figures"
 
 
 class Suite(Protocol[R]):
@@ -27,6 +29,10 @@ class Suite(Protocol[R]):
 
     def arms(self, record: Record[R], cases: Path | None, options: Path | None) -> list[Arm]:
         """`cases` and `options` are for a record that does not hold what it is scored against."""
+
+    def texts(self, record: Record[R]) -> Mapping[str, str]:
+        """Each case's text by its id, where the rows do not hold it but it can be found."""
+        return {}
 
     def rivals(self, arm: Arm, arms: Sequence[Arm]) -> Sequence[Arm]:
         """Those of `arms` whose figures a reader would set beside this one's, itself included."""

@@ -80,7 +80,7 @@ async def run_choices(exam: Exam, model: Model, calls: Calls, plan: Plan) -> Rec
     """The decision cache plays no part: every row is a call."""
     calls.check(exam, model)
     check_satisfiable(exam.menu)
-    settings = exam.settings() | {"paths": dict(calls.paths)}
+    settings = exam.settings(plan.output) | {"paths": dict(calls.paths)}
     head = Record[ChoiceRow]("choices", model.recorded_name, settings)
     intents = {case.id: case.intent for case in exam.cases}
     blanks = [ChoiceRow(id=id_, sample=n) for id_ in intents for n in range(calls.repeat)]

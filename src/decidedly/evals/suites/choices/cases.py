@@ -1,8 +1,10 @@
 """Cases: what a user says, and which values would grant it."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,7 +13,7 @@ from pydantic import BaseModel, BeforeValidator, ValidationError
 from decidedly.api.choose import read_menu
 from decidedly.checks import check_text, quoted, spelling_checked
 from decidedly.errors import InputError, first_problem
-from decidedly.evals.records import Record, check_case_count
+from decidedly.evals.records import FILES, Record, check_case_count
 from decidedly.files.documents import read_document
 from decidedly.names import Name, Names
 from decidedly.running.resuming import fingerprint
@@ -37,6 +39,7 @@ class Exam:
 
     cases: Sequence[Case]
     menu: Menu
+    files: tuple[Path | None, Path | None] = (None, None)  # as given to `read`
 
     @classmethod
     def of(cls, cases: Sequence[Case], menu: Menu) -> "Exam":
@@ -54,7 +57,7 @@ class Exam:
         )
         for number, case in enumerate(exam.cases, 1):
             check_text(case.intent, f"intent of case {number} in {path}", MAX_INTENT_CHARS)
-        return exam
+        return replace(exam, files=(cases, options))
 
     @classmethod
     def for_record(cls, record: Record[Any], cases: Path | None, options: Path | None) -> "Exam":
@@ -71,15 +74,32 @@ class Exam:
             Menu.of({"fields": stored["options"]}, record.source),
         )
 
-    def settings(self) -> dict[str, Any]:
-        """Enough for a record to be scored on its own, and no intent."""
+    @classmethod
+    def behind(cls, record: Record[Any]) -> "Exam | None":
+        """The files that a record was made from, if they are still there and worded as then."""
+        names = record.settings.get(FILES, [None, None])
+        with suppress(OSError, TypeError, ValueError):
+            cases, options = (name and Path(record.source).parent / name for name in names)
+            if all(path.is_file() for path in (cases, options) if path):
+                exam = cls.read(cases, options)
+                return exam if exam.wording == record.settings.get("wording") else None
+        return None
+
+    @property
+    def wording(self) -> str:
+        return fingerprint([self.menu.model_dump(), [case.intent for case in self.cases]])
+
+    def settings(self, record: Path | None) -> dict[str, Any]:
+        """Enough for a record to be scored on its own, and no intent, only where to find them."""
+        folder = record.parent if record else None
         return {
+            FILES: [path and _seen_from(folder, path) for path in self.files],
             "options": self.menu.offered(),
             "cases": [
                 case.model_dump(mode="json", exclude={"intent"}, exclude_none=True)
                 for case in self.cases
             ],
-            "wording": fingerprint([self.menu.model_dump(), [case.intent for case in self.cases]]),
+            "wording": self.wording,
         }
 
     def only(self, ids: set[str]) -> "Exam":
@@ -103,6 +123,12 @@ class Exam:
                 for name in accepted:
                     if name not in self.menu.fields[field].options:
                         yield f"{expects} {field} {quoted(name)}, which is not offered."
+
+
+def _seen_from(folder: Path | None, path: Path) -> str | None:
+    with suppress(ValueError):  # on Windows, no way leads to another drive
+        return Path(os.path.relpath(path, folder)).as_posix()
+    return None
 
 
 def _parse_cases(document: object, source: str) -> list[Case]:

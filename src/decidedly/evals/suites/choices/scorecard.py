@@ -1,7 +1,7 @@
 """Scores recorded decisions, by the rules of SyberLabs/RISE. `docs/evaluating.md` states them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import zip_longest
@@ -203,6 +203,10 @@ class _Choices(Suite[ChoiceRow]):
         exam = Exam.for_record(record, cases, options)
         arm = Scorecard(record, exam, only_recorded=True).arm()
         return [replace(arm, planned=len(exam.cases))]
+
+    def texts(self, record: Record[ChoiceRow]) -> Mapping[str, str]:
+        exam = Exam.behind(record)
+        return {case.id: case.intent for case in exam.cases} if exam else {}
 
 
 CHOICES = _Choices()

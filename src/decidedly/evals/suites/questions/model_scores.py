@@ -135,7 +135,7 @@ def _coverage_table(arms: Sequence[Arm]) -> Table:
         return [f"{it.accuracy:.0%} of {it.size}" for it in reached]
 
     rows = [[arm.label, *accuracies(arm)] for arm in arms if arm.forecasts]
-    header = ["coverage", *(f"surest {share:.0%}" for share in _COVERAGES)]
+    header = ["run", *(f"surest {share:.0%}" for share in _COVERAGES)]
     return Table(header, rows, "Accuracy against coverage.")
 
 
@@ -148,10 +148,11 @@ def _confusion_table(arm: Arm) -> Table:
         caption = (
             f"Confusion matrix of {arm.label}: a row for each label, a column for each answer."
         )
-        return Table(["label", *arm.classes], rows, caption)
+        return Table(["label", *arm.classes], rows, caption, "matrix")
     misses = sorted((-n, *pair) for pair, n in arm.confusions.items() if pair[0] != pair[1])
     rows = [[label, given, str(-n)] for n, label, given in misses[:MAX_TABULATED_CLASSES]]
-    return Table(["label", "answer", "rows"], rows, f"The commonest confusions of {arm.label}.")
+    caption = f"The commonest confusions of {arm.label}."
+    return Table(["label", "answer", "rows"], rows, caption, "names")
 
 
 class _Questions(Suite[QuestionRow]):
@@ -167,7 +168,8 @@ class _Questions(Suite[QuestionRow]):
         return [it for it in arms if it.variant == arm.variant]  # each has its own labelled rows
 
     def tables(self, arms: Sequence[Arm]) -> list[Table]:
-        return [*figure_tables(arms), _coverage_table(arms), *map(_confusion_table, arms)]
+        figures = [it._replace(caption="") for it in figure_tables(arms)]  # it has a list of terms
+        return [*figures, _coverage_table(arms), *map(_confusion_table, arms)]
 
 
 QUESTIONS = _Questions()

@@ -199,8 +199,8 @@ class _Wic(Suite[WicRow]):
         cells = {(arm.model, arm.variant): arm.score.percent() for arm in arms}
         models, variants = (list(dict.fromkeys(names)) for names in zip(*cells, strict=True))
         rows = [[model, *(cells.get((model, it), "") for it in variants)] for model in models]
-        grid = Table(["model", *variants], rows, "Accuracy, with its 95% interval.")
-        return [grid, *super().tables(arms), Table(*published_table(), PUBLISHED_NOTE)]
+        grid = Table(["model", *variants], rows, "Accuracy, with its 95% interval.", "names")
+        return [grid, *super().tables(arms), Table(*published_table(), PUBLISHED_NOTE, "names")]
 
 
 WIC = _Wic()
