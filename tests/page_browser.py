@@ -31,7 +31,7 @@ def ask(page, question, **settings):
         page.get_by_role("button", name="Settings").click()
     for name, value in settings.items():
         page.get_by_label(name.replace("_", " "), exact=True).fill(str(value))
-    page.get_by_label("Question").fill(question)
+    page.locator(".chat-view").get_by_label("Question").fill(question)
     page.keyboard.press("Enter")
 
 
@@ -48,6 +48,13 @@ def reply(page):
 def go_to(page, view):
     page.get_by_role("link", name=view).click()
     expect(page.locator(f".{view}-view")).to_be_visible()
+
+
+def second_tab(page, conversation):
+    other = page.context.new_page()
+    other.goto(page.url)
+    other.get_by_role("combobox", name="Conversation").select_option(label=conversation)
+    return other
 
 
 def upload(page, label, name, content):

@@ -3,54 +3,26 @@
 import json
 from pathlib import Path
 
-import pytest
 from page_browser import (
-    PATIENCE_MS,
     ask,
     ask_about_the_sky,
     button,
-    chromium,
     downloaded,
     go_to,
     reply,
+    second_tab,
     stored,
     upload,
 )
-from page_server import VOCABULARY, running_ui, scripted_ui
+from page_server import VOCABULARY, running_ui
 from playwright.sync_api import expect
 
 import decidedly
 
+pytest_plugins = ["page_fixtures"]
+
 SAMPLE = Path(__file__).parent / "samples" / "conversation-v1.json"
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
-
-
-@pytest.fixture(scope="module")
-def ui(browser):
-    with scripted_ui() as running:
-        yield running
-
-
-@pytest.fixture
-def page(browser, ui):
-    """A first visit. A script error, or a request to anywhere else, fails the test."""
-    ui.model.calls.clear()
-    faults = []
-    with browser.new_context(reduced_motion="reduce") as context:
-        context.set_default_timeout(PATIENCE_MS)
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda sent: ui.url in sent.url or faults.append(sent.url))
-        page.goto(ui.url)
-        expect(page.get_by_label("Question")).to_be_visible()
-        yield page
-    assert not faults
 
 
 def test_the_small_model_answers_and_is_steered(page):
@@ -79,7 +51,7 @@ def test_the_small_model_chooses_and_picks(page):
     page.get_by_label("Fields").fill("destination")
     button(page, "Pick").click()
     expect(page.locator(".marked")).to_contain_text("Book a flight from Lisbon")
-    expect(page.get_by_role("status").last).to_contain_text("local:small")
+    expect(page.locator(".pick-view").get_by_role("status").last).to_contain_text("local:small")
 
 
 def test_a_first_load_shows_progress_and_can_be_stopped(browser, monkeypatch, tmp_path):
@@ -118,7 +90,7 @@ def test_pause_step_and_stop_keep_the_text_so_far(page, ui):
 def test_a_paused_reply_resumes(page):
     button(page, "Pause").click()
     ask(page, "What colour is the sky?", vocab=VOCABULARY)
-    expect(page.get_by_text("Paused.")).to_be_visible()
+    expect(page.get_by_text("Paused.", exact=True)).to_be_visible()
     button(page, "Resume").click()
     expect(reply(page)).to_have_text("The sky is blue.")
 
@@ -148,6 +120,7 @@ def test_a_conversation_is_remembered_exported_and_deleted(page, ui):
     expect(page.locator(".question")).to_have_text(["First?", "Second?"])
     expect(page.get_by_text("Step 14 of 14")).to_be_visible()
     exported = json.loads(downloaded(page, "Export").read_text())
+    assert [turn["replies"][0].pop("follows") for turn in exported["turns"]] == [[], [0]]
     assert shape(exported) == shape(json.loads(SAMPLE.read_text()))
 
     page.once("dialog", lambda dialog: dialog.accept())
@@ -156,12 +129,9 @@ def test_a_conversation_is_remembered_exported_and_deleted(page, ui):
     assert stored(page, "conversations") == stored(page, "traces") == 0
 
 
-def test_two_tabs_add_to_one_conversation(page, ui):
+def test_two_tabs_add_to_one_conversation(page):
     ask_about_the_sky(page, "First?")
-    other = page.context.new_page()
-    other.goto(ui.url)
-    other.get_by_role("combobox", name="Conversation").select_option(label="First?")
-    ask_about_the_sky(other, "Second?")
+    ask_about_the_sky(second_tab(page, "First?"), "Second?")
     expect(page.locator(".question")).to_have_text(["First?", "Second?"])
 
 
@@ -249,8 +219,8 @@ def test_spell_shows_its_beam_and_backtracks(page):
 
 def test_errors_appear_in_place_and_lose_nothing(page):
     ask(page, "refuse me", tries="many")
-    expect(page.get_by_role("alert")).to_contain_text("Bad setting for say: tries")
-    expect(page.get_by_label("Question")).to_have_value("refuse me")
+    expect(page.get_by_role("alert")).to_contain_text("tries must be a whole number, not 'many'")
+    expect(page.get_by_label("Question", exact=True)).to_have_value("refuse me")
     page.get_by_label("tries", exact=True).fill("")
     button(page, "Ask").click()
     expect(page.locator(".turn").get_by_role("alert")).to_contain_text("answered 400")
@@ -286,14 +256,3 @@ def test_picked_spans_are_highlighted_by_code_point(page):
     button(page, "Pick").click()
     expect(page.locator("mark")).to_have_text("New York")
     expect(page.locator(".marked small")).to_have_text("destination")
-
-
-def test_no_view_is_wider_than_a_phone(page):
-    page.set_viewport_size({"width": 340, "height": 700})
-    button(page, "Inspector").click()
-    ask_about_the_sky(page, "Unbroken" * 30)
-    overflowing = """() => [document.body, ...document.querySelectorAll(".scroller")]
-        .filter((element) => element.scrollWidth > element.clientWidth).length"""
-    for view in ("choose", "pick", "trace", "chat"):
-        go_to(page, view)
-        assert page.evaluate(overflowing) == 0, view

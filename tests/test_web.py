@@ -15,6 +15,7 @@ from page_server import KEY, VOCABULARY, scripted_ui
 import decidedly
 from decidedly.web.app import STATIC
 from decidedly.web.choice_view import look_of, reading_menu
+from decidedly.web.wording import STARTING_FLAGS
 
 ASKED = {
     "question": "What colour is the sky?",
@@ -22,6 +23,7 @@ ASKED = {
     "model": "systemone:test",
     "settings": {"vocab": [VOCABULARY]},
 }
+PICKED = {"model": "systemone:test", "text": "Fly to New York", "fields": {"city": "where to"}}
 
 
 @pytest.fixture(scope="module")
@@ -164,16 +166,26 @@ def test_the_page_cannot_name_a_path(ui, http, tmp_path):
         ("compose", ASKED | {"question": "a" * 20_001}, "20,000"),
         ("compose", ASKED | {"question": "\ud800"}, "Invalid JSON"),
         ("compose", ASKED | {"composer": "sing"}, "'sing'"),
-        ("compose", ASKED | {"settings": {"tries": "many"}}, "tries"),
+        ("compose", ASKED | {"settings": {"tries": "many"}}, "tries must be a whole number"),
+        ("compose", ASKED | {"settings": {"max_words": 900}}, "max words must be at most 200"),
+        ("compose", ASKED | {"settings": {"end_at": "nan"}}, "end at must be a number"),
+        ("compose", ASKED | {"settings": {"context": "a" * 20_001}}, "20,000 characters"),
+        ("compose", ASKED | {"settings": {"vocab": ["a"], "ban": "a"}}, "“ban” leaves no word"),
+        ("compose", ASKED | {"seed": -1}, "seed must be at least 0"),
         ("compose", ASKED | {"settings": {"language": "xx"}}, "'xx'"),
         ("compose", ASKED | {"base_url": "http://127.0.0.1:9"}, "base_url"),
         ("compose", ASKED | {"turning": {"words": [{"text": "a"}], "rival": 0}}, "no rival"),
         ("compose", b'{"question": "cut', "Invalid JSON"),
         ("choose", {"model": "systemone:test", "intent": ""}, "blank"),
         ("pick", {"model": "systemone:test", "text": "a", "fields": {}}, "fields"),
+        ("pick", PICKED | {"locale": "British"}, "“locale” takes a name such as en-GB"),
+        ("pick", PICKED | {"locale": "--today"}, "not '--today'"),
+        ("pick", PICKED | {"fields": {"properties": {"a": {"type": "object"}}}}, "nested"),
         ("options?name=menu.yaml", b"size: [s\nspeed: 1", "menu.yaml, line 2"),
         ("options?name=menu.json", b"", "menu.json is empty"),
         ("options?name=menu.json", b"\xff\xfe{", "not UTF-8"),
+        ("options?name=menu.json", "{}".encode("utf-16"), "not UTF-8"),
+        ("options?name=a.png", b"\x89PNG\r\n\x1a\n\0\0", "a.png is not a text file"),
         ("options", b"{}", "name"),
         ("trace?name=run.jsonl", b"<html>", "run.jsonl is not a decidedly trace"),
         ("runs/none/dance", b"", "order"),
@@ -185,6 +197,18 @@ def test_bad_input_gets_a_400_with_its_reason(ui, http, route, body, reason):
     assert response.status_code == 400
     assert reason in response.json()["error"]
     assert not ui.model.calls
+
+
+def test_fields_may_be_names_with_descriptions(http):
+    answer = messages_in(http.post("/api/pick", json=PICKED))[-1]["answer"]
+    assert answer["value"] == {"city": "New York"}
+
+
+def test_a_flag_that_the_page_cannot_set_is_said_to_be_the_commands(cli, ui, http, monkeypatch):
+    assert set(re.findall(r"--[a-z-]+", cli("ui", "--help").out)) - {"--help"} == STARTING_FLAGS
+    monkeypatch.setattr(ui.model, "reply", lambda call: (422, {"detail": "Too many"}))
+    error = messages_in(http.post("/api/pick", json=PICKED))[-1]["error"]
+    assert error.endswith("--max-questions. To set that, start `decidedly ui` again with it.")
 
 
 def test_a_file_past_its_limit_is_refused(http):

@@ -13,23 +13,21 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from decidedly.api.compose import compose_job
-from decidedly.api.pick import run_pick
 from decidedly.checks import check_text
 from decidedly.errors import InputError
-from decidedly.files.text import decode_text
 from decidedly.running.budget import Budget
 from decidedly.running.events import Finished
 from decidedly.running.runner import Runner
 from decidedly.running.traces import parse_trace, result_of, trace_line
 from decidedly.tasks.choose.decision import MAX_INTENT_CHARS
 from decidedly.tasks.compose.job import Job
-from decidedly.tasks.pick.job import PickJob
-from decidedly.web import bodies, choice_view
+from decidedly.web import bodies, choice_view, pick_view
 from decidedly.web.guard import Guard, refusal
 from decidedly.web.offer import Offer
 from decidedly.web.steering import Opening
 from decidedly.web.streams import JSON_LINES, Order, Run, Runs
 from decidedly.web.table.routes import table_routes
+from decidedly.web.wording import explained
 
 STATIC = Path(__file__).with_name("static")
 
@@ -102,13 +100,12 @@ def _model_routes(offer: Offer, budget: Budget, runs: Runs) -> APIRouter:
     @routes.post("/pick")
     async def pick(http: Request) -> Response:
         body = await bodies.read_body(http, bodies.PickBody)
-        model, job = offer.model(body.model), PickJob.of(body.text, body.fields)
+        model, job = offer.model(body.model), pick_view.job_of(body)
 
         async def work(run: Run) -> None:
             async with Runner.open(model, budget, run.progress) as runner:
                 run.tell("loaded")
-                picks = await run_pick(job, runner)
-                run.tell("answered", answer={"text": job.text, **picks.model_dump()})
+                run.tell("answered", answer=await pick_view.pick(job, runner))
 
         return runs.stream(http, work)
 
@@ -126,7 +123,7 @@ def _file_routes() -> APIRouter:
     @routes.post("/options")
     async def open_options(http: Request, name: str) -> dict[str, Any]:
         content = await bodies.read_bytes(http, name, bodies.MAX_OPTIONS_BYTES)
-        file = bodies.OptionsFile(name=name, text=decode_text(content, name))
+        file = bodies.OptionsFile(name=name, text=bodies.text_of(content, name, "a menu"))
         menu = await asyncio.to_thread(choice_view.uploaded_menu, file)
         return {"file": file, "fields": choice_view.outline(menu)}
 
@@ -141,7 +138,7 @@ def _file_routes() -> APIRouter:
 
 def _whole_trace(content: bytes, name: str) -> str:
     """The trace, checked, and given an ending if it was cut short."""
-    events = parse_trace(decode_text(content, name), name)
+    events = parse_trace(bodies.text_of(content, name, "a trace"), name)
     if not isinstance(events[-1], Finished):
         events.append(Finished(result=result_of(events)))
     return "".join(map(trace_line, events))
@@ -154,4 +151,4 @@ def _refuse(_: Request, error: Exception) -> Response:
         case RequestValidationError():
             problem = error.errors()[0]
             return refusal(400, f"Bad request: {problem['loc'][-1]}: {problem['msg']}.")
-    return refusal(400, error)
+    return refusal(400, explained(error))

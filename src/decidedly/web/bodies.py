@@ -1,5 +1,6 @@
 """What the page sends. None of it can name a path or an address."""
 
+import codecs
 from typing import TypeVar
 
 from fastapi import HTTPException, Request
@@ -7,6 +8,7 @@ from pydantic import BaseModel, Field, JsonValue, ValidationError
 
 from decidedly.errors import InputError, first_problem
 from decidedly.files.documents import parse_json
+from decidedly.files.text import decode_text
 from decidedly.protocol.drafts import Message
 from decidedly.web.steering import Turning
 
@@ -42,7 +44,10 @@ class ChooseBody(_Asked, frozen=True):
 
 class PickBody(_Asked, frozen=True):
     text: str
-    fields: dict[str, str | None]
+    fields: dict[str, JsonValue]  # names with their descriptions, or a JSON Schema
+    locale: str = ""
+    today: str = ""
+    share_spans: bool = False
 
 
 Body = TypeVar("Body", bound=_Asked)
@@ -53,9 +58,16 @@ async def read_body(http: Request, kind: type[Body]) -> Body:
     try:
         body = kind.model_validate_json(content)
     except ValidationError as error:
-        raise InputError(f"Bad request: {first_problem(error)}.") from error
+        raise InputError(f"Bad input: {first_problem(error)}.") from error
     parse_json(content.decode(), "The request")  # pydantic lets a repeated key pass
     return body
+
+
+def text_of(content: bytes, name: str, wanted: str) -> str:
+    """An uploaded file's text. No other encoding would help a picture or an archive."""
+    if b"\0" in content and not content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise InputError(f"{name} is not a text file, so it cannot be {wanted}.")
+    return decode_text(content, name)
 
 
 async def read_bytes(http: Request, name: str, most_bytes: int) -> bytes:

@@ -13,6 +13,9 @@ from decidedly.models.model import Model, models_named
 from decidedly.tasks.compose.catalogue import COMPOSERS, DEFAULT_COMPOSER
 from decidedly.tasks.compose.composer import Settings
 
+# Asked to pick a field that the text does not give, these tend to find one all the same.
+_MISSING_ABSENCE = ("local:small", "local:medium")
+
 
 @dataclass(frozen=True)
 class Offer:
@@ -59,7 +62,14 @@ class Offer:
             if not (each.built_bytes or each.download_bytes)
         }
         return {
-            "models": [{"name": name, "download_mb": to_fetch.get(name)} for name in self.models],
+            "models": [
+                {
+                    "name": name,
+                    "download_mb": to_fetch.get(name),
+                    "misses_absence": model.name in _MISSING_ABSENCE,
+                }
+                for name, model in self.models.items()
+            ],
             "to_compose": self.to_compose,
             "to_judge": self.to_judge,
             "composers": {name: _controls(each.settings) for name, each in COMPOSERS.items()},

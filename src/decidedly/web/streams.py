@@ -14,6 +14,7 @@ from fastapi import HTTPException, Request
 from fastapi.responses import StreamingResponse
 
 from decidedly.errors import DecidedlyError
+from decidedly.web.wording import explained
 
 JSON_LINES = "application/x-ndjson"
 MAX_RUNS = 16
@@ -73,7 +74,7 @@ class Run:
         try:
             await work(self)
         except DecidedlyError as error:
-            self.tell("failed", error=str(error))
+            self.tell("failed", error=explained(error))
         except Exception:
             _log.exception("A run failed.")
             self.tell("failed", error="The server failed; its terminal says why.")

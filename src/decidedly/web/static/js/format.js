@@ -10,6 +10,18 @@ export const counted = (number, noun) => `${count(number)} ${noun}${number === 1
 export const dollars = (usd) => `$${usd.toFixed(4)}`;
 export const spaced = (name) => name.replaceAll("_", " ");
 
+/** At most `most` characters, with an ellipsis where the text was cut. */
+export function clipped(text, most) {
+  const characters = [...text];
+  return characters.length > most ? `${characters.slice(0, most - 1).join("")}…` : text;
+}
+
+/** The stem of a file's name: the first words of its title, and the start of its id. */
+export function fileStem(title, id) {
+  const words = title.toLowerCase().match(/[\p{L}\p{M}\p{N}]{1,20}/gu) ?? [];
+  return [...words.slice(0, 6), id.slice(0, 8)].join("-");
+}
+
 export function duration(seconds) {
   return seconds < 1 ? `${Math.round(seconds * 1000)} ms` : `${seconds.toFixed(1)} s`;
 }

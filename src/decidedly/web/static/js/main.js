@@ -3,6 +3,7 @@
 import { Chat } from "./chat/chat.js";
 import { Choose } from "./decide/choose.js";
 import { Pick } from "./decide/pick.js";
+import { keepFocus } from "./focus.js";
 import { Trace } from "./inspector/trace.js";
 import { Problem } from "./parts.js";
 import { html, render, useEffect, useState } from "./preact.js";
@@ -36,6 +37,7 @@ function Page({ offer }) {
   `;
 }
 
+keepFocus();
 try {
   render(html`<${Page} offer=${await fetchOffer()} />`, document.body);
 } catch (error) {

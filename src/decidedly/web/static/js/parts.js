@@ -1,10 +1,15 @@
 // Small pieces that several views share.
 
 import { count, percent, visible } from "./format.js";
-import { html, useRef } from "./preact.js";
+import { html, useRef, useState } from "./preact.js";
 
 export function Problem({ text }) {
   return text && html`<p class="problem" role="alert">${text}</p>`;
+}
+
+/** A notice that something on show is not what it might be taken for. */
+export function Flag({ children }) {
+  return html`<p class="flag" role="status">${children}</p>`;
 }
 
 /** What the server is busy with; `share` is from 0 to 1, if it is known. */
@@ -35,15 +40,27 @@ export function Bar({ text, probability, chosen }) {
 
 /** The first `most` of some options, each `{text, probability}`, and the chosen one. */
 export function Bars({ options, label, chosen, most = 8 }) {
-  const shown = options.filter(({ text }, index) => index < most || text === chosen);
-  const hidden = options.length - shown.length;
+  const few = options.filter(({ text }, index) => index < most || text === chosen);
+  const [shown, more] = useMore(options, few);
   const row = (option) => html`<li><${Bar} ...${option} chosen=${option.text === chosen} /></li>`;
   return html`
     <ol class="bars" aria-label=${label}>
       ${shown.map(row)}
-      ${hidden > 0 && html`<li class="aside">and ${count(hidden)} more</li>`}
+      ${more && html`<li key="more">${more}</li>`}
     </ol>
   `;
+}
+
+/** What to show of a long list, `few` or `all`, and the button that switches between them. */
+export function useMore(all, few) {
+  const [open, setOpen] = useState(false);
+  const hidden = all.length - few.length;
+  const button = html`
+    <button type="button" class="more aside" aria-expanded=${open} onClick=${() => setOpen(!open)}>
+      ${open ? "show fewer" : `and ${count(hidden)} more`}
+    </button>
+  `;
+  return [open ? all : few, hidden > 0 && button];
 }
 
 export function ModelSelect({ models, value, onChange }) {
@@ -60,11 +77,26 @@ export function ModelSelect({ models, value, onChange }) {
   `;
 }
 
-/** A form's submit button, which becomes Stop while there is something to stop. */
+/**
+ * A form's submit button, which becomes Stop while there is something to stop. It stays one
+ * element, to keep the focus. A double-click or a held key counts once, or it would undo itself.
+ */
 export function SubmitOrStop({ verb, busy, onStop }) {
-  return busy
-    ? html`<button key="stop" type="button" class="primary stop" onClick=${onStop}>Stop</button>`
-    : html`<button key="submit" class="primary">${verb}</button>`;
+  function onClick(event) {
+    const repeat = event.detail > 1;
+    if (busy || repeat) event.preventDefault();
+    if (busy && !repeat) onStop();
+  }
+  return html`
+    <button
+      type=${busy ? "button" : "submit"}
+      class="primary ${busy ? "stop" : ""}"
+      onClick=${onClick}
+      onKeyDown=${(event) => event.repeat && event.key === "Enter" && event.preventDefault()}
+    >
+      ${busy ? "Stop" : verb}
+    </button>
+  `;
 }
 
 export function FileButton({ label, onFile, primary }) {

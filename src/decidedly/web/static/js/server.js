@@ -36,10 +36,14 @@ export async function fetchOffer() {
   return (await call("offer")).json();
 }
 
-/** Starts a run. It has `messages` to read, and takes an `order`: pause, step, resume or stop. */
-export async function startRun(route, body) {
+/**
+ * Starts a run. It has `messages` to read, and takes an `order`: pause, step, resume or stop.
+ * Aborting `signal` hangs up, which cancels it.
+ */
+export async function startRun(route, asked, signal) {
   const headers = { "Content-Type": "application/json" };
-  const response = await call(route, { method: "POST", headers, body: JSON.stringify(body) });
+  const body = JSON.stringify(asked);
+  const response = await call(route, { method: "POST", headers, body, signal });
   const id = response.headers.get("X-Run");
   return {
     messages: untilFailure(jsonLines(response)),

@@ -1,10 +1,11 @@
 // One reply being composed: starts its run, files what it reports, and passes on the buttons.
 
-import { useRef, useState } from "../preact.js";
+import { useEffect, useRef, useState } from "../preact.js";
 import { stateAt } from "../run/state.js";
 import { startRun } from "../server.js";
-import { historyOf } from "./conversations.js";
+import { historyOf } from "./replies.js";
 import { saveTrace } from "./store.js";
+import { claim } from "./tabs.js";
 
 const REDRAWING = ["drafted", "graded", "finished"];
 
@@ -15,10 +16,14 @@ export function useComposing({ current, setTurns, cannotStore }) {
   const starting = useRef(null);
   const update = (changes) => setRun((before) => ({ ...before, ...changes }));
 
-  /** Adds a reply to turn number `index`, which may be new. Throws if the server refuses. */
+  // A run ends with its conversation, which another tab may delete.
+  useEffect(() => () => order("stop"), [current.id]);
+
+  /** Whether a reply was added to turn `index`, which may be new. Throws if the server refuses. */
   async function start(index, question, recipe, turning = null) {
-    if (starting.current) return;
-    const history = historyOf(current.turns.slice(0, index));
+    if (starting.current) return false;
+    const earlier = current.turns.slice(0, index);
+    const history = historyOf(earlier);
     starting.current = startRun("compose", { question, history, turning, paused, ...recipe });
     const { messages } = await starting.current.catch((error) => {
       starting.current = null;
@@ -27,23 +32,27 @@ export function useComposing({ current, setTurns, cannotStore }) {
     const reply = {
       id: crypto.randomUUID(),
       recipe,
+      follows: earlier.map((turn) => turn.shown),
       turned_at: turning ? turning.words.filter((word) => !word.blank).length - 1 : null,
       tries: [],
       result: null,
       error: null,
     };
-    setTurns((turns) => {
+    const release = await claim(reply.id);
+    const added = setTurns((turns) => {
       const replies = [...(turns[index]?.replies ?? []), reply];
       return turns.toSpliced(index, 1, { question, replies, shown: replies.length - 1 });
     });
     const progress = { activity: `Loading ${recipe.model}` };
     setRun({ replyId: reply.id, events: [], running: true, held: false, progress });
-    follow(messages, index, reply.id);
+    follow(messages, index, reply.id).finally(release);
+    return added;
   }
 
   async function follow(messages, index, replyId) {
     const amend = (changes) => setTurns((turns) => amended(turns, index, replyId, changes));
     let events = [];
+    let error = null;
     try {
       for await (const message of messages) {
         if (message.type === "progress") update({ progress: message });
@@ -58,10 +67,10 @@ export function useComposing({ current, setTurns, cannotStore }) {
           amend({ tries, result });
         }
       }
-    } catch (error) {
-      amend({ error: error.message });
+    } catch (failure) {
+      error = failure.message;
     }
-    if (events.length) await saveTrace(replyId, events).catch(cannotStore);
+    if (amend({ error }) && events.length) await saveTrace(replyId, events).catch(cannotStore);
     starting.current = null;
     setPaused(false);
     update({ running: false, held: false, progress: null });
@@ -70,7 +79,8 @@ export function useComposing({ current, setTurns, cannotStore }) {
   /** With no run under way, "pause" makes the next one start paused. */
   async function order(name) {
     if (name !== "stop") setPaused(name !== "resume");
-    (await starting.current)?.order(name);
+    // If the server refuses the run, `start` says so.
+    (await starting.current?.catch(() => null))?.order(name);
   }
 
   return { run, paused, start, order };

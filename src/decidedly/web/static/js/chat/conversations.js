@@ -1,30 +1,33 @@
 // The list of conversations, kept in step with the store, and the bar that manages it.
 
-import { counted } from "../format.js";
+import { clipped, counted, fileStem } from "../format.js";
 import { download } from "../parts.js";
 import { html, useEffect, useRef, useState } from "../preact.js";
 import * as store from "./store.js";
 
 const TITLE_CHARS = 60;
-const MOST_EARLIER_TURNS = 100;
 
 export function useConversations() {
   const [saved, setSaved] = useState(null);
   const [current, setCurrent] = useState(store.newConversation);
-  const [problem, setProblem] = useState("");
+  const [problem, setProblem] = useState(""); // of the current conversation
+  const [newer, setNewer] = useState(0);
   // A run outlives many renders, and must always change the latest conversation.
   const latest = useRef(current);
+  const deleted = useRef(new Set());
 
   const cannotStore = (error) =>
     setProblem(`The browser cannot keep this (${error.name}). Export what you need.`);
 
   function open(conversation = store.newConversation()) {
+    if (conversation.id !== latest.current.id) setProblem("");
     latest.current = conversation;
     setCurrent(conversation);
     sessionStorage.conversation = conversation.id;
   }
 
   function take(changed) {
+    if (deleted.current.has(changed.id)) return;
     if (changed.id === latest.current.id) open(changed);
     setSaved((all) =>
       all.some(({ id }) => id === changed.id)
@@ -33,24 +36,37 @@ export function useConversations() {
     );
   }
 
+  /** Changes the conversation that was current when this was rendered, if it still is. */
   function setTurns(change) {
-    take({ ...latest.current, turns: change(latest.current.turns) });
-    store.saveConversation(latest.current).catch(cannotStore);
+    const { id, turns } = latest.current;
+    if (id !== current.id) return false;
+    take({ ...latest.current, turns: change(turns) });
+    store.saveConversation(latest.current, !turns.length).catch(cannotStore);
+    return true;
   }
 
-  async function remove() {
-    await store.deleteConversation(current).catch(cannotStore);
-    setSaved(saved.filter(({ id }) => id !== current.id));
-    open();
+  function forget(id) {
+    deleted.current.add(id);
+    setSaved((all) => all.filter((each) => each.id !== id));
+    if (id === latest.current.id) open();
   }
+
+  function onDeleted(id) {
+    const wasOpen = id === latest.current.id;
+    forget(id);
+    if (wasOpen) setProblem("That conversation was deleted in another tab.");
+  }
+
+  const remove = () =>
+    store.deleteConversation(current).then(() => forget(current.id), cannotStore);
 
   async function load() {
     const { known, unknown } = await store.loadConversations();
     // A reload returns to this tab's conversation, and a new tab starts a new one.
     open(known.find(({ id }) => id === sessionStorage.conversation));
     setSaved(known);
-    store.whenSavedElsewhere(take);
-    if (unknown) setProblem(`Upgrade decidedly to see ${counted(unknown, "newer conversation")}.`);
+    setNewer(unknown);
+    store.whenChangedElsewhere({ onSaved: take, onDeleted });
   }
 
   useEffect(() => {
@@ -60,32 +76,25 @@ export function useConversations() {
     });
   }, []);
 
-  return { saved, current, problem, open, setTurns, remove, cannotStore };
-}
-
-/** A reply's text. One that was cut off by a reload has only its drafts. */
-export const textOf = (reply) => (reply.result ?? reply.tries[0])?.text ?? "";
-
-/** Earlier turns as the model is told them, each with the reply that is shown. */
-export function historyOf(turns) {
-  return turns.slice(-MOST_EARLIER_TURNS).flatMap(({ question, replies, shown }) => {
-    const content = textOf(replies[shown]);
-    const pair = [
-      { role: "user", content: question },
-      { role: "assistant", content },
-    ];
-    return content ? pair : [];
-  });
+  const upgrade = newer ? `Upgrade decidedly to see ${counted(newer, "newer conversation")}.` : "";
+  return {
+    saved,
+    current,
+    problem: problem || upgrade,
+    open,
+    setTurns,
+    remove,
+    setProblem,
+    cannotStore,
+  };
 }
 
 export function ConversationBar({ conversations, busy, children }) {
   const { saved, current, open, remove } = conversations;
   const empty = !current.turns.length;
-  const title = ({ turns }) => [...turns[0].question].slice(0, TITLE_CHARS).join("");
+  const title = ({ turns }) => clipped(turns[0].question, TITLE_CHARS);
   const exportIt = () =>
-    download(`conversation-${current.started.slice(0, 10)}.json`, [
-      JSON.stringify(current, null, 2),
-    ]);
+    download(`${fileStem(title(current), current.id)}.json`, [JSON.stringify(current, null, 2)]);
   const deleteIt = () => confirm(`Delete “${title(current)}” and its traces?`) && remove();
   return html`
     <div class="toolbar conversations">

@@ -48,24 +48,45 @@ export async function loadConversations() {
   const all = await read("conversations", (store) => store.getAll());
   const known = all.filter(({ format, version }) => format === FORMAT && version === VERSION);
   known.sort((a, b) => b.started.localeCompare(a.started));
-  return { known, unknown: all.length - known.length };
+  return { known: known.map(completed), unknown: all.length - known.length };
 }
 
-export function saveConversation(conversation) {
-  otherTabs.postMessage(conversation);
-  return write("conversations", (store) => store.put(conversation));
+/** A reply that does not say which replies it followed is taken to follow those on show. */
+function completed(conversation) {
+  const shown = conversation.turns.map((turn) => turn.shown);
+  const turns = conversation.turns.map((turn, index) => ({
+    ...turn,
+    replies: turn.replies.map((reply) => ({ follows: shown.slice(0, index), ...reply })),
+  }));
+  return { ...conversation, turns };
 }
 
-/** Without this, a tab would save its stale copy over what another had added. */
-export function whenSavedElsewhere(listener) {
-  otherTabs.onmessage = ({ data }) => listener(data);
+/** Unless it `isNew`, it must be there still, so that no tab brings back what another deleted. */
+export async function saveConversation(conversation, isNew) {
+  let kept = false;
+  await write("conversations", (store) => {
+    store.count(conversation.id).onsuccess = ({ target }) => {
+      kept = isNew || target.result > 0;
+      if (kept) store.put(conversation);
+    };
+  });
+  if (kept) otherTabs.postMessage({ saved: conversation });
 }
 
 export async function deleteConversation({ id, turns }) {
+  await write("conversations", (store) => store.delete(id));
+  otherTabs.postMessage({ deleted: id });
   await write("traces", (store) => {
     for (const reply of turns.flatMap((turn) => turn.replies)) store.delete(reply.id);
   });
-  await write("conversations", (store) => store.delete(id));
+}
+
+/** Without this, a tab would save its stale copy over what another had added. */
+export function whenChangedElsewhere({ onSaved, onDeleted }) {
+  otherTabs.onmessage = ({ data: { saved, deleted } }) => {
+    if (saved) onSaved(completed(saved));
+    if (deleted) onDeleted(deleted);
+  };
 }
 
 export const saveTrace = (replyId, events) =>

@@ -1,57 +1,88 @@
 // A question and the reply to it. Steering or retrying adds a reply, and the older ones stay.
 
-import { Problem, Progress } from "../parts.js";
-import { html, useEffect, useRef } from "../preact.js";
+import { clipped } from "../format.js";
+import { Flag, Problem, Progress } from "../parts.js";
+import { html } from "../preact.js";
 import { Ending, Tries } from "../run/tries.js";
-import { textOf } from "./conversations.js";
+import { inBrief } from "./recipe.js";
+import { repeated, shownIn, textOf } from "./replies.js";
 
-/** `run` is set while the reply is being composed, and `moment` while it is not at its end. */
-export function Turn({ turn, run, moment, controls, busy, inspected, ...handlers }) {
-  const { onShow, onRetry, onRival, onInspect } = handlers;
-  const reply = turn.replies[turn.shown];
+/**
+ * `run` is set while this tab composes the reply, and `elsewhere` while another does. `moment` is
+ * where it stands, if not at its end. `changed` is an earlier turn that it no longer follows from.
+ */
+export function Turn({ turn, run, elsewhere, moment, changed, busy, children, ...actions }) {
+  const reply = shownIn(turn);
   const { tries, result, scouted } = moment || reply;
-  const cutOff = !run && !reply.result && !reply.error;
-  const article = useRef();
-  useEffect(() => {
-    // The rival or example that started this reply is gone, and the keyboard would lose its place.
-    if (run && document.activeElement === document.body) article.current.focus();
-  }, [reply.id, Boolean(run)]);
+  const live = Boolean(run || elsewhere);
   return html`
-    <article class="turn" tabindex="-1" aria-busy=${Boolean(run)} ref=${article}>
+    <article
+      class="turn ${changed ? "outdated" : ""}"
+      tabindex="-1"
+      data-refuge
+      aria-busy=${live}
+    >
       <h2 class="question">${turn.question}</h2>
+      ${changed && html`<${Outdated} question=${changed.question} />`}
       <${Tries}
         key=${reply.id}
         composer=${reply.recipe.composer}
         tries=${tries}
         result=${result}
         scouted=${scouted}
-        live=${Boolean(run || moment)}
+        live=${live || Boolean(moment)}
         turnedAt=${reply.turned_at}
-        onRival=${!busy && onRival}
+        onRival=${!busy && actions.onRival}
       />
-      ${run && html`<${Activity} run=${run} drafting=${tries.length > 0} controls=${controls} />`}
+      ${children}
+      ${run && html`<${Activity} run=${run} drafting=${tries.length > 0} />`}
+      ${elsewhere && html`<${Progress} activity="Being composed in another tab" />`}
       <${Problem} text=${reply.error} />
-      <footer hidden=${Boolean(run)}>
-        ${cutOff && html`<p class="flag">Stopped before it was finished.</p>`}
-        ${reply.result && html`<${Ending} result=${reply.result} />`}
-        <span class="actions">
-          <${Versions} turn=${turn} busy=${busy} onShow=${onShow} />
-          <button type="button" class="quiet" disabled=${busy} onClick=${onRetry}>Ask again</button>
-          <button type="button" class="quiet" aria-pressed=${inspected} onClick=${onInspect}>
-            Inspect
-          </button>
-        </span>
-      </footer>
+      ${!live && html`<${Footer} turn=${turn} busy=${busy} ...${actions} />`}
     </article>
-    <p class="unseen" role="status">${run ? "" : textOf(reply)}</p>
+    <p class="unseen" role="status">${live ? "" : textOf(reply)}</p>
   `;
 }
 
-function Activity({ run, drafting, controls }) {
+function Outdated({ question }) {
+  return html`
+    <${Flag}>
+      This followed a different reply to “${clipped(question, 60)}”. Ask again to bring it up to date.
+    <//>
+  `;
+}
+
+function Activity({ run, drafting }) {
   if (run.progress) return html`<${Progress} ...${run.progress} />`;
-  if (run.held)
-    return html`<div class="toolbar"><p class="flag" role="status">Paused.</p>${controls}</div>`;
-  return !drafting && html`<${Progress} activity="Weighing the first options" />`;
+  return !drafting && !run.held && html`<${Progress} activity="Weighing the first options" />`;
+}
+
+function Footer({ turn, busy, inspected, onShow, onRetry, onRetryAnew, onInspect }) {
+  const { result, error, recipe } = shownIn(turn);
+  const original = repeated(turn);
+  const action = (label, onClick) =>
+    html`<button type="button" class="quiet" disabled=${busy} onClick=${onClick}>${label}</button>`;
+  return html`
+    <footer>
+      ${!result && !error && html`<p class="flag">Stopped before it was finished.</p>`}
+      ${
+        original > 0 &&
+        html`<p class="flag">
+          The same as reply ${original}: the likeliest word wins, and a seed only shuffles the
+          options. For another, click a word and choose a rival.
+        </p>`
+      }
+      ${result && html`<${Ending} result=${result} notes=${inBrief(recipe)} />`}
+      <span class="actions">
+        <${Versions} turn=${turn} busy=${busy} onShow=${onShow} />
+        ${action("Ask again", onRetry)}
+        ${onRetryAnew && action("Ask with the choices below", onRetryAnew)}
+        <button type="button" class="quiet" aria-pressed=${inspected} onClick=${onInspect}>
+          Inspect
+        </button>
+      </span>
+    </footer>
+  `;
 }
 
 function Versions({ turn: { replies, shown }, busy, onShow }) {

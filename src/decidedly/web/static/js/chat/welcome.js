@@ -15,7 +15,7 @@ export function Welcome({ onAsk }) {
         <li><b>Steer</b>Click any word to see its rivals, and choose another.</li>
       </ol>
       <${Examples} texts=${QUESTIONS} onPick=${onAsk} />
-      <p class="aside">Small models are often wrong. The tints show where they are unsure.</p>
+      <p class="aside">Small models are often wrong, even where they are sure.</p>
     </div>
   `;
 }

@@ -1,37 +1,50 @@
 // What choose and pick share: one question to a judging model, with progress, Stop and errors.
 
-import { ModelSelect, Problem, Progress, SubmitOrStop } from "../parts.js";
-import { html, useRef, useState } from "../preact.js";
+import { Flag, ModelSelect, Problem, Progress, SubmitOrStop } from "../parts.js";
+import { html, useEffect, useRef, useState } from "../preact.js";
+import { useModel } from "../remembered.js";
 import { startRun } from "../server.js";
 
+/**
+ * The state is that of the latest question alone: `asked`, with its `progress`, and then its
+ * `answer`, its `problem`, or that it was `stopped`.
+ */
 export function useAsking(route, offer) {
-  const [model, setModel] = useState(offer.to_judge);
-  const [answer, setAnswer] = useState(null);
-  const [progress, setProgress] = useState(null);
-  const [problem, setProblem] = useState("");
-  const starting = useRef(null);
+  const [model, setModel] = useModel(offer, "to_judge");
+  const [state, setState] = useState({});
+  const latest = useRef(null);
 
-  async function ask(body) {
-    if (starting.current) return;
-    setProblem("");
-    setProgress({ activity: `Loading ${model}` });
-    try {
-      starting.current = startRun(route, { model, ...body });
-      for await (const message of (await starting.current).messages) {
-        if (message.type === "progress") setProgress(message);
-        if (message.type === "loaded") setProgress({ activity: "Deciding" });
-        if (message.type === "answered") setAnswer(message.answer);
-      }
-    } catch (error) {
-      setProblem(error.message);
-    }
-    starting.current = null;
-    setProgress(null);
+  /** Drops the question under way, if any, and shows `next` in its place. */
+  function reset(next = {}) {
+    latest.current?.abort();
+    setState(next);
   }
 
-  const stop = async () => (await starting.current)?.order("stop");
-  return { model, setModel, answer, setAnswer, progress, problem, setProblem, ask, stop };
+  async function ask(body) {
+    const asked = { model, ...body };
+    if (state.progress && same(asked, state.asked)) return;
+    reset({ asked, progress: { activity: `Loading ${model}` } });
+    latest.current = new AbortController();
+    const { signal } = latest.current;
+    const show = (news) => signal.aborted || setState({ asked, ...news });
+    try {
+      for await (const message of (await startRun(route, asked, signal)).messages) {
+        if (message.type === "progress") show({ progress: message });
+        if (message.type === "loaded") show({ progress: { activity: "Deciding" } });
+        if (message.type === "answered") return show({ answer: message.answer });
+      }
+      show({ stopped: true });
+    } catch (error) {
+      show({ problem: error.message });
+    }
+  }
+
+  const stop = () => reset({ stopped: true });
+  const isOutdatedBy = (body) => Boolean(state.answer) && !same({ model, ...body }, state.asked);
+  return { ...state, model, setModel, ask, stop, reset, isOutdatedBy };
 }
+
+const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
 /** The foot of a form: the model, anything else, and the button that asks or stops. */
 export function AskingBar({ offer, asking, verb, children }) {
@@ -42,6 +55,16 @@ export function AskingBar({ offer, asking, verb, children }) {
       <${SubmitOrStop} verb=${verb} busy=${asking.progress} onStop=${asking.stop} />
     </div>
     ${asking.progress && html`<${Progress} ...${asking.progress} />`}
+    ${asking.stopped && html`<${Flag}>Stopped before there was an answer.<//>`}
     <${Problem} text=${asking.problem} />
   `;
+}
+
+/** Brings an answer into view as it arrives, for a window too small to hold it beside its form. */
+export function useRevealed(answer) {
+  const ref = useRef();
+  useEffect(() => {
+    if (answer) ref.current.scrollIntoView({ block: "nearest" });
+  }, [answer]);
+  return ref;
 }

@@ -1,14 +1,15 @@
 // The choose view: an intent becomes one value for each field of a menu.
 
-import { count, spendingLine } from "../format.js";
-import { Bars, Examples, FileButton } from "../parts.js";
+import { clipped, spendingLine } from "../format.js";
+import { Bars, Examples, FileButton, Flag, useMore } from "../parts.js";
 import { html, useState } from "../preact.js";
 import { openOptions } from "../server.js";
-import { AskingBar, useAsking } from "./asking.js";
+import { AskingBar, useAsking, useRevealed } from "./asking.js";
 import { Passage } from "./passage.js";
 
 const INTENTS = ["Slow and big, like an old book", "A fast, dark terminal", "Calm, by the sea"];
 const MOST_OPTIONS = 5;
+const MOST_NAMES = 12;
 
 export function Choose({ offer }) {
   const asking = useAsking("choose", offer);
@@ -16,20 +17,22 @@ export function Choose({ offer }) {
   const [upload, setUpload] = useState(null); // null is the bundled reading menu
   const { answer } = asking;
   const busy = Boolean(asking.progress);
+  const bodyFor = (text) => ({ intent: text, options: upload?.file });
+  const outdated = asking.isOutdatedBy(bodyFor(intent));
+  const outcome = useRevealed(answer);
 
   function ask(text) {
     setIntent(text);
-    asking.ask({ intent: text, options: upload?.file });
+    asking.ask(bodyFor(text));
   }
 
   function switchMenu(loaded) {
     setUpload(loaded);
-    asking.setAnswer(null);
-    asking.setProblem("");
+    asking.reset();
   }
 
   const load = (file) =>
-    openOptions(file).then(switchMenu, (error) => asking.setProblem(error.message));
+    openOptions(file).then(switchMenu, (error) => asking.reset({ problem: error.message }));
 
   function submit(event) {
     event.preventDefault();
@@ -49,6 +52,7 @@ export function Choose({ offer }) {
         <form class="askbox card" onSubmit=${submit}>
           <input
             aria-label="Intent"
+            data-refuge
             placeholder=${upload ? "What do you want?" : "How would you like to read?"}
             value=${intent}
             onInput=${(event) => setIntent(event.target.value)}
@@ -59,7 +63,8 @@ export function Choose({ offer }) {
           <//>
         </form>
         ${!upload && html`<${Examples} texts=${INTENTS} onPick=${ask} />`}
-        <div class="outcome">
+        ${outdated && html`<${Outdated} ...${asking.asked} />`}
+        <div class="outcome ${outdated ? "outdated" : ""}" ref=${outcome}>
           ${!upload && html`<${Passage} look=${answer?.look} />`}
           <div class="fields">${fields.map((field) => html`<${Field} ...${field} />`)}</div>
         </div>
@@ -67,6 +72,10 @@ export function Choose({ offer }) {
       </div>
     </div>
   `;
+}
+
+function Outdated({ intent, model }) {
+  return html`<${Flag}>This is what ${model} chose for “${clipped(intent, 80)}”. Choose again.<//>`;
 }
 
 function Field({ name, options, chosen }) {
@@ -77,7 +86,7 @@ function Field({ name, options, chosen }) {
       <h3><span>${name}</span><b>${chosen}</b></h3>
       ${
         chosen === undefined
-          ? html`<p class="aside">${listed(options.map((option) => option.text))}</p>`
+          ? html`<${Names} names=${options.map((option) => option.text)} />`
           : html`<${Bars} label=${name} options=${options} chosen=${chosen} most=${MOST_OPTIONS} />`
       }
       ${overruled && html`<p class="aside">A rule of the menu outweighs the favourite.</p>`}
@@ -85,7 +94,7 @@ function Field({ name, options, chosen }) {
   `;
 }
 
-function listed(names, most = 12) {
-  const more = names.length > most ? ` and ${count(names.length - most)} more` : "";
-  return names.slice(0, most).join(", ") + more;
+function Names({ names }) {
+  const [shown, more] = useMore(names, names.slice(0, MOST_NAMES));
+  return html`<p class="aside">${shown.join(", ")} ${more}</p>`;
 }

@@ -1,20 +1,54 @@
-// The pick view: each field's value, highlighted where it stands in the text.
+// The pick view: a text, the fields to find in it, and what settles a number or a date.
 
-import { percent, spendingLine } from "../format.js";
-import { Bars } from "../parts.js";
+import { spendingLine } from "../format.js";
+import { Examples, Flag } from "../parts.js";
 import { html, useState } from "../preact.js";
-import { AskingBar, useAsking } from "./asking.js";
+import { AskingBar, useAsking, useRevealed } from "./asking.js";
+import { readFields, TYPE_NAMES } from "./fields.js";
+import { Picks } from "./picks.js";
 
-const HUES = [175, 40, 290, 230, 350, 125];
+const EXAMPLES = {
+  "A booking": {
+    text: "Book a flight from Lisbon to New York on 3 May.",
+    typed: "origin, destination, date: date",
+  },
+  "An order": {
+    text: "Please send a kettle, two mugs and a teapot by Friday. I paid $84.50 by card.",
+    typed: "items: list\ntotal: number = the amount paid\npayment: cash | card",
+  },
+};
 
 export function Pick({ offer }) {
   const asking = useAsking("pick", offer);
-  const [text, setText] = useState("Book a flight from Lisbon to New York on 3 May.");
-  const [fields, setFields] = useState("origin, destination, date");
+  const [form, setForm] = useState(() => ({
+    ...EXAMPLES["A booking"],
+    locale: "",
+    today: today(),
+    share_spans: false,
+  }));
+  const change = (changes) => setForm({ ...form, ...changes });
+  const bound = (name) => ({
+    value: form[name],
+    onInput: (event) => change({ [name]: event.target.value }),
+  });
+  const { typed, ...rest } = form;
+  const { fields, problem } = readFields(typed);
+  const properties = Object.fromEntries(fields.map(({ name, schema }) => [name, schema]));
+  const body = { ...rest, fields: { properties } };
+  const { answer } = asking;
+  const outcome = useRevealed(answer);
+  const outdated = asking.isOutdatedBy(body);
+  const model = offer.models.find(({ name }) => name === asking.model);
 
   function submit(event) {
     event.preventDefault();
-    asking.ask({ text, fields: meanings(fields) });
+    if (problem) asking.reset({ problem });
+    else asking.ask(body);
+  }
+
+  function show(example) {
+    change(EXAMPLES[example]);
+    asking.reset();
   }
 
   return html`
@@ -22,82 +56,73 @@ export function Pick({ offer }) {
       <div class="sheet">
         <header>
           <h2>Name the fields. <em>The model points at them.</em></h2>
-          <p>Each value is a span of your text, so nothing can be made up.</p>
+          <p>Each value is read from a span of your text, so nothing can be made up.</p>
         </header>
-        <form class="askbox card" onSubmit=${submit}>
-          <label>
-            <span class="eyebrow">Text</span>
-            <textarea value=${text} onInput=${(event) => setText(event.target.value)} />
-          </label>
-          <label>
-            <span class="eyebrow">Fields</span>
-            <textarea
-              rows="1"
-              aria-describedby="fields-help"
-              value=${fields}
-              onInput=${(event) => setFields(event.target.value)}
-            />
-          </label>
-          <p class="aside" id="fields-help">
-            Names between commas, or one name=description to a line.
-          </p>
-          <${AskingBar} offer=${offer} asking=${asking} verb="Pick" />
-        </form>
-        ${asking.answer && html`<${Picks} answer=${asking.answer} />`}
-        <p class="aside" role="status">${asking.answer && spendingLine(asking.answer)}</p>
+        <div class="picking">
+          <div>
+            <form class="askbox card" onSubmit=${submit}>
+              <label>
+                <span class="eyebrow">Text</span>
+                <textarea data-refuge ...${bound("text")} />
+              </label>
+              <label>
+                <span class="eyebrow">Fields</span>
+                <textarea rows="1" aria-describedby="fields-help" ...${bound("typed")} />
+              </label>
+              <${Reading} fields=${fields} problem=${problem !== asking.problem && problem} />
+              <p class="aside" id="fields-help">
+                Write <code>name</code> or <code>name: type = description</code>, between commas
+                or one to a line. A type is ${TYPE_NAMES}, <code>a | b</code>,${" "}
+                <code>list</code> or <code>list of dates</code>.
+              </p>
+              <div class="toolbar conventions">
+                <label>locale <input size="8" placeholder="e.g. en-GB" ...${bound("locale")} /></label>
+                <label>today <input type="date" ...${bound("today")} /></label>
+                <label>
+                  <input
+                    type="checkbox"
+                    checked=${form.share_spans}
+                    onChange=${(event) => change({ share_spans: event.target.checked })}
+                  />
+                  share spans
+                </label>
+              </div>
+              <${AskingBar} offer=${offer} asking=${asking} verb="Pick" />
+              ${
+                model.misses_absence &&
+                html`<${Flag}>
+                  ${model.name} is too small to tell when a field is absent, so it may fill one in
+                  wrongly. local:xlarge does better.
+                <//>`
+              }
+            </form>
+            <${Examples} texts=${Object.keys(EXAMPLES)} onPick=${show} />
+          </div>
+          <div class=${outdated && "outdated"} ref=${outcome}>
+            ${outdated && html`<${Flag}>The form has changed since this answer. Pick again.<//>`}
+            ${
+              answer
+                ? html`<${Picks} answer=${answer} />`
+                : html`<p class="awaited aside">The values will be marked here, in your text.</p>`
+            }
+            <p class="aside" role="status">${answer && spendingLine(answer)}</p>
+          </div>
+        </div>
       </div>
     </div>
   `;
 }
 
-function meanings(typed) {
-  const entries = typed.split("\n").flatMap((line) => {
-    const [names, ...meaning] = line.split("=");
-    return names.split(",").map((name) => [name.trim(), meaning.join("=")]);
-  });
-  return Object.fromEntries(entries.filter(([name]) => name));
+/** The fields as they are understood, since a comma may end one or belong to its description. */
+function Reading({ fields, problem }) {
+  if (problem) return html`<p class="flag aside">${problem}</p>`;
+  const row = ({ name, type, schema: { description } }) =>
+    html`<li><b>${name}</b>${type && `: ${type}`}${description && html` <i>${description}</i>`}</li>`;
+  return html`<ol class="reading aside" aria-label="Read as">${fields.map(row)}</ol>`;
 }
 
-function Picks({ answer }) {
-  const fields = Object.entries(answer.fields).map(([name, picked], index) => ({
-    ...picked,
-    name,
-    style: { "--hue": HUES[index % HUES.length] },
-  }));
-  return html`
-    <p class="marked card">${highlighted(answer.text, fields)}</p>
-    <div class="fields">
-      ${fields.map(
-        ({ name, text, probability, rivals, style }) => html`
-          <section class="field picked" style=${style} aria-label=${name}>
-            <h3><span>${name}</span></h3>
-            ${text === null && html`<p>Not in the text (${percent(probability)} sure).</p>`}
-            <${Bars}
-              label="Probabilities"
-              chosen=${text}
-              options=${text === null ? rivals : [{ text, probability }, ...rivals]}
-            />
-          </section>
-        `,
-      )}
-    </div>
-  `;
-}
-
-/** The text, cut at every span's edge, since spans may overlap. Offsets count code points. */
-function highlighted(text, fields) {
-  const characters = [...text];
-  const found = fields.filter((field) => field.text !== null);
-  const edges = new Set([0, characters.length, ...found.flatMap(({ start, end }) => [start, end])]);
-  const cuts = [...edges].sort((a, b) => a - b);
-  return cuts.slice(1).map((to, index) => {
-    const from = cuts[index];
-    const piece = characters.slice(from, to).join("");
-    const covering = found.filter(({ start, end }) => start <= from && to <= end);
-    if (!covering.length) return piece;
-    const labels = covering
-      .filter(({ end }) => end === to)
-      .map(({ name, style }) => html`<small style=${style}>${name}</small>`);
-    return html`<mark style=${covering.at(-1).style}>${piece}</mark>${labels}`;
-  });
+/** The day on this computer's clock, as YYYY-MM-DD. */
+function today() {
+  const now = new Date();
+  return new Date(now - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }

@@ -1,16 +1,19 @@
 // The inspector: what a run has cost, and what happened at any step of it.
 
 import { count, counted, dollars, duration, tokensLabel } from "../format.js";
-import { Bars, download } from "../parts.js";
+import { Bars, download, Flag } from "../parts.js";
 import { html } from "../preact.js";
 import { percentile } from "../run/state.js";
 import { Exchange } from "./exchange.js";
 
-/** `standing` is that after `steps` events. `onStep(null)` asks to follow the run's end. */
-export function Inspector({ events, steps, standing, onStep, children }) {
+/**
+ * `standing` is that after `steps` events. `onStep(null)` asks to follow the run's end.
+ * `name` is that of the downloaded file.
+ */
+export function Inspector({ name, events, steps, standing, onStep, children }) {
   const save = () =>
     download(
-      `${events[0].composer}-trace.jsonl`,
+      name,
       events.map((event) => `${JSON.stringify(event)}\n`),
     );
   return html`
@@ -33,6 +36,16 @@ export function Inspector({ events, steps, standing, onStep, children }) {
       <${Frontier} weighed=${standing.weighed} />
       ${standing.exchange && html`<${Exchange} exchange=${standing.exchange} />`}
     </aside>
+  `;
+}
+
+/** Stands by a reply for as long as it is not drawn at its latest step. */
+export function Rewound({ events, steps, onStep }) {
+  return html`
+    <div class="toolbar">
+      <${Flag}>Wound back: ${counted(events.length - steps, "later step")} not shown.<//>
+      <button type="button" onClick=${() => onStep(null)}>Go to the end</button>
+    </div>
   `;
 }
 

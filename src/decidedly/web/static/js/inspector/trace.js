@@ -2,10 +2,11 @@
 
 import { FileButton, Problem, Progress } from "../parts.js";
 import { html, useState } from "../preact.js";
+import { Legend } from "../run/legend.js";
 import { stateAt } from "../run/state.js";
 import { Ending, Tries } from "../run/tries.js";
 import { openTrace } from "../server.js";
-import { Inspector } from "./inspector.js";
+import { Inspector, Rewound } from "./inspector.js";
 
 export function Trace() {
   const [trace, setTrace] = useState(null);
@@ -48,20 +49,23 @@ export function Trace() {
   const [{ composer, messages }] = events;
   const steps = step ?? events.length;
   const standing = stateAt(events, steps);
+  const winding = { events, steps, onStep: setStep };
   return html`
     <section class="stage" aria-label="Recorded run">
       <div class="toolbar conversations"><span class="file">${name}</span>${opener}</div>
       <div class="scroller">
         <div class="column">
           ${news}
-          <article class="turn">
+          <${Legend} blanks=${composer === "diffuse"} />
+          <article class="turn" tabindex="-1" data-refuge>
             <h2 class="question">${messages.at(-1)?.content}</h2>
             <${Tries} composer=${composer} ...${standing} live />
+            ${steps < events.length && html`<${Rewound} ...${winding} />`}
             ${standing.result && html`<footer><${Ending} result=${standing.result} /></footer>`}
           </article>
         </div>
       </div>
     </section>
-    <${Inspector} events=${events} steps=${steps} standing=${standing} onStep=${setStep} />
+    <${Inspector} name=${name} standing=${standing} ...${winding} />
   `;
 }

@@ -1,6 +1,6 @@
 // A reply as its tries, each drawn in its composer's own way. The winner comes first.
 
-import { percent, spaced, spendingLine, visible } from "../format.js";
+import { counted, percent, spaced, spendingLine, visible } from "../format.js";
 import { Bars, tint } from "../parts.js";
 import { html } from "../preact.js";
 import { sharedLength } from "./state.js";
@@ -18,21 +18,26 @@ const ENDINGS = {
 export function Tries({ composer, tries, result, scouted, live, turnedAt, onRival }) {
   if (!tries.length)
     return scouted && html`<${Weighed} label="Scouted" options=${scouted.words} />`;
-  const won = (draft) => draft.attempt === result?.attempt;
+  const ended = Boolean(result) || !live;
+  // With no result, as after a reload, the first try stands for the reply.
+  const won = (draft) => ended && draft.attempt === (result ?? tries[0]).attempt;
   const alone = tries.length === 1;
 
   function row(draft) {
-    const moving = live && !result && !draft.stop;
-    const place = won(draft) || alone ? "leading" : result ? "beaten" : "";
+    const moving = !ended && !draft.stop;
+    const place = won(draft) || alone ? "leading" : ended ? "beaten" : "";
     const weighing =
       composer === "spell"
         ? html`<${Beam} frontier=${draft.frontier} />`
         : html`<${Weighed} label="Weighed" options=${draft.frontier} />`;
+    const shown = ended ? withoutBlanks(draft) : draft;
+    const unfilled = draft.words.length - shown.words.length;
     return html`
       <li key=${draft.attempt} class="try ${place}">
         <${Caption} draft=${draft} alone=${alone} won=${won(draft)} moving=${moving} />
-        <${Words} draft=${draft} moving=${moving} turnedAt=${turnedAt} onRival=${onRival} />
+        <${Words} draft=${shown} moving=${moving} turnedAt=${turnedAt} onRival=${onRival} />
         ${moving && weighing}
+        ${unfilled > 0 && html`<p class="aside">Without ${counted(unfilled, "unfilled blank")}.</p>`}
         <${Withdrawn} label=${UNDOING[composer] ?? "Took back"} texts=${draft.withdrawn} />
       </li>
     `;
@@ -42,14 +47,25 @@ export function Tries({ composer, tries, result, scouted, live, turnedAt, onRiva
   return html`<ol class="tries" data-composer=${composer}>${rows}</ol>`;
 }
 
+/** The words of a draft's `text`. A blank's favourite was never placed, and is no part of it. */
+function withoutBlanks(draft) {
+  const words = draft.words.filter((word) => !word.blank);
+  if (draft.words[0]?.blank && words.length) {
+    words[0] = { ...words[0], lead: "", text: draft.text.slice(0, words[0].text.length) };
+  }
+  return { ...draft, words };
+}
+
 function Caption({ draft, alone, won, moving }) {
+  const finished = draft.stop === "complete";
+  const graded = draft.grade !== null;
   return html`
     <p class="caption">
       <span class="eyebrow">${alone ? "Reply" : `Try ${draft.attempt + 1}`}</span>
-      ${won && !alone && html`<span class="badge">best</span>`}
-      ${draft.grade !== null && html`<span>graded ${draft.grade.toFixed(1)} of 4</span>`}
+      ${won && !alone && html`<span class="badge">${finished && graded ? "best" : "kept"}</span>`}
+      ${!moving && !finished && html`<span>unfinished</span>`}
+      ${graded && html`<span>graded ${draft.grade.toFixed(1)} of 4</span>`}
       ${moving && html`<span class="move">${draft.move}</span>`}
-      ${won && draft.text && html`<span class="hint">Click a word for its rivals</span>`}
     </p>
   `;
 }
@@ -84,10 +100,10 @@ function Withdrawn({ label, texts }) {
 }
 
 /** How a run ended, if not well, and what it took. */
-export function Ending({ result }) {
+export function Ending({ result, notes = [] }) {
   return html`
     ${flag(result) && html`<p class="flag">${flag(result)}</p>`}
-    <span class="aside">${result.composer} · ${spendingLine(result)}</span>
+    <span class="aside">${[result.composer, ...notes, spendingLine(result)].join(" · ")}</span>
   `;
 }
 

@@ -2,21 +2,30 @@
 
 import { percent, visible } from "../format.js";
 import { Bar, tint } from "../parts.js";
-import { html, useEffect, useRef, useState } from "../preact.js";
+import { html, useEffect, useLayoutEffect, useRef, useState } from "../preact.js";
 
-const ARROWS = { ArrowLeft: -1, ArrowRight: 1 };
+const ALONG = { ArrowLeft: -1, ArrowRight: 1 };
+const AMONG = { ArrowUp: -1, ArrowDown: 1 };
 
 /** `onRival(words, rival)` gets the draft up to the selected word. Without it, rivals are inert. */
 export function Words({ draft, moving, turnedAt, onRival }) {
   const { words } = draft;
   const line = useRef();
   const [selected, select] = useState(null);
+  // When blanks are dropped, the same index is another word.
+  useLayoutEffect(() => select(null), [words.some((word) => word.blank)]);
   // The line is one stop for the Tab key, and arrow keys move along it.
   const [focused, setFocused] = useState(0);
   const focus = (index) => line.current.querySelectorAll(".word")[index]?.focus();
 
-  function onKeyDown({ key, target }) {
-    if (key in ARROWS && line.current.contains(target)) focus(focused + ARROWS[key]);
+  function onKeyDown(event) {
+    const { key, target, currentTarget } = event;
+    if (key in ALONG && line.current.contains(target)) focus(focused + ALONG[key]);
+    if (key in AMONG && selected !== null) {
+      event.preventDefault(); // or the conversation would scroll too
+      const stops = [...currentTarget.querySelectorAll("[aria-expanded=true], .rivals button")];
+      stops[Math.max(0, stops.indexOf(target)) + AMONG[key]]?.focus();
+    }
     if (key === "Escape" && selected !== null) {
       focus(selected);
       select(null);
@@ -38,7 +47,9 @@ export function Words({ draft, moving, turnedAt, onRival }) {
     `,
   );
   const opened = words[selected];
-  const turn = onRival && ((rival) => onRival(words.slice(0, selected + 1), rival));
+  // A reply can go on only from an unbroken start.
+  const steerable = onRival && !words.slice(0, selected).some((word) => word.blank);
+  const turn = steerable && ((rival) => onRival(words.slice(0, selected + 1), rival));
   return html`
     <div onKeyDown=${onKeyDown}>
       <p class="words" ref=${line}>

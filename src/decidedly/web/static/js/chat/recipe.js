@@ -1,0 +1,95 @@
+// The recipe of the next reply: its composer, model, seed and settings, and the fields to set them.
+
+import { spaced } from "../format.js";
+import { html, useId } from "../preact.js";
+import { useModel, useRemembered } from "../remembered.js";
+
+const SEED = { name: "seed", type: "integer", default: 0, description: "shuffles the options" };
+// These have a panel of their own.
+const OF_THE_CONTEXT = ["context", "grounded"];
+
+export function useRecipe(offer) {
+  const [model, setModel] = useModel(offer, "to_compose");
+  const [wanted, setComposer] = useRemembered("sessionStorage", "composer", offer.composer);
+  const [typedByComposer, setTypedByComposer] = useRemembered("sessionStorage", "settings", {});
+  const composer = Object.hasOwn(offer.composers, wanted) ? wanted : offer.composer;
+  const typed = typedByComposer[composer] ?? {};
+  const type = (name, value) =>
+    setTypedByComposer({ ...typedByComposer, [composer]: { ...typed, [name]: value } });
+
+  // Values go as they were typed, as on the command line. The server checks them.
+  const controls = [SEED, ...offer.composers[composer]];
+  const changes = controls
+    .filter(({ name }) => typed[name]?.trim())
+    .map(({ name, type }) => [name, type === "array" ? [typed[name]] : typed[name]]);
+  const { seed = 0, ...settings } = Object.fromEntries(changes);
+  const general = controls.filter(({ name }) => !OF_THE_CONTEXT.includes(name));
+  return {
+    recipe: { composer, model, seed, settings },
+    controls: general,
+    changed: general.filter(({ name }) => typed[name]?.trim()).length,
+    takesContext: general.length < controls.length,
+    typed,
+    type,
+    setComposer,
+    setModel,
+  };
+}
+
+/** A recipe's seed and changed settings, in a few words. */
+export function inBrief({ seed, settings }) {
+  const told = ([name, value]) =>
+    String(value).length > 20 ? `own ${spaced(name)}` : `${spaced(name)} ${value}`;
+  return Object.entries({ ...(Number(seed) ? { seed } : {}), ...settings }).map(told);
+}
+
+export function Settings({ form: { recipe, controls, typed, type } }) {
+  return html`
+    <div class="settings panel" role="group" aria-label="Settings of ${recipe.composer}">
+      ${controls.map(
+        (control) => html`
+          <${Setting}
+            key="${recipe.composer} ${control.name}"
+            control=${control}
+            value=${typed[control.name] ?? ""}
+            onInput=${(event) => type(control.name, event.target.value)}
+          />
+        `,
+      )}
+    </div>
+  `;
+}
+
+/** An empty value stands for the default. */
+function Setting({ control, ...entry }) {
+  const id = useId();
+  const usual = String(control.default ?? "");
+  const shared = { id, "aria-describedby": `${id}-about`, ...entry };
+  const option = (choice) =>
+    html`<option value=${choice === usual ? "" : choice}>${choice}</option>`;
+  const Field = ["array", "string"].includes(control.type) ? "textarea" : "input";
+  return html`
+    <div>
+      <label for=${id}>${spaced(control.name)}</label>
+      ${
+        control.choices
+          ? html`<select ...${shared}>${control.choices.map(String).map(option)}</select>`
+          : html`<${Field} rows="1" placeholder=${usual} ...${shared} />`
+      }
+      <p class="aside" id="${id}-about">${control.description}</p>
+    </div>
+  `;
+}
+
+export function Context({ form: { typed, type } }) {
+  return html`
+    <div class="context panel">
+      <textarea
+        aria-label="Context"
+        placeholder="Paste a text to ask about"
+        value=${typed.context ?? ""}
+        onInput=${(event) => type("context", event.target.value)}
+      />
+    </div>
+  `;
+}
