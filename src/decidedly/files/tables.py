@@ -83,9 +83,9 @@ class Table:
 
 
 @contextmanager
-def open_table(path: Path, known_columns: Sequence[str] = ()) -> Iterator[Table]:
+def open_table(path: Path, known_columns: Sequence[str] = (), name: str = "") -> Iterator[Table]:
     """`-` is stdin. A known column, by default `text`, tells the header from a title above it."""
-    name, suffix = "stdin" if str(path) == "-" else str(path), path.suffix.lower()
+    name, suffix = name or ("stdin" if str(path) == "-" else str(path)), path.suffix.lower()
     with ExitStack() as stack:
         if str(path) == "-" or is_stream(path):  # it is read more than once
             copy = Path(stack.enter_context(TemporaryDirectory()), "table")

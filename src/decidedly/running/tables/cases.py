@@ -47,14 +47,14 @@ class Texts:
 
 
 def _content(cell: Any) -> Content | None:
-    if _is_empty(cell):
+    if is_empty(cell):
         return None
     if isinstance(cell, str):
         return cell.replace("\r\n", "\n")
     return cell if isinstance(cell, dict | list) else str(cell)
 
 
-def _is_empty(cell: Any) -> bool:
+def is_empty(cell: Any) -> bool:
     if isinstance(cell, float):
         return math.isnan(cell)  # as pandas holds an empty cell
     return cell is None or (isinstance(cell, str) and not cell.strip())
@@ -142,13 +142,13 @@ def _labels(given: object, questions: Questions, *, by_index: bool) -> dict[str,
     for name in given.keys() - questions.keys():
         raise InputError(f"there is a label for {quoted(name)}, but no such question.")
     return {
-        name: _label(given[name], name, question, by_index=by_index)
+        name: label_of(given[name], name, question, by_index=by_index)
         for name, question in questions.items()
-        if not _is_empty(given.get(name))
+        if not is_empty(given.get(name))
     }
 
 
-def _label(cell: Any, name: str, question: Question, *, by_index: bool) -> str:
+def label_of(cell: Any, name: str, question: Question, *, by_index: bool) -> str:
     known = outcomes(question)
     if by_index and isinstance(question, Score) and type(cell) is int:
         if 0 <= cell < len(known):
