@@ -54,9 +54,9 @@ def _text_columns(table: Table) -> list[str]:
     """Where `ask` would want to be told, the page proposes the wordiest column."""
     try:
         return Texts(table).columns
-    except InputError:
+    except InputError as error:
         if not (columns := usable_columns(table)):
-            raise
+            raise InputError(f"{table.name}: every column shares its name; rename one.") from error
     rows = list(islice(table.rows(), _SAMPLED_ROWS))
     return [max(columns, key=lambda it: sum(len(str(row.values.get(it, ""))) for row in rows))]
 

@@ -33,7 +33,7 @@ def answered_table(sheet: Sheet) -> Download:
     table = _without(source, replaced)
     output, least = TableOutput(table, added, None), _least_sure(sheet)
     lines = [
-        output.row(row, _cells(sheet, index, cells, least))
+        output.row(_relabelled(sheet, index, row), _cells(sheet, index, cells, least))
         for index, (row, cells) in enumerate(zip(table.rows(), sheet.answers(), strict=True))
     ]
     return Download(f"answers{_suffix(table)}", "".join([output.header(), *lines]))
@@ -51,6 +51,14 @@ def _cells(sheet: Sheet, index: int, answered: Cells | None, least: Mapping[str,
         else:
             cells[ERROR] = sheet.fault_in(sheet.rows[index]) or "Not answered yet."
     return cells
+
+
+def _relabelled(sheet: Sheet, index: int, row: Row) -> Row:
+    """A JSON row may keep its labels apart, and those are the ones that would be read."""
+    if not isinstance(own := row.values.get("labels"), dict):
+        return row
+    others = {name: it for name, it in own.items() if name not in sheet.work.questions}
+    return row._replace(values={**row.values, "labels": others | sheet.labels_at(index)})
 
 
 def _least_sure(sheet: Sheet) -> dict[str, float]:

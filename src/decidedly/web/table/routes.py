@@ -1,6 +1,7 @@
 """The Table view's routes. Whatever reads a table does so off the event loop."""
 
 import json
+import mimetypes
 from asyncio import to_thread
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
@@ -26,6 +27,8 @@ from decidedly.web.table.work import Work
 
 MAX_TABLE_BYTES = 32 * 2**20
 
+# The table reader would advise saving these as UTF-8.
+_MEDIA = ("image/", "audio/", "video/", "application/pdf")
 _JOBS: dict[str, Callable[[Sheet, Budget, Run], Awaitable[None]]] = {
     "answering": answer,
     "teaching": teach,
@@ -49,10 +52,9 @@ def _shelf_routes(desk: Desk) -> APIRouter:
     @routes.post("")
     async def add(http: Request, name: str) -> dict[str, str]:
         content = await read_bytes(http, name, MAX_TABLE_BYTES)
-        try:
-            return {"id": (await to_thread(desk.add, name, content)).id}
-        except InputError as error:
-            raise InputError(in_page_words(error)) from error
+        if (mimetypes.guess_type(name)[0] or "").startswith(_MEDIA):
+            raise InputError(f"{name} is not a table; open a CSV, TSV or JSON Lines file.")
+        return {"id": (await to_thread(desk.add, name, content)).id}
 
     @routes.post("/sample")
     def add_sample() -> dict[str, str]:
@@ -101,7 +103,10 @@ def _change_routes(desk: Desk) -> APIRouter:
 
     @routes.post("/{table_id}/questions", status_code=204)
     async def load_questions(http: Request, table_id: str, setup: str, name: str) -> None:
-        text = decode_text(await read_bytes(http, name, MAX_OPTIONS_BYTES), name)
+        content = await read_bytes(http, name, MAX_OPTIONS_BYTES)
+        if not name.lower().endswith((".json", ".yaml", ".yml")):
+            raise InputError(f"{name} cannot hold questions; load a JSON or YAML file.")
+        text = decode_text(content, name)
 
         def loaded(sheet: Sheet) -> Work:
             return changes.with_questions(sheet.work, sheet.table, questions_of(text, name))

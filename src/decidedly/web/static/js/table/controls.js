@@ -11,6 +11,7 @@ export function Button({ off, onClick, children, ...attributes }) {
       type="button"
       aria-disabled=${Boolean(off)}
       onClick=${once((event) => off || onClick(event))}
+      onMouseDown=${(event) => event.detail > 1 && event.preventDefault()}
       onKeyDown=${(event) => event.repeat && event.key === "Enter" && event.preventDefault()}
       ...${attributes}
     >

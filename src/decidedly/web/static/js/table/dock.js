@@ -49,7 +49,6 @@ export function Dock({ table, row, column, search, onGive, onLeave }) {
         ${key && html`<kbd aria-hidden="true">${key}</kbd>`}
         ${typed && outcome === found[0] && html`<kbd aria-hidden="true">Enter</kbd>`}
         <span>${outcome}</span>
-        ${outcome === answer && html`<span class="figure">${percent(probability)}</span>`}
       <//>
     `;
   };
@@ -59,7 +58,10 @@ export function Dock({ table, row, column, search, onGive, onLeave }) {
       <p class="dock-text" dir="auto" key=${row}>
         ${text}${failure && html`<span class="flag">${failure}</span>`}
       </p>
-      <p class="aside">Row ${number} · ${question.instructions || question.name}</p>
+      <p class="aside dock-question">
+        <span>Row ${number} · ${question.instructions || question.name}</span>
+        ${answer !== undefined && html`<span>model: ${answer}, ${percent(probability)}</span>`}
+      </p>
       <div class="options">
         ${
           question.outcomes.length > keys.length &&
@@ -81,6 +83,9 @@ export function Dock({ table, row, column, search, onGive, onLeave }) {
       </div>
       <p class="aside keys">
         <span><kbd>↑</kbd><kbd>↓</kbd><kbd>←</kbd><kbd>→</kbd> move</span>
+        <span>
+          <kbd>${keys[0]}</kbd>${keys.length > 2 && "– "}<kbd>${keys.at(-1)}</kbd> label
+        </span>
         <span><kbd>Enter</kbd> agree</span>
         <span><kbd>Backspace</kbd> clear</span>
         <span><kbd>Ctrl</kbd><kbd>Z</kbd> undo</span>

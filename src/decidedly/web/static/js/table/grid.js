@@ -89,9 +89,10 @@ function reveal(grid, place, column) {
   const lowest = (place + 1) * ROW_PX + head.offsetHeight - grid.clientHeight;
   grid.scrollTop = Math.min(place * ROW_PX, Math.max(grid.scrollTop, lowest));
   const cell = head.querySelectorAll(".cell")[column];
-  const rightmost = cell ? cell.offsetLeft + cell.offsetWidth - grid.clientWidth : 0;
-  if (column === 0 || rightmost > grid.scrollLeft) grid.scrollLeft = rightmost;
-  else if (cell) grid.scrollLeft = Math.min(grid.scrollLeft, cell.offsetLeft);
+  if (!cell) return;
+  const rightmost = cell.offsetLeft + cell.offsetWidth - grid.clientWidth;
+  const leftmost = column ? cell.offsetLeft - head.querySelector(".text").offsetWidth : 0;
+  grid.scrollLeft = Math.max(rightmost, Math.min(grid.scrollLeft, leftmost));
 }
 
 function Row({ table, row, place, active }) {

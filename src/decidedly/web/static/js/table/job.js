@@ -17,23 +17,27 @@ export function useJob(stored) {
   async function run(kind) {
     if (running.current) return false;
     const hangUp = new AbortController();
-    const starting = startJob(stored.latest(), kind, hangUp.signal);
+    const ending = { kind, key: stored.table.key };
+    const starting = stored.settled().then((table) => {
+      ending.key = table.key;
+      return startJob(table, kind, hangUp.signal);
+    });
     running.current = { hangUp, starting };
-    stored.setProblem("");
+    stored.ownJob.current = true;
     setEnded(null);
     setJob({ kind, activity: kind === "teaching" ? "Teaching" : "Loading the model" });
-    const ending = { kind, key: stored.latest().key };
     try {
       await follow((await starting).messages, kind, ending);
     } catch (error) {
       ending.error = error.message;
-      stored.setProblem(error.message);
     }
     if (hangUp.signal.aborted) return false;
+    stored.ownJob.current = false;
     await stored.refresh();
     tellOtherTabs();
+    // A refusal is news whatever has changed, so it is told of the table as it now is.
+    setEnded(ending.error ? { ...ending, key: (await stored.settled()).key } : ending);
     running.current = null;
-    setEnded(ending);
     setJob(null);
     return Boolean(ending.spent);
   }

@@ -38,14 +38,14 @@ export function QuestionsForm({ table, change, onClose }) {
   const [problem, setProblem] = useState("");
   const dialog = useRef();
   const saving = useRef(false);
-  const focusLast = () => [...dialog.current.querySelectorAll(".name input")].at(-1)?.focus();
-  useLayoutEffect(() => dialog.current.showModal(), []);
-  useLayoutEffect(focusLast, [forms.length]);
+  useLayoutEffect(() => {
+    const names = [...dialog.current.querySelectorAll(".name input")];
+    const opening = !dialog.current.open;
+    if (opening) dialog.current.showModal();
+    names.at(opening ? 0 : -1).focus();
+  }, [forms.length]);
 
-  function close(changed) {
-    dialog.current.close();
-    onClose(changed);
-  }
+  const close = (changed) => dialog.current.close(changed ? "changed" : "");
 
   async function attempt(...requests) {
     if (saving.current) return;
@@ -85,7 +85,7 @@ export function QuestionsForm({ table, change, onClose }) {
   />`;
 
   return html`
-    <dialog class="questions card" aria-label="Questions" ref=${dialog} onClose=${() => onClose(false)}>
+    <dialog class="questions card" aria-label="Questions" ref=${dialog} onClose=${({ target }) => onClose(target.returnValue === "changed")}>
       <form onSubmit=${save}>
         <h2>What do you want to know of each row?</h2>
         <div class="questions-body">

@@ -29,18 +29,28 @@ export function useStored(id, onLost) {
   const [saved, setSaved] = useState(null);
   const [unsaved, setUnsaved] = useState([]);
   const [problem, setProblem] = useState("");
+  const [outage, setOutage] = useState("");
   const shown = useRef({ setup: "", rows: null });
+  const changing = useRef(null);
+  const ownJob = useRef(false);
   const watch = useRef({ queued: false, fetching: false }).current;
+
+  /** The table, once this tab's own change to it is through. */
+  async function settled() {
+    await changing.current;
+    return shown.current;
+  }
 
   async function refresh() {
     const known = shown.current;
     try {
       const table = { rows: known.rows, ...(await fetchTable(id, known.setup)) };
       shown.current = table;
-      setSaved(table);
+      setSaved({ ...table, job: ownJob.current ? null : table.job });
+      setOutage("");
     } catch (error) {
       if (error.status === 404 || !known.rows) onLost(error.message);
-      else setProblem((earlier) => earlier || error.message);
+      else setOutage(error.message);
     }
   }
 
@@ -68,29 +78,34 @@ export function useStored(id, onLost) {
 
   async function label(given) {
     setUnsaved((all) => [...all, given]);
+    const lost = `The label for row ${saved.rows[given.row][0]} was not saved.`;
     try {
-      const { relabelled } = await saveLabel(saved, given);
+      const { relabelled } = await saveLabel(await settled(), given);
       setSaved((table) => ({ ...withLabel(table, given), relabelled }));
-      setProblem("");
+      setProblem((earlier) => (earlier.startsWith(lost) ? "" : earlier));
+      setOutage("");
       tellOtherTabs();
     } catch (error) {
-      setProblem(`The label for row ${saved.rows[given.row][0]} was not saved. ${error.message}`);
+      setProblem(`${lost} ${error.message}`);
       catchUp();
     }
     setUnsaved((all) => all.filter((each) => each !== given));
   }
 
   /** Makes a change, shows the table as it then is, and gives the reason if it was refused. */
-  async function change(request) {
-    const refusal = await request(shown.current).then(
-      () => "",
-      (error) => error.message,
-    );
-    await refresh();
-    tellOtherTabs();
-    return refusal;
+  function change(request) {
+    changing.current = settled().then(async (table) => {
+      const refusal = await request(table).then(
+        () => "",
+        (error) => error.message,
+      );
+      await refresh();
+      tellOtherTabs();
+      return refusal;
+    });
+    return changing.current;
   }
 
   const table = useMemo(() => saved && unsaved.reduce(withLabel, saved), [saved, unsaved]);
-  return { table, latest: () => shown.current, refresh, label, change, problem, setProblem };
+  return { table, settled, ownJob, refresh, label, change, problem: problem || outage, setProblem };
 }

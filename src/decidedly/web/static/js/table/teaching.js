@@ -1,21 +1,22 @@
 // The panel beside the rows: Teach, what it has gained, and the files to take away.
 
 import { count, counted, percent } from "../format.js";
-import { Progress, tint } from "../parts.js";
-import { html } from "../preact.js";
+import { Problem, Progress, tint } from "../parts.js";
+import { html, useState } from "../preact.js";
 import { labelCount, promiseOf, sureCount } from "./cells.js";
 import { Button, JobButton } from "./controls.js";
 
 const SHOWN_ROUNDS = 4;
 
-export function Teaching({ table, job, stopped, busy, onTeach, onStop, onAccuracy, onDownload }) {
+export function Teaching({ table, job, cutShort, busy, onTeach, onStop, onAccuracy, onDownload }) {
   const labels = table.questions.reduce((sum, question) => sum + labelCount(question), 0);
   const due = labels > 0 && (!table.taught || table.relabelled);
+  const [refusal, setRefusal] = useState("");
   const files = [
     ["table", "Table", table.questions.length],
     ["labels", "Labels", labels],
     ["questions", "Questions", table.questions.length],
-    ["taught", "Taught file", table.taught],
+    ["taught", "Taught", table.taught],
   ];
   return html`
     <aside class="teaching" aria-label="Teaching">
@@ -36,9 +37,10 @@ export function Teaching({ table, job, stopped, busy, onTeach, onStop, onAccurac
           job
             ? html`<${Progress} ...${job} />`
             : html`<p class="aside ${table.relabelled ? "flag" : ""}" role="status">
-                ${stopped && "Teaching stopped, and changed nothing. "}${advice(table, labels)}
+                ${cutShort && "Teaching stopped, and changed nothing. "}${advice(table, labels)}
               </p>`
         }
+        <${Problem} text=${cutShort?.error} />
       </section>
       ${table.questions.map(
         (question, column) =>
@@ -49,23 +51,22 @@ export function Teaching({ table, job, stopped, busy, onTeach, onStop, onAccurac
         html`
           <section>
             <label class="accuracy">
-              Automate answers that are right
+              Automated answers must be right
               <select
                 value=${table.accuracy}
                 onChange=${(event) => onAccuracy(Number(event.target.value))}
               >
                 ${table.accuracies.map((it) => html`<option value=${it}>${percent(it)}</option>`)}
               </select>
-              of the time
             </label>
             <p class="aside">
-              A ✓ marks them. That holds with 90% confidence, for texts like the labelled ones.
-              Accuracy is cross-validated, so labelling only hard rows can lower it.
+              A ✓ marks them. They are right that often, with 90% confidence, on texts like the
+              labelled ones. Accuracy is cross-validated on the labels, so hard ones lower it.
             </p>
           </section>
         `
       }
-      <section>
+      <section class="downloads">
         <h3 class="eyebrow">Download</h3>
         <div class="toolbar">
           ${files.map(
@@ -73,13 +74,14 @@ export function Teaching({ table, job, stopped, busy, onTeach, onStop, onAccurac
               <${Button}
                 aria-label="Download ${name.toLowerCase()}"
                 off=${!there}
-                onClick=${() => onDownload(kind)}
+                onClick=${async () => setRefusal(await onDownload(kind))}
               >
                 ${name}
               <//>
             `,
           )}
         </div>
+        <${Problem} text=${refusal} />
       </section>
     </aside>
   `;

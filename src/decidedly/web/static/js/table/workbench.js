@@ -26,21 +26,26 @@ function Opened({ stored, offer, errand, problem, onProblemSeen, onLeave }) {
   const busy = Boolean(job || table.job);
   const focusOn = (selector) => stage.current?.querySelector(selector)?.focus();
 
-  async function change(request) {
+  function forgetProblems() {
     onProblemSeen();
     stored.setProblem("");
+  }
+
+  async function change(request) {
+    forgetProblems();
     const refusal = await stored.change(request);
     if (refusal) stored.setProblem(refusal);
   }
 
   function start(kind) {
-    onProblemSeen();
+    forgetProblems();
     return run(kind);
   }
 
   async function teach() {
     // A hosted model charges for each row, so it is asked again only at the user's word.
-    if ((await start("teaching")) && canAnswer(stored.latest()) && table.local) run("answering");
+    const now = (await start("teaching")) && (await stored.settled());
+    if (now?.local && canAnswer(now)) run("answering");
   }
 
   useEffect(() => {
@@ -52,7 +57,14 @@ function Opened({ stored, offer, errand, problem, onProblemSeen, onLeave }) {
     if (errand && !editing) focusOn("[role=grid]");
   }, [errand]);
 
+  async function closeForm(changed) {
+    setEditing(false);
+    if (changed) forgetProblems();
+    focusOn(changed && canAnswer(await stored.settled()) ? ".job" : ".edit");
+  }
+
   const settle = (settings) => change((it) => saveSettings(it, settings));
+  const failure = ended?.kind === "answering" && ended.error;
   const models = [{ name: "embed" }, ...offer.models];
   return html`
     <div class="workbench">
@@ -85,29 +97,25 @@ function Opened({ stored, offer, errand, problem, onProblemSeen, onLeave }) {
           ${[...table.notices, ...unanswerable(table)].map(
             (notice) => html`<p class="flag aside">${notice}</p>`,
           )}
-          <${Problem} text=${problem || stored.problem} />
+          <${Problem} text=${problem || stored.problem || failure} />
         <//>
       </div>
       <${Teaching}
         table=${table}
         job=${job?.kind === "teaching" && job}
-        stopped=${ended?.kind === "teaching" && !ended.spent}
+        cutShort=${ended?.kind === "teaching" && !ended.spent && ended}
         busy=${busy}
         onTeach=${teach}
         onStop=${stop}
         onAccuracy=${(accuracy) => settle({ accuracy })}
-        onDownload=${(kind) => change((it) => downloadFile(it, kind))}
+        onDownload=${(kind) => stored.change((it) => downloadFile(it, kind))}
       />
       ${
         editing &&
         html`<${QuestionsForm}
           table=${table}
           change=${stored.change}
-          onClose=${(changed) => {
-            setEditing(false);
-            if (changed) stored.setProblem("");
-            focusOn(changed && canAnswer(stored.latest()) ? ".job" : ".edit");
-          }}
+          onClose=${closeForm}
         />`
       }
     </div>

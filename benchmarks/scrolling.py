@@ -1,0 +1,81 @@
+"""How the Table view copes with 10,000 answered rows of three questions, in Chromium.
+
+    python benchmarks/scrolling.py
+
+The answers are made up and stored beforehand, so no model runs. Each frame scrolls by a wheel's
+notch, or jumps so far that every row in sight is new. Drawing runs from the scroll event to the
+end of layout; a frame at 60 Hz has 16.7 ms.
+"""
+
+import os
+import random
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import quantiles
+
+from decidedly.models.model import Model
+from decidedly.tasks.ask.question_set import parse_questions
+from decidedly.web.offer import Offer
+from decidedly.web.table.changes import begun
+from decidedly.web.table.sheet import EMBED, Sheet
+from decidedly.web.table.shelf import shelve
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from page_browser import button, chromium
+from page_server import running_ui
+
+ROWS, FRAMES = 10_000, 200
+WORDS = ["parcel", "late", "refund", "please", "charged", "twice", "broken", "my", "the", "order"]
+QUESTIONS = {name: {"type": "choice", "criteria": WORDS[:6]} for name in ("a", "b", "c")}
+SCROLL = """async (grid, [stride, count]) => {
+    const work = [], frames = [];
+    for (let frame = 1; frame <= count; frame++) {
+        frames.push(await new Promise(requestAnimationFrame));
+        const started = performance.now();
+        grid.scrollTop = frame * stride;
+        grid.dispatchEvent(new Event("scroll"));
+        await null; // the page draws in a microtask
+        const { left, bottom } = grid.getBoundingClientRect();
+        work.push(performance.now() - started);
+        const lowest = document.elementFromPoint(left + 80, bottom - 20);
+        if (!lowest.closest("[data-row]")) throw new Error(`Frame ${frame} has a gap.`);
+    }
+    return [work, frames.slice(1).map((time, index) => time - frames[index])];
+}"""
+
+
+def store_table():
+    chance = random.Random(0)
+    texts = (f"{n} {' '.join(chance.choices(WORDS, k=chance.randint(5, 60)))}" for n in range(ROWS))
+    content, asked = "\n".join(["text", *texts]).encode(), parse_questions(QUESTIONS)
+    folder = shelve("rows.csv", content, lambda table: begun(table, EMBED, asked))
+    sheet = Sheet(folder, folder.work(), Offer.of(["local:small"], Model()))
+    with sheet.journal(to_write=True) as journal:
+        for row in sheet.rows:
+            cells = {f"{name}_answer": chance.choice(WORDS[:6]) for name in asked}
+            cells |= {f"{name}_probability": round(chance.random(), 4) for name in asked}
+            journal.keep(journal.key(row), cells)
+
+
+def spread(times):
+    cuts = quantiles(times, n=20)
+    return f"p50 {cuts[9]:.1f} ms, p95 {cuts[18]:.1f} ms"
+
+
+with tempfile.TemporaryDirectory() as data:
+    os.environ["DECIDEDLY_DATA"] = data
+    store_table()
+    with running_ui() as ui, chromium() as browser:
+        page = browser.new_page(viewport={"width": 1280, "height": 800})
+        page.goto(f"{ui.url}/#table")
+        button(page, "rows.csv").wait_for()
+        started = time.perf_counter()
+        button(page, "rows.csv").click()
+        page.get_by_text(f"{ROWS:,} of {ROWS:,} rows").wait_for()
+        print(f"opening {ROWS:,} rows: {time.perf_counter() - started:.1f} s")
+        button(page, "Sort by doubt").click()
+        for name, stride in (("wheel", 100), ("jumps", 2000)):
+            work, frames = page.get_by_role("grid").evaluate(SCROLL, [stride, FRAMES])
+            print(f"{name}: drawing {spread(work)}; between frames {spread(frames)}")
