@@ -305,7 +305,9 @@ def test_questions_are_written_for_a_table_as_a_spreadsheet_saves_it(page, model
     page.keyboard.type("shade")
     press(page, "Enter")
     expect(problem(page)).to_have_text("'shade' needs at least two options, one to a line.")
-    form.get_by_label("Options").fill("\n".join(["red", "blue = of the sky", *"abcdefghij", "mauve"]))
+    form.get_by_label("Options").fill(
+        "\n".join(["red", "blue = of the sky", *"abcdefghij", "mauve"])
+    )
     button(page, "Save").dblclick()
     expect(button(page, "Answer")).to_be_visible()
     shows(page, "red label", "")

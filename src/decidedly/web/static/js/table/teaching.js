@@ -60,8 +60,8 @@ export function Teaching({ table, job, cutShort, busy, onTeach, onStop, onAccura
               </select>
             </label>
             <p class="aside">
-              A ✓ marks them. They are right that often, with 90% confidence, on texts like the
-              labelled ones. Accuracy is cross-validated on the labels, so hard ones lower it.
+              A ✓ marks them, with 90% confidence, on texts like those labelled. Figures are
+              cross-validated, so hard labels lower them.
             </p>
           </section>
         `
@@ -93,7 +93,7 @@ function advice({ taught, relabelled, local, embedded, model }, labels) {
   const start = labels ? "" : "Label about five rows for each answer, then teach. ";
   if (!local) return `${start}Teaching asks ${model} about each labelled row, and reweighs it.`;
   if (!embedded) return `${start}Teaching takes seconds, and shows how accurate the answers are.`;
-  return `${start}Teaching ${model} takes minutes, and downloads 530 MB once; embed takes seconds.`;
+  return `${start}Teaching ${model} takes minutes, and may download 530 MB; embed takes seconds.`;
 }
 
 function Learned({ table, question, column }) {

@@ -94,7 +94,7 @@ function Opened({ stored, offer, errand, problem, onProblemSeen, onLeave }) {
         </div>
         <${Review} table=${table} ended=${ended} onLabel=${stored.label}>
           <${Status} table=${table} job=${job} ended=${ended} />
-          ${[...table.notices, ...unanswerable(table)].map(
+          ${[...table.notices, ...unanswerable(table), ...toFetch(table, offer)].map(
             (notice) => html`<p class="flag aside">${notice}</p>`,
           )}
           <${Problem} text=${problem || stored.problem || failure} />
@@ -132,6 +132,12 @@ function unanswerable({ questions, model }) {
   const advice = "Label some rows and press Teach, or choose another model.";
   if (!names.length) return [];
   return [`Untaught, ${model} answers only choices, so not ${names.join(" or ")}. ${advice}`];
+}
+
+function toFetch({ model, answers }, offer) {
+  const megabytes = offer.models.find(({ name }) => name === model)?.download_mb;
+  if (!megabytes || answers.some(Boolean)) return [];
+  return [`Answer or Teach will first download ${model}, which is ${count(megabytes)} MB.`];
 }
 
 function Status({ table, job, ended }) {
