@@ -13,13 +13,17 @@ from decidedly.engine.tokens import Ids, Tokens
 from decidedly.engine.tree import Node, Reading
 from decidedly.lockstep import together
 
-# A spelling is dropped once it is this unlikely, unless it is the best that is left.
 FAINT = -13.0
 _LAST_WORD = re.compile(r"\s?\S{0,24}\Z")
 
 
-def begins(scorer: Scorer, node: Node, text: bytes, floor: float = FAINT) -> Reading[float]:
-    """The log-probability that what follows `node` begins with `text`."""
+def begins(
+    scorer: Scorer, node: Node, text: bytes, floor: float = FAINT, *, insist: bool = True
+) -> Reading[float]:
+    """The log-probability that what follows `node` begins with `text`.
+
+    A spelling is dropped under `floor`, but with `insist` not the best that is left.
+    """
     if not text:
         return 0.0
     pieces, whole = _spellings(scorer.tokens, text)
@@ -27,12 +31,14 @@ def begins(scorer: Scorer, node: Node, text: bytes, floor: float = FAINT) -> Rea
     followed = [
         (logprob, length, int(ids[-1]))
         for logprob, (length, ids) in zip(logprobs, pieces, strict=True)
-        if logprob > floor or (covering < logprob == max(logprobs) and floor < 0)
+        if logprob > floor or (insist and covering < logprob == max(logprobs) and floor < 0)
     ]
     if not followed:
         return float(covering)
     rests = yield from together(
-        begins(scorer, scorer.tree.extend(node, [token]), text[length:], floor - logprob)
+        begins(
+            scorer, scorer.tree.extend(node, [token]), text[length:], floor - logprob, insist=insist
+        )
         for logprob, length, token in followed
     )
     return log_sum([covering, *(way[0] + rest for way, rest in zip(followed, rests, strict=True))])

@@ -32,6 +32,8 @@ DEFAULT_OPENING: tuple[Turn, ...] = (
 )
 # A share of e^-6 rounds to nothing at two decimals.
 _VISIBLE = 6.0
+# An option this far behind cannot win, so the rest of it is estimated in place of being read.
+_CONTENDS = 3.5
 # Mean log-probability a word at which a span fits with probability 1/e. So 0.75 is a word the model
 # gives 1 in 3, 0.5 is 1 in 16 and 0.3 is 1 in 120.
 _FIT_SCALE = 4.0
@@ -40,7 +42,7 @@ _SPAN_POWER = 1.5
 # A word this unlikely where it stands is taken for a misspelling.
 _MISSPELT = -16.0
 # What ends a word for the model, though an option may go on. A number is read whole in any case.
-_INNER_MARK = re.compile(r"[-/&]|\.(?![0-9])")
+_INNER_MARK = re.compile(r"[-/& ]|[.,](?![0-9])")
 
 
 def _fit(mean_logprob: float) -> float:
@@ -60,6 +62,8 @@ class DraftReadouts:
 
     def choice(self, place: Place, options: Mapping[str, Option]) -> Reading[list[float]]:
         before = self._before(place)
+        if place.kind == "lean":  # each option is scored alone, so no name or place draws the model
+            return softmax([0.0] * len(options))
         if place.kind == "status":
             logprobs = yield from self._status(before)
             return softmax([logprobs.get(option.role, IMPOSSIBLE) for option in options.values()])
@@ -73,9 +77,8 @@ class DraftReadouts:
             return (yield from word_shares(self._scorer, node, words, within, opening=opening))
         if _has_unknowns(before, place.after):
             return (yield from self._among_blanks(before, place.after, options))
-        return softmax(
-            (yield from self._next((yield from self._reply.passage(before)).node, options))
-        )
+        node = (yield from self._reply.passage(before)).node
+        return softmax((yield from self._next(node, _spelled_out(options, place.wildcard))))
 
     def noul(self, place: Place) -> Reading[float]:
         before = self._before(place)
@@ -162,19 +165,14 @@ class DraftReadouts:
             ]
         )
         logprobs = dict(zip([*words, *texts], [*spelled, *exact], strict=True))
+        offered = set(words)
         for word, logprob in zip(words, spelled, strict=True):
-            if stem := _stem(word, words):
+            if stem := _stem(word, offered):
                 logprobs[stem] = log(math.exp(logprobs[stem]) - math.exp(logprob))
-        # An `other` gets what is left of its words once all narrower options have had their share.
         taken = [(_word(name, options[name]).lower(), math.exp(p)) for name, p in logprobs.items()]
         if any(option.role in ("end", "skip") for option in options.values()):
             taken.append(("", math.exp(closing)))
-        for (name, start), logprob in sorted(
-            zip(others.items(), started, strict=True), key=lambda other: -len(other[0][1])
-        ):
-            left = math.exp(logprob) - sum(p for text, p in taken if text.startswith(start))
-            logprobs[name] = log(left)
-            taken.append((start, max(0.0, left)))
+        logprobs |= _left_over(others, started, taken)
         return [
             logprobs.get(name, closing if option.role in ("end", "skip") else IMPOSSIBLE)
             for name, option in options.items()
@@ -183,7 +181,9 @@ class DraftReadouts:
     def _word_logprobs(
         self, node: Node, words: Sequence[str], floor: float
     ) -> Reading[list[float]]:
-        spelled = (yield from self._reply.next_words(node, words, _VISIBLE, floor)) if words else []
+        spelled = (
+            (yield from self._reply.next_words(node, words, _CONTENDS, floor)) if words else []
+        )
         return [word.logprob for word in spelled]
 
     def _text_logprobs(self, node: Node, texts: Sequence[str]) -> Reading[list[float]]:
@@ -193,7 +193,7 @@ class DraftReadouts:
             Branch(node, tokens.encode(space + text if text[:1].isalnum() else text))
             for text in texts
         ]
-        return (yield from self._scorer.best_first(branches, tokens.word_ends, _VISIBLE))
+        return (yield from self._scorer.best_first(branches, tokens.word_ends, _CONTENDS))
 
     def _starting(self, node: Node, start: str) -> Reading[float]:
         """The log-probability that the next word starts so, in any letter case."""
@@ -205,7 +205,9 @@ class DraftReadouts:
             for form in cases(start)
         ]
         logprobs = yield from together(
-            characters.begins(self._scorer, opening.node, text, -_VISIBLE - opening.logprob)
+            characters.begins(
+                self._scorer, opening.node, text, -_CONTENDS - opening.logprob, insist=False
+            )
             for opening, text in ways
         )
         return log_sum(way[0].logprob + p for way, p in zip(ways, logprobs, strict=True))
@@ -252,6 +254,39 @@ class DraftReadouts:
 
 def _word(name: str, option: Option) -> str:
     return name if option.text is None else option.text
+
+
+def _spelled_out(options: Mapping[str, Option], wildcard: str) -> dict[str, Option]:
+    """Each bare option that ends in the wildcard, as the description that it is short for."""
+    return {
+        name: Option(role="other", starts=name.removesuffix(wildcard))
+        if wildcard and name.endswith(wildcard) and not option.model_fields_set
+        else option
+        for name, option in options.items()
+    }
+
+
+def _left_over(
+    starts: Mapping[str, str], logprobs: Sequence[float], taken: Sequence[tuple[str, float]]
+) -> dict[str, float]:
+    """What each start keeps of its words, once all narrower options have had their share."""
+    under = dict.fromkeys(starts.values(), 0.0)
+    longest = max(map(len, under), default=0)
+
+    def take(text: str, probability: float) -> None:
+        for length in range(min(len(text), longest) + 1):
+            if text[:length] in under:
+                under[text[:length]] += probability
+
+    for text, probability in taken:
+        take(text, probability)
+    left = {}
+    ranked = sorted(zip(starts.items(), logprobs, strict=True), key=lambda it: -len(it[0][1]))
+    for (name, start), logprob in ranked:
+        rest = max(0.0, math.exp(logprob) - under[start])
+        left[name] = log(rest)
+        take(start, rest)
+    return left
 
 
 def _stem(word: str, offered: Collection[str]) -> str | None:

@@ -28,7 +28,7 @@ from decidedly.protocol.drafts import DraftState, Form, Option, Place, Quote, re
 from decidedly.protocol.questions import Choice, Content, Noul, Question, Request, Score
 
 _KINDS = {
-    "choice": ("fill", "soon", "anywhere", "best", "status"),
+    "choice": ("fill", "soon", "anywhere", "lean", "best", "status"),
     "noul": ("fits", "misfit", "complete"),
     "score": ("quality",),
 }

@@ -13,7 +13,7 @@ from decidedly.protocol.questions import Content
 BLANK = "___"
 
 Kind: TypeAlias = Literal[
-    "fill", "soon", "anywhere", "best", "status", "fits", "misfit", "complete", "quality"
+    "fill", "soon", "anywhere", "lean", "best", "status", "fits", "misfit", "complete", "quality"
 ]
 Role: TypeAlias = Literal["skip", "end", "other", "reject", "complete", "incomplete", "invalid"]
 
@@ -40,6 +40,7 @@ class Place(BaseModel, frozen=True):
     text: str = ""
     after: str = ""
     within: int | None = Field(default=None, ge=1, le=16)
+    wildcard: str = ""  # ends the name of a bare option that stands for the words that start so
 
     def content(self) -> dict[str, Any]:
         return self.model_dump(exclude_defaults=True)
