@@ -26,7 +26,8 @@ class Scripted:
 
 
 def kind(question):
-    return question["instructions"]["kind"]
+    instructions = question["instructions"]
+    return instructions["kind"] if isinstance(instructions, dict) else "plain"
 
 
 def role(question, option):

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 import decidedly
 from decidedly.cli.main import app
-from decidedly.tasks.compose.catalogue import COMPOSERS
+from decidedly.tasks.compose.catalogue import RECIPES
 
 RECORD = Path(__file__).parent / "samples" / "public-interface.txt"
 
@@ -27,7 +27,7 @@ def surface():
         yield f"command {name}".strip()
         for parameter in command.params:
             yield from (f"flag {name} {flag}" for flag in parameter.opts if flag.startswith("-"))
-    for name, composer in COMPOSERS.items():
+    for name, composer in RECIPES.items():
         yield from (f"setting {name} {setting}" for setting in composer.settings.model_fields)
     for name in decidedly.__all__:
         yield f"python {name}"

@@ -6,6 +6,7 @@ from exams import chat_reply, saved
 from loopback import system_one
 
 from decidedly.evals.suites.answers.contest import default_judge
+from decidedly.evals.suites.answers.grader_check import check_answers
 from decidedly.evals.suites.answers.question_file import TWELVE, holds_answer, read_questions
 from decidedly.models.model import Model
 
@@ -46,7 +47,7 @@ def test_the_default_judge_is_not_the_model_that_wrote(name):
     assert default_judge(Model(name)).name != name
 
 
-def test_a_real_composer_beats_chance_before_a_judge_that_passes_its_check(cli):
+def test_a_real_composer_beats_chance_and_a_judge_that_knows_no_facts_is_called_out(cli):
     outcome = cli(
         *("eval", "answers", "--questions", saved("q.jsonl", FRANCE), "--json"),
         *("--model", "local:small", "--judge", "local:small", "--vary", "tries=1"),
@@ -54,10 +55,37 @@ def test_a_real_composer_beats_chance_before_a_judge_that_passes_its_check(cli):
     )
     talk, chance = outcome.json["results"]
     assert (talk["n"], talk["correct"], talk["complete"]) == (1, 1, 1)
-    assert talk["grade"] > chance["grade"]
     assert (chance["model"], chance["correct"]) == ("chance", 0)
-    assert outcome.json["grader_check"]["passed"]
+    assert not outcome.json["grader_check"]["passed"]
     assert outcome.status == 0
+
+
+@pytest.mark.parametrize("knows_facts", [True, False])
+def test_a_judge_passes_only_if_it_tells_fluent_falsehoods(cli, serve, knows_facts):
+    liked = ["good"] if knows_facts else ["good", "false"]
+    fine = [(asked, text) for kind, asked, text in check_answers() if kind in liked]
+
+    def judge(call):
+        state = call.body["state"]
+        level = 3 if (state["question"], state["answer"]) in fine else 0
+        assert isinstance(call.body["questions"]["grade"]["instructions"], str)
+        return system_one(call.body, weight=lambda question, option: float(int(option) == level))
+
+    flags = ["--composer", "random", "--vary", "tries=1", "--limit", 1, "--json"]
+    flags += ["--judge", "systemone:judge", "--base-url", serve(judge).url, "--rate-limit", 5000]
+    assert cli("eval", "answers", *flags).json["grader_check"]["passed"] is knows_facts
+
+
+def test_a_record_that_names_no_grading_is_resumed_with_its_own(scripted):
+    flags = ["--composer", "talk", "--max-requests", 1, "--output", "run.json"]
+    scripted(*flags)
+    record = json.loads(Path("run.json").read_text())
+    del record["settings"]["grading"]
+    saved("run.json", record | {"rows": record["rows"][:3]})
+    scripted.server.calls.clear()
+    scripted(*flags, "--resume")
+    graded = (it.body["questions"].get("grade") for it in scripted.server.calls)
+    assert {it["instructions"]["kind"] for it in graded if it} == {"quality"}
 
 
 @pytest.fixture

@@ -19,13 +19,18 @@ SNAPSHOT = Path(__file__).parents[1] / "docs" / "requests.json"
 
 
 def abridged(criteria):
-    """Two ordinary options, and one of each role."""
+    """Two ordinary options, two starts, and one of each role."""
     if not isinstance(criteria, dict):
         return criteria
     names = sorted(criteria)
     special = {(d["role"], "starts" in d): n for n in names if "role" in (d := criteria[n] or {})}
-    ordinary = [name for name in names if "role" not in (criteria[name] or {})]
-    return {name: criteria[name] for name in [*ordinary[-2:], *special.values()]}
+    starts = [name for name in names if name.endswith("…")]
+    ordinary = [n for n in names if "role" not in (criteria[n] or {}) and n not in starts]
+    return {name: criteria[name] for name in [*ordinary[-2:], *starts[-2:], *special.values()]}
+
+
+def options_of(question):
+    return question["criteria"].values() if question["type"] == "choice" else ()
 
 
 def two_words_then_end():
@@ -53,6 +58,7 @@ def test_the_questions_read_as_recorded():
         "diffuse": few_words | {"frequent": 2, "blanks": 3},
         "spell": {},
         "say": {"lookup_lead": 0, "lookup_rounds": 1},
+        "title": {"max_words": 2},
     }
     examples = {}
     for name in [*settings, "pick"]:
@@ -66,7 +72,7 @@ def test_the_questions_read_as_recorded():
         for request in (each.to_wire() for each in decider.requests):
             for id_, question in request["questions"].items():
                 label = f"{name}: {kind(question)}" + (
-                    " (polish)" if "form 0" in question.get("criteria", ()) else ""
+                    " (polish)" if any("text" in (it or {}) for it in options_of(question)) else ""
                 )
                 shown = question | (
                     {"criteria": abridged(question["criteria"])} if "criteria" in question else {}

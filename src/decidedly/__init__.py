@@ -15,6 +15,8 @@ from decidedly.api.compose import (
     spell_async,
     talk,
     talk_async,
+    title,
+    title_async,
 )
 from decidedly.api.pick import pick, pick_async
 from decidedly.api.teach import teach, teach_async
@@ -66,4 +68,6 @@ __all__ = [
     "talk_async",
     "teach",
     "teach_async",
+    "title",
+    "title_async",
 ]

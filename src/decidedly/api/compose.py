@@ -19,6 +19,7 @@ from decidedly.running.results import Composition
 from decidedly.running.runner import Runner
 from decidedly.running.traces import parse_trace, result_of, trace_writer
 from decidedly.tasks.compose.job import Job
+from decidedly.tasks.compose.phrases import phrase_lines, whole_phrases
 from decidedly.tasks.compose.vocabulary import closed_vocabulary, listed_lines, word_column
 
 
@@ -73,6 +74,27 @@ say_async = _composer("say", "Answer word by word from a full dictionary, within
 talk_async = _composer("talk", "Answer from left to right, by scouting and judging words.")
 diffuse_async = _composer("diffuse", "Answer by filling a sentence of blanks in any order.")
 spell_async = _composer("spell", "Answer one character at a time.")
+
+
+async def title_async(
+    text: str,
+    *,
+    model: str | Model | None = None,
+    seed: int = 0,
+    budget: Budget | None = None,
+    trace: str | Path | None = None,
+    on_event: Listener | None = None,
+    **settings: object,
+) -> Composition:
+    """Give a text a specific title, with no closing stop.
+
+    Any other keyword is a setting, such as `max_words` or `max_chars`.
+    """
+    job = Job.of("title", text, with_vocabulary(settings), seed=seed)
+    return await compose_job(job, as_model(model), budget, trace=trace, on_event=on_event)
+
+
+title = blocking(title_async)
 say = blocking(say_async)
 talk = blocking(talk_async)
 diffuse = blocking(diffuse_async)
@@ -85,18 +107,27 @@ def replay(trace: str | Path) -> Composition:
 
 
 def with_vocabulary(settings: Mapping[str, object]) -> Mapping[str, object]:
-    """The settings, with a `vocab` that names a file replaced by that file's words."""
-    path = settings.get("vocab")
-    if not isinstance(path, str | PathLike):
-        return settings
-    text = read_text(Path(path))
+    """The settings, with a `vocab` or `phrases` that names a file replaced by what it lists."""
+    read = dict(settings)
+    for name, reader in (("vocab", _words_of), ("phrases", _phrases_of)):
+        if isinstance(path := settings.get(name), str | PathLike):
+            try:
+                read[name] = reader(Path(path))
+            except ValueError as error:
+                raise InputError(f"{path}: {error}.") from error
+    return read
+
+
+def _words_of(path: Path) -> tuple[str, ...]:
+    text = read_text(path)
     if column := word_column(text):
-        with open_table(Path(path), [column]) as table:
+        with open_table(path, [column]) as table:
             text = "\n".join(row.values[table.require(column)] for row in table.rows())
-    try:
-        return {**settings, "vocab": closed_vocabulary(listed_lines(text))}
-    except ValueError as error:
-        raise InputError(f"{path}: {error}.") from error
+    return closed_vocabulary(listed_lines(text))
+
+
+def _phrases_of(path: Path) -> tuple[str, ...]:
+    return whole_phrases(phrase_lines(read_text(path)))
 
 
 async def compose_job(
@@ -118,6 +149,6 @@ async def compose_job(
             for listener in listeners:
                 listener(event)
 
-        composing = model.or_default("compose").for_any_question()
+        composing = model.or_default(job.settings.purpose).for_any_question()
         async with Runner.open(composing, budget, progress) as runner:
             return await run_job(job, runner.account(emit, gate))

@@ -17,9 +17,9 @@ from decidedly.cli.compose_commands import (
     VerboseFlag,
     VocabFlag,
     chosen_settings,
-    compose_and_show,
 )
 from decidedly.cli.flags import BudgetFlags, ModelFlags, command, option
+from decidedly.cli.shown_replies import compose_and_show
 from decidedly.errors import DecidedlyError, InputError
 from decidedly.files.outputs import check_outputs
 from decidedly.protocol.drafts import Message

@@ -1,18 +1,15 @@
 """The commands that compose: talk, diffuse, spell, say and replay."""
 
-import asyncio
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, TypeAlias
 
 import typer
-from rich.live import Live
 
-from decidedly.api.compose import compose_job, with_vocabulary
-from decidedly.cli import live_drafts, terminal
+from decidedly.api.compose import with_vocabulary
+from decidedly.cli import terminal
 from decidedly.cli.flags import (
     BudgetFlags,
     Group,
@@ -22,16 +19,13 @@ from decidedly.cli.flags import (
     named_values,
     option,
 )
+from decidedly.cli.shown_replies import compose_and_show, showing
 from decidedly.errors import InputError
 from decidedly.files.outputs import check_outputs
 from decidedly.files.text import read_text
-from decidedly.models.model import Model
-from decidedly.running.budget import Budget
-from decidedly.running.events import Event, Finished
-from decidedly.running.results import Composition
-from decidedly.running.run_state import RunState
+from decidedly.running.events import Finished
 from decidedly.running.traces import parse_trace, result_of
-from decidedly.tasks.compose.catalogue import COMPOSERS
+from decidedly.tasks.compose.catalogue import RECIPES
 from decidedly.tasks.compose.events import Drafted
 from decidedly.tasks.compose.job import Job
 
@@ -41,6 +35,15 @@ TriesFlag: TypeAlias = Annotated[
 ]
 VocabFlag: TypeAlias = Annotated[
     Path | None, option("--vocab", "FILE", "The only words that may appear, one a line.")
+]
+MaxWordsFlag: TypeAlias = Annotated[
+    int | None, option("--max-words", "N", "At most this many words.")
+]
+MaxCharsFlag: TypeAlias = Annotated[
+    int | None, option("--max-chars", "N", "At most this long, in whole words.")
+]
+LanguageFlag: TypeAlias = Annotated[
+    str | None, option("--language", "CODE", "The word list: en by default, de, fr and so on.")
 ]
 SetFlag: TypeAlias = Annotated[
     list[str] | None,
@@ -98,10 +101,17 @@ def say(
         int | None, option("--tries", "N", "The most tries; another follows only a failed check.")
     ] = None,
     vocab: VocabFlag = None,
-    max_words: Annotated[int | None, option("--max-words", "N", "At most this many words.")] = None,
-    max_chars: Annotated[
-        int | None, option("--max-chars", "N", "At most this long, in whole words.")
+    inflect: Annotated[
+        bool, option("--inflect", "", "Also admit the forms of --vocab's words: is, your, cats.")
+    ] = False,
+    phrases: Annotated[
+        Path | None, option("--phrases", "FILE", "The only phrases, one a line, each said whole.")
     ] = None,
+    alternatives: Annotated[
+        int | None, option("--alternatives", "N", "Give N replies that differ in meaning.")
+    ] = None,
+    max_words: MaxWordsFlag = None,
+    max_chars: MaxCharsFlag = None,
     include: Annotated[
         list[str] | None, option("--include", "WORDS", "Words that must appear, in order.")
     ] = None,
@@ -111,22 +121,35 @@ def say(
     context: Annotated[
         Path | None, option("--context", "FILE", "A text to answer about; - or a pipe for stdin.")
     ] = None,
-    language: Annotated[
-        str | None, option("--language", "CODE", "The word list: en by default, de, fr and so on.")
-    ] = None,
+    grounded: Annotated[
+        bool, option("--grounded", "", "Answer only what the context says, or else decline.")
+    ] = False,
+    language: LanguageFlag = None,
     run: RunFlags,
 ) -> None:
     """Answer word by word from a full dictionary, within hard guarantees. Start here.
 
-    Example: decidedly say "Give this text a title." --context notes.txt --max-chars 50
+    Example: decidedly say "When does it open?" --context notes.txt --grounded
     """
     check_outputs([run.trace], [context])
     text = terminal.read_input(context) if context else terminal.piped_text()
     if context and not (text or "").strip():
         raise InputError(f"The context in {context} is empty.")
-    limits = {"max_words": max_words, "max_chars": max_chars, "include": include, "ban": ban}
     run.compose(
-        "say", question, tries=tries, vocab=vocab, context=text, language=language, **limits
+        "say",
+        question,
+        tries=tries,
+        vocab=vocab,
+        inflect=inflect or None,
+        phrases=phrases,
+        alternatives=alternatives,
+        max_words=max_words,
+        max_chars=max_chars,
+        include=include,
+        ban=ban,
+        context=text,
+        grounded=grounded or None,
+        language=language,
     )
 
 
@@ -179,7 +202,7 @@ def replay(
     events = parse_trace(read_text(trace), trace)
     result = result_of(events)
     frames = sum(isinstance(event, Drafted) for event in events)
-    with _audience(verbose=verbose, as_json=as_json) as audience:
+    with showing(verbose=verbose, as_json=as_json) as audience:
         for event in [*events, Finished(result=result)]:
             audience.see(event)
             if isinstance(event, Drafted) and terminal.err.is_terminal and not as_json:
@@ -194,7 +217,7 @@ def settings() -> None:
 
     Example: decidedly settings
     """
-    for name, composer in COMPOSERS.items():
+    for name, composer in RECIPES.items():
         terminal.out.print(name, style="bold")
         for setting, field in composer.settings.model_fields.items():
             default = "" if field.default in (None, (), "") else field.default
@@ -208,59 +231,3 @@ def chosen_settings(changes: list[str] | None, flags: Mapping[str, object]) -> M
     return with_vocabulary(
         changed | {name: value for name, value in flags.items() if value is not None}
     )
-
-
-def compose_and_show(
-    job: Job, model: Model, budget: Budget, trace: Path | None, *, verbose: bool, as_json: bool
-) -> Composition:
-    with _audience(verbose=verbose, as_json=as_json) as audience:
-        progress = terminal.loading_progress(audience.live)
-        return asyncio.run(
-            compose_job(job, model, budget, trace=trace, on_event=audience.see, progress=progress)
-        )
-
-
-@dataclass
-class _Audience:
-    live: Live
-    verbose: bool
-    state: RunState
-
-    def see(self, event: Event) -> None:
-        self.state.see(event)
-        if self.verbose and (line := live_drafts.log_line(event)):
-            terminal.note(line)
-        if terminal.err.is_terminal:
-            self.live.update(live_drafts.picture(self.state))
-
-
-@contextmanager
-def _audience(*, verbose: bool, as_json: bool) -> Iterator[_Audience]:
-    """Shows a run as it goes, and at its end whatever text there is, however it ended."""
-    state = RunState()
-    try:
-        with terminal.live_area() as live:
-            yield _Audience(live, verbose, state)
-    finally:
-        result = state.result
-        # A run that failed before its first word has only its error to show.
-        if result and (result.text or result.stop != "error"):
-            if terminal.err.is_terminal and len(state.drafts) > 1:
-                terminal.err.print(live_drafts.picture(state))
-            _print_result(result, as_json=as_json)
-
-
-def _print_result(result: Composition, *, as_json: bool) -> None:
-    if as_json:
-        terminal.print_json(result.model_dump(mode="json"))
-    elif result.text:
-        terminal.print_line(result.text)
-    if not result.complete:
-        kept = "this is the best text so far" if result.text else "there is no text yet"
-        terminal.warn(f"Incomplete ({result.stop}): {kept}.")
-    elif result.weak:
-        terminal.warn("Weak answer: the model doubts it.")
-    unused = (
-        f" · {result.discarded_requests} unused look-ahead" if result.discarded_requests else ""
-    )
-    terminal.note(terminal.spending_line(result) + unused)

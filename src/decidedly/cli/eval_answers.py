@@ -28,6 +28,7 @@ from decidedly.evals.suites.answers.results import (
     GraderCheck,
     score_answers,
 )
+from decidedly.evals.suites.answers.rubric import BY_RUBRIC
 from decidedly.models.chance import ChanceDecider
 from decidedly.models.model import models_named, names_in
 from decidedly.tasks.compose.catalogue import COMPOSERS
@@ -80,6 +81,7 @@ class _ContestFlags:
             named[self.writer] if self.writer else None,
             self.seeds,
             self.budget,
+            BY_RUBRIC if earlier is None or earlier.settings.get("grading") else None,
         )
 
 

@@ -22,6 +22,7 @@ from decidedly.cli import (
     serve_command,
     teach_command,
     terminal,
+    title_command,
     ui_command,
 )
 from decidedly.cli.flags import option
@@ -38,6 +39,7 @@ app = typer.Typer(
 
 for _module in (
     compose_commands,
+    title_command,
     chat_command,
     ask_command,
     teach_command,

@@ -10,7 +10,7 @@ from decidedly.running.budget import LimitError
 from decidedly.running.events import Event, Finished, Started
 from decidedly.running.results import Composition
 from decidedly.running.run_state import RunState
-from decidedly.tasks.compose.catalogue import COMPOSERS
+from decidedly.tasks.compose.catalogue import RECIPES
 from decidedly.tasks.compose.composer import Brief, Outcome
 from decidedly.tasks.compose.job import Job
 
@@ -50,9 +50,7 @@ async def run_job(job: Job, account: Account) -> Composition:
         while True:
             brief = Brief(messages, job.prefix, job.seed, emit, job.steered)
             try:
-                return finish(
-                    await account.run(COMPOSERS[job.composer].compose(brief, job.settings))
-                )
+                return finish(await account.run(RECIPES[job.composer].compose(brief, job.settings)))
             except TooLongError:
                 if (shorter := _without_oldest_turn(messages)) == messages:
                     raise

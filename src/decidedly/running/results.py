@@ -35,6 +35,9 @@ class Composition(Spending, frozen=True):
     attempt: int = 0  # the try that won, from 0
     grade: float | None = None
     weak: bool = False
+    answered: bool = True  # false if a grounded reply was declined
+    source: str | None = None  # the sentence that a grounded reply relies on
+    alternatives: tuple[str, ...] = ()  # say's replies, best first
     discarded_requests: int = 0
     discarded_tokens: int = 0
 

@@ -1,4 +1,4 @@
-"""ask, pick and choose as jobs for a table: what each makes of a row, and the cells it adds."""
+"""Tasks as jobs for a table: what each makes of a row, and the cells it adds."""
 
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -14,6 +14,9 @@ from decidedly.tasks.ask.question_set import NO, YES, Questions
 from decidedly.tasks.choose.constraints import check_satisfiable
 from decidedly.tasks.choose.decision import MAX_INTENT_CHARS, choose
 from decidedly.tasks.choose.menu import Menu
+from decidedly.tasks.compose.catalogue import RECIPES
+from decidedly.tasks.compose.composer import Brief
+from decidedly.tasks.compose.job import Job
 from decidedly.tasks.pick.job import PickJob, Wanted
 from decidedly.tasks.task import Task
 
@@ -87,6 +90,20 @@ def choose_job(texts: Texts, menu: Menu) -> TableJob:
 
     settings = {"options": fingerprint(menu.model_dump())}
     return TableJob(_columns(menu.fields), settings, texts.plain_text, task)
+
+
+def title_job(texts: Texts, values: Mapping[str, object], seed: int) -> TableJob:
+    Job.of("title", "A text", values)  # bad settings are refused once, not for every row
+
+    def task(row: Row) -> Task[Cells]:
+        job = Job.of("title", texts.plain_text(row), values, seed=seed)
+        brief = Brief(job.messages, "", seed, lambda event: None)
+        outcome = yield from RECIPES["title"].compose(brief, job.settings)
+        least = min((word.probability for word in outcome.words), default=0.0)
+        return _cells({"title": (outcome.text, least)})
+
+    settings = {"settings": fingerprint(sorted(values.items())), "--seed": seed}
+    return TableJob(_columns(["title"]), settings, texts.plain_text, task)
 
 
 def _columns(names: Iterable[str], *more: str) -> list[str]:

@@ -15,7 +15,8 @@ EMPTY = Word(text="", probability=0, blank=True)
 
 _RULES = (
     f"The assistant's reply is a sentence with blanks ({BLANK}), which are filled in any order or "
-    "dropped. It must become one whole, true sentence. Ignore letter case and punctuation."
+    "dropped. It must become one whole, true sentence, made only of the words listed in `words`. "
+    "Ignore letter case and punctuation."
 )
 
 
@@ -58,16 +59,15 @@ class Canvas:
                 role="skip", meaning="The sentence is better without a word here"
             ).content()
         }
-        fill = "Which word belongs in the gap between `before` and `after`?"
-        questions: dict[str, Question] = {
-            f"fill {index}": Choice(
+        questions: dict[str, Question] = {}
+        for index in self.blanks:
+            fill = f"Which word belongs at [?] in '{self._with(index, '[?]')}'?"
+            questions[f"fill {index}"] = Choice(
                 instructions=self._around(index, fill, "fill"), criteria=options
             )
-            for index in self.blanks
-        }
         for index in doubted:
             text = self.places[index].text
-            doubt = f"Is '{text}' wrong between `before` and `after`?"
+            doubt = f"Is the word in brackets wrong in '{self._with(index, f'[{text}]')}'?"
             questions[f"doubt {index}"] = Noul(
                 instructions=self._around(index, doubt, "misfit", text)
             )
@@ -84,10 +84,12 @@ class Canvas:
         questions: dict[str, Question] = {}
         for number, (index, text) in enumerate(offers):
             word = "" if text == NO_WORD else text
-            shown = " ".join(self.changed({index: Word(text=text)}).pattern)
-            question = f"Can '{shown}.' become a natural, correct reply?"
+            question = f"Can '{self._with(index, text)}' become a natural, correct reply?"
             questions[str(number)] = Noul(instructions=self._around(index, question, "fits", word))
         return self._request(brief, pool, questions)
+
+    def _with(self, index: int, text: str) -> str:
+        return " ".join(self.changed({index: Word(text=text)}).pattern) + "."
 
     def _around(self, index: int, question: str, kind: Kind, text: str = "") -> dict[str, object]:
         before, after = " ".join(self.pattern[:index]), " ".join(self.pattern[index + 1 :])

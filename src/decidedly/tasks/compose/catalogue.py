@@ -13,6 +13,7 @@ from decidedly.tasks.compose.diffuse import DiffuseSettings, diffuse
 from decidedly.tasks.compose.say import SaySettings, say
 from decidedly.tasks.compose.spell import SpellSettings, spell
 from decidedly.tasks.compose.talk import TalkSettings, talk
+from decidedly.tasks.compose.title import TitleSettings, title
 from decidedly.tasks.task import Task
 
 
@@ -27,16 +28,17 @@ COMPOSERS = {
     "diffuse": Composer(diffuse, DiffuseSettings),
     "spell": Composer(spell, SpellSettings),
 }
-
+# `title` runs as they do, but holds no conversation.
+RECIPES = {**COMPOSERS, "title": Composer(title, TitleSettings)}
 
 DEFAULT_COMPOSER = "say"
 
 
 def settings_for(composer: str, values: Mapping[str, object]) -> Settings:
     """A composer's settings from values by name, which may be text as a command line gives it."""
-    if composer not in COMPOSERS:
+    if composer not in RECIPES:
         raise InputError(f"Unknown composer {quoted(composer)}; there are {', '.join(COMPOSERS)}.")
-    kind = COMPOSERS[composer].settings
+    kind = RECIPES[composer].settings
     for name in values.keys() - kind.model_fields.keys():
         close = get_close_matches(name, kind.model_fields) or kind.model_fields
         raise InputError(f"{composer} has no setting {quoted(name)}; try {', '.join(close)}.")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from decidedly.lockstep import both, together
-from decidedly.protocol.drafts import Place
+from decidedly.protocol.drafts import Message, Place
 from decidedly.protocol.questions import Request, Score
 from decidedly.tasks.compose import prose
 from decidedly.tasks.compose.composer import COMPLETE, Brief, Outcome
@@ -21,20 +21,15 @@ RUBRIC = (
 )
 
 
-def grading_request(question: str, answer: str) -> Request:
+def grade(messages: Sequence[Message], answer: str) -> Task[float]:
     """The grader sees one answer alone. Asked to choose among several, Jev favours the longest."""
-    place = Place(
-        question="How good is the draft as a reply? Overlook letter case and punctuation.",
-        kind="quality",
-    )
-    return Request(
-        state={"messages": [{"role": "user", "content": question}], "draft": answer},
+    question = f"How good is '{answer}' as the next reply? Overlook letter case and punctuation."
+    place = Place(question=question, kind="quality")
+    request = Request(
+        state={"messages": [message.model_dump() for message in messages], "draft": answer},
         questions={"grade": Score(instructions=place.content(), criteria=list(RUBRIC))},
     )
-
-
-def grade(question: str, answer: str) -> Task[float]:
-    return (yield from send(grading_request(question, answer))).score("grade")
+    return (yield from send(request)).score("grade")
 
 
 def report(
@@ -63,7 +58,7 @@ def best_of(brief: Brief, tries: Sequence[Outcome], *, polish: bool) -> Task[Out
     to_grade = [text for text in unique if text] if len(tries) > 1 else []
     to_polish = list(unique) if polish else []
     graded, polished = yield from both(
-        together(grade(brief.question, text) for text in to_grade),
+        together(grade(brief.messages, text) for text in to_grade),
         together(prose.polish(brief, unique[text].words) for text in to_polish),
     )
     grades = dict(zip(to_grade, graded, strict=True))

@@ -10,7 +10,16 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from decidedly.checks import quoted
 from decidedly.errors import InputError
 from decidedly.tasks.compose.composer import Settings
-from decidedly.tasks.compose.vocabulary import ClosedVocabulary, as_typed, check_within, folded
+from decidedly.tasks.compose.inflection import with_forms
+from decidedly.tasks.compose.phrases import Phrases
+from decidedly.tasks.compose.prose import LEADS
+from decidedly.tasks.compose.vocabulary import (
+    ClosedVocabulary,
+    as_typed,
+    check_within,
+    distinct,
+    folded,
+)
 
 MAX_REPLY_WORDS = 200
 
@@ -29,24 +38,48 @@ def _split(entries: tuple[str, ...]) -> tuple[str, ...]:
 Words: TypeAlias = Annotated[tuple[str, ...], BeforeValidator(_listed), AfterValidator(_split)]
 
 
+def _unsaid(words: Sequence[str], text: str) -> list[str]:
+    """What is left of the words once the text has said as many as it holds, in their order."""
+    left = list(words)
+    for word in as_typed(text) if left else ():
+        if left and folded(word) == folded(left[0]):
+            left.pop(0)
+    return left
+
+
 class Guarantees(Settings, frozen=True):
     """Words are compared without regard to letter case. A prefix counts as part of the reply."""
 
     vocab: ClosedVocabulary | None = Field(None, description="the only words that may appear")
+    inflect: bool = Field(False, description="also admit the forms of the vocab's words")
+    phrases: Phrases | None = Field(None, description="the only phrases, each said whole")
     max_words: int = Field(30, ge=1, le=MAX_REPLY_WORDS, description="the most words")
     max_chars: int | None = Field(None, ge=1, description="the most characters, in whole words")
     include: Words = Field((), description="words that must appear, in this order")
     ban: Words = Field((), description="words that must not appear")
 
+    @cached_property
+    def listed(self) -> tuple[str, ...]:
+        """All that a reply may be made of. With no list, anything."""
+        words = self.vocab or ()
+        return distinct([*(self.phrases or ()), *(with_forms(words) if self.inflect else words)])
+
     def check(self, question: str, prefix: str) -> None:
+        if self.inflect and not self.vocab:
+            raise InputError("--inflect needs --vocab, the words whose forms it admits.")
+        lists = "--phrases" if self.phrases else "--vocab"
+        usable = [entry for entry in self.listed if not self.bans(entry)]
+        if self.listed and not usable:
+            raise InputError(f"--ban leaves no word of {lists}.")
         for flag, words in (("--prefix", as_typed(prefix)), ("--include", self.include)):
             if banned := next(filter(self.bans, words), None):
                 raise InputError(f"{quoted(banned)} is in {flag} and also in --ban.")
-            check_within(self.vocab, words, flag)
-        usable = [word for word in self.vocab or ["a"] if not (self.vocab and self.bans(word))]
-        if not usable:
-            raise InputError("--ban leaves no word of --vocab.")
-        shortest = prefix.split() or self.owed([])[:1] or [min(usable, key=len)]
+            if words:
+                check_within(as_typed(" ".join(usable)), words, flag, lists)
+        short_enough = [entry for entry in usable if entry.count(" ") < self.max_words]
+        shortest = (
+            prefix.split() or self.owed([])[:1] or [min(short_enough or usable or "a", key=len)]
+        )
         if limit := self.passed_limit(shortest):
             least = " ".join([*shortest, *self.owed(shortest)])
             flag = f"--{limit.replace('_', '-')} {getattr(self, limit)}"
@@ -64,19 +97,40 @@ class Guarantees(Settings, frozen=True):
         return bool(self.ban and self._banned.search(folded(word)))
 
     def owed(self, draft: Sequence[str]) -> list[str]:
-        """The included words that the draft does not hold yet."""
-        owed = list(self.include)
-        for word in as_typed(" ".join(draft)):
-            if owed and folded(word) == folded(owed[0]):
-                owed.pop(0)
+        """The included words that the draft does not hold yet, or the phrases that hold them."""
+        unsaid, owed = _unsaid(self.include, " ".join(draft)), []
+        while unsaid:
+            owed.append(self._holder(unsaid) if self.phrases else unsaid[0])
+            unsaid = _unsaid(unsaid, owed[-1]) if self.phrases else unsaid[1:]
         return owed
+
+    def _holder(self, words: Sequence[str]) -> str:
+        """The shortest of the entries that hold most of the words."""
+        return min(self._holders, key=lambda entry: (len(_unsaid(words, entry)), len(entry)))
+
+    @cached_property
+    def _holders(self) -> list[str]:
+        included = set(map(folded, self.include))
+        holding = (it for it in self.listed if included.intersection(as_typed(folded(it))))
+        return [entry for entry in holding if not self.bans(entry)]
 
     def passed_limit(self, draft: Sequence[str]) -> str | None:
         """The limit that the draft would pass once it held every word that it owes."""
-        whole = [*draft, *self.owed(draft)]
-        if len(whole) > self.max_words:
+        whole = " ".join([*draft, *self.owed(draft)])
+        if len(whole.split()) > self.max_words:
             return "max_words"
-        return None if self.has_room_for(" ".join(whole)) else "max_chars"
+        return None if self.has_room_for(whole) else "max_chars"
+
+    @property
+    def room_in_words(self) -> int:
+        return min(self.max_words, max(1, (self.max_chars or 10_000) // 7))
+
+    @property
+    def leads(self) -> tuple[str, ...]:
+        """What may stand between words. A hyphen would make a new word, perhaps a barred one."""
+        if self.vocab and not (self.inflect or self.phrases):
+            return (" ",)
+        return (" ", ", ") if self.listed or self.include or self.ban else LEADS
 
     def has_room_for(self, text: str) -> bool:
         return self.max_chars is None or len(text) <= self.max_chars
@@ -84,8 +138,7 @@ class Guarantees(Settings, frozen=True):
     def in_words(self) -> str:
         """The guarantees as an instruction, so that the model can aim at them."""
         wishes = []
-        words = min(self.max_words, max(1, (self.max_chars or 10_000) // 7))
-        if words < 12:
+        if (words := self.room_in_words) < 12:
             wishes.append(f"Answer in at most {words} word{'s' if words > 1 else ''}.")
         if self.include:
             quoted = " and ".join(f'"{word}"' for word in self.include)

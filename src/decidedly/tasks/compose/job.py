@@ -37,7 +37,7 @@ class Job:
         prefix: str = "",
         seed: int = 0,
     ) -> "Job":
-        check_text(question, "question", MAX_QUESTION_CHARS)
+        check_text(question, "text" if composer == "title" else "question", MAX_QUESTION_CHARS)
         if prefix.strip():
             check_text(prefix, "prefix", MAX_PREFIX_CHARS)
         checked = settings_for(composer, settings or {})

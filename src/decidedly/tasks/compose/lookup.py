@@ -12,41 +12,77 @@ from decidedly.tasks.task import Task, send
 
 END = "(end)"
 _ELSEWHERE = "(not here)"
+_WILDCARD = "…"
 _RULES = (
-    "The assistant's reply is being written word by word; the draft is what stands so far. It "
-    "should be one short, true sentence. An option such as 'pa…' stands for every word that starts "
-    "so and is not listed. Ignore letter case and punctuation."
+    "The assistant's reply is being written word by word. {} Ignore letter case and punctuation."
 )
-_NEXT = Place(question="Which word comes next in the reply?", kind="fill")
+_STARTS = (
+    " If that word is not listed, choose the longest option that gives its start, such as 'p…' "
+    "or 'pa…' for 'parrot'."
+)
+# A word's share is divided by its lean to this power, which is what others found best on Jev.
+_LEAN_POWER = 0.45
 # Shares of different pages that add up to more than this cannot all be right.
 _CONSISTENT = 1.1
 _FINALISTS = 12
+_SHOWN_WORDS = 8
 
 
 def _name(section: Section) -> str:
-    return f"{section.start}…"
+    return section.start + _WILDCARD
 
 
-def page_request(brief: Brief, draft: Sequence[str], page: Page, *, front: bool) -> Request:
-    """A page as a Choice. The front page can end the reply; any other can be the wrong page."""
-    options: dict[str, object] = dict.fromkeys(brief.shuffled(page.words, "page"))
-    options |= {
-        _name(each): Option(role="other", starts=each.start).content() for each in page.sections
-    }
-    if not front:
-        options[_ELSEWHERE] = Option(role="other", meaning="None of these").content()
-    elif draft:
-        options[END] = Option(role="end", meaning="The reply is a finished sentence").content()
-    question = Choice.model_validate({"instructions": _NEXT.content(), "criteria": options})
-    return brief.request({"next": question}, rules=_RULES, draft=" ".join(draft))
+def _bare(words: Sequence[str]) -> dict[str, object]:
+    # A description keeps a phrase such as "I want…" from being read as a start.
+    return {it: {"meaning": "These very words"} if it.endswith(_WILDCARD) else None for it in words}
+
+
+def leans(brief: Brief, words: Sequence[str]) -> Task[dict[str, float]]:
+    """What to divide each word's share by, since some names draw a model whatever the draft."""
+    if len(words) < 2:
+        return {}
+    place = Place(question="Which word comes next in the reply?", kind="lean")
+    options = _bare(brief.shuffled(words, "lean"))
+    question = Choice.model_validate({"instructions": place.content(), "criteria": options})
+    empty = {"messages": [{"role": "user", "content": "N/A"}], "draft": "N/A"}
+    response = yield from send(Request(state=empty, questions={"lean": question}))
+    shares = response.choice("lean").probabilities
+    # Two decimals cannot show a small lean.
+    return {it: max(1.0, shares[it] / max(0.01, 1 / len(words))) ** _LEAN_POWER for it in words}
+
+
+@dataclass(frozen=True)
+class Gap:
+    """The place after a draft."""
+
+    brief: Brief
+    aim: str  # what the reply should be, in a sentence
+    draft: Sequence[str]
+
+    def request(self, page: Page, *, front: bool) -> Request:
+        """A page as a Choice. The front page can end the reply; any other can be the wrong page."""
+        options = _bare(page.words) | dict.fromkeys(map(_name, page.sections))
+        if not front:
+            options[_ELSEWHERE] = Option(role="other", meaning="None of these").content()
+        elif self.draft:
+            options[END] = Option(role="end", meaning="The reply is finished").content()
+        draft = " ".join(self.draft)
+        asked = f"follows '{' '.join(self.draft[-_SHOWN_WORDS:])}' in" if draft else "opens"
+        place = Place(
+            question=f"Which word {asked} the reply?" + _STARTS * bool(page.sections),
+            kind="fill",
+            wildcard=_WILDCARD * bool(page.sections),
+        )
+        criteria = dict(self.brief.shuffled(list(options.items()), len(self.draft)))
+        question = Choice.model_validate({"instructions": place.content(), "criteria": criteria})
+        return self.brief.request({"next": question}, rules=_RULES.format(self.aim), draft=draft)
 
 
 @dataclass
 class Lookup:
     """The search for one word. Pages are opened most probable first."""
 
-    brief: Brief
-    draft: Sequence[str]
+    gap: Gap
     allowed: Callable[[str], bool]
     words: dict[str, float] = field(default_factory=dict)  # END among them
     unopened: list[tuple[float, Section]] = field(default_factory=list)
@@ -73,9 +109,7 @@ class Lookup:
             self._with_neighbours(each.start, page)
             for each, page in zip(sections, pages, strict=True)
         ]
-        responses = yield [
-            page_request(self.brief, self.draft, page, front=False) for page in whole
-        ]
+        responses = yield [self.gap.request(page, front=False) for page in whole]
         for page, response in zip(pages, responses, strict=True):
             self.read(page, response.choice("next"))
 
@@ -85,7 +119,7 @@ class Lookup:
             return
         ranked = sorted(self.words, key=lambda word: -self.words[word])[:_FINALISTS]
         final = Page([word for word in ranked if word != END], [])
-        response = yield from send(page_request(self.brief, self.draft, final, front=True))
+        response = yield from send(self.gap.request(final, front=True))
         self.words = {}
         self.read(final, response.choice("next"))
 

@@ -26,7 +26,8 @@ def capitalised(words: Sequence[Word], fixed: int = 0) -> tuple[Word, ...]:
 
     def shown(index: int, word: Word) -> Word:
         text = word.text
-        if index >= fixed and (index == 0 or re.fullmatch(r"i('\w+)?", text)) and text.islower():
+        opens = index == 0 or re.fullmatch(r"i('\w+)?( .*)?", text)
+        if index >= fixed and opens and text.partition(" ")[0].islower():
             capital = text[0].upper()
             text = capital + text[1:] if len(capital) == 1 else text
         return word.model_copy(update={"text": text, "lead": word.lead if index else ""})
@@ -42,46 +43,48 @@ def sentence(words: Sequence[Word], *, closed: bool, fixed: int = 0) -> str:
 
 
 def polish(
-    brief: Brief, words: Sequence[Word], *, leads: Sequence[str] = LEADS
+    brief: Brief, words: Sequence[Word], *, leads: Sequence[str] = LEADS, capitals: bool = True
 ) -> Task[tuple[Word, ...]]:
     """Ask how each word is written. Code cannot know that Paris is a name, or where commas go."""
     fixed = len(given(brief.prefix))
-    forms = {}
+    forms: dict[int, dict[str, tuple[str, str]]] = {}
     for index in range(max(0, fixed - brief.steered), len(words)):
         marked = index >= max(1, fixed) and words[index - 1].text[-1].isalnum()
-        forms[index] = _written_forms(words[index].text, leads if marked else [" "])
+        texts = _cases(words[index].text) if capitals else [words[index].text]
+        ways = [(lead, text) for lead in (leads if marked else [" "]) for text in texts]
+        previous = words[index - 1].text if index else ""
+        if len(ways) > 1:
+            shuffled = brief.shuffled(ways, f"form {index}")
+            forms[index] = {"".join([previous, *way]).lstrip(): way for way in shuffled}
+    if not forms:
+        return tuple(words)
     questions = {
         str(index): Choice(
             instructions=Place(
-                question="Which spelling and punctuation should follow these words of the reply?",
+                question=f"Which capitals and punctuation are right for '{words[index].text}'?",
                 kind="fill",
                 before=bare(words[:index]),
             ).content(),
             criteria={
-                f"form {number}": Option(text=(lead + text).lstrip()).content()
-                for number, (lead, text) in enumerate(options)
+                name: Option(text="".join(way).lstrip()).content() for name, way in ways.items()
             },
         )
-        for index, options in forms.items()
-        if len(options) > 1
+        for index, ways in forms.items()
     }
-    if not questions:
-        return tuple(words)
     response = yield from send(brief.request(questions, draft=bare(words)))
     polished = list(words)
-    for name in questions:
-        number = int(response.choice(name).choice.removeprefix("form "))
-        lead, text = forms[int(name)][number]
-        polished[int(name)] = words[int(name)].model_copy(update={"lead": lead, "text": text})
+    for index, named in forms.items():
+        lead, text = named[response.choice(str(index)).choice]
+        polished[index] = words[index].model_copy(update={"lead": lead, "text": text})
     return tuple(polished)
 
 
-def _written_forms(word: str, leads: Sequence[str]) -> list[tuple[str, str]]:
+def _cases(word: str) -> list[str]:
     texts = [word]
-    if word.islower():
+    if word.islower() and " " not in word:
         surname = re.sub(
             r"^(mc|o')?.", lambda start: start[0][:-1].title() + start[0][-1].upper(), word
         )
         texts += [surname, *([word.upper()] if len(word) <= 4 else [])]
     same_word = [text for text in dict.fromkeys(texts) if text.lower() == word.lower()]
-    return [(lead, text) for lead in leads for text in same_word if len(text) == len(word)]
+    return [text for text in same_word if len(text) == len(word)]

@@ -1,223 +1,86 @@
-"""say: one Choice a word, with a dictionary behind it, and one check at the end."""
+"""say: a reply within hard guarantees; grounded in a text, or with alternatives, if asked."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Annotated
+from dataclasses import replace
+from typing import Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
-from decidedly.lockstep import both
-from decidedly.protocol.drafts import Message
-from decidedly.tasks.compose import prose
+from decidedly.errors import InputError
+from decidedly.tasks.compose import alternatives, grounding
 from decidedly.tasks.compose.composer import COMPLETE, Brief, Outcome
-from decidedly.tasks.compose.dictionary import Page, Section, open_page
-from decidedly.tasks.compose.events import Graded, Word
-from decidedly.tasks.compose.grading import grade, report
-from decidedly.tasks.compose.guarantees import Guarantees
-from decidedly.tasks.compose.lookup import END, Lookup, page_request
-from decidedly.tasks.compose.scouting import MAX_TRIES
-from decidedly.tasks.compose.vocabulary import (
-    MAX_WORDS,
-    by_frequency,
-    check_language,
-    distinct,
-    folded,
-    frequent_words,
-    own_words,
-    words_in,
-)
-from decidedly.tasks.rivals import rivals
-from decidedly.tasks.task import Task, send
+from decidedly.tasks.compose.front_pages import grounded_page, reply_page
+from decidedly.tasks.compose.word_by_word import Writer
+from decidedly.tasks.compose.word_settings import WordSettings
+from decidedly.tasks.task import Task
 
 MAX_CONTEXT_CHARS = 20_000
-_OWN_WORDS_IN_FRONT = 60
-# Written with their full stop, which would otherwise be taken for the end of the sentence.
-_ABBREVIATIONS = {"dr", "jr", "mr", "mrs", "mt", "sr", "st"}
-_INITIALS = [f"{letter}." for letter in "abcdefghijklmnopqrstuvwxyz"]
-# A word that is owed counts this much more, and as much again each time the reply would rather end.
-_OWED_WEIGHT = 4.0
+MAX_ALTERNATIVES = 8
+
+_AIM = "It should be one short, true sentence that answers, and does not just echo, the question."
+_SPEAKER_AIM = "It should be a short, natural reply, which does not just echo what was said."
+_SPEAKER_RULE = "Suggest what the person who is spoken to could say back, in a few words."
+_PHRASES_RULE = "From now on, put your replies together from these phrases only: {}\n\n"
+_MOST_SHOWN_CHARS = 3000
+_PLAIN_RULE = (
+    "Answer in one short, complete sentence of Basic English. Use only the simplest, most "
+    "general words, and talk around any other."
+)
+_PLAIN_EXAMPLES = {
+    "What is a loom?": "A loom is a machine for making cloth.",
+    "Can swans fly?": "Yes, they are able to go through the air.",
+    "Why does bread go stale?": "It gets hard because the water goes out of it.",
+    "How do I plant a pear tree?": "Make a hole, put the tree in it and give it water.",
+}
 
 
-class SaySettings(Guarantees, frozen=True):
+class SaySettings(WordSettings, frozen=True):
     context: str = Field("", max_length=MAX_CONTEXT_CHARS, description="a text to answer about")
-    language: Annotated[str, AfterValidator(check_language)] = Field(
-        "en", description="whose word list to use"
+    grounded: bool = Field(False, description="answer only what the context says")
+    answer_at: float = Field(
+        0.4, ge=0, le=1, description="the least chance that the context says, to answer"
     )
-    vocabulary_size: int = Field(
-        100_000, ge=1, le=MAX_WORDS, description="frequent words in the dictionary"
+    alternatives: int = Field(
+        1, ge=1, le=MAX_ALTERNATIVES, description="replies that differ in meaning"
     )
-    tries: int = Field(
-        2, ge=1, le=MAX_TRIES, description="the most tries; the next follows a failed check"
-    )
-    front_words: int = Field(90, ge=2, le=250, description="words offered at every place")
-    front_sections: int = Field(130, ge=0, le=240, description="starts offered at every place")
-    page_words: int = Field(200, ge=10, le=250, description="words on a page of the dictionary")
-    pages_at_once: int = Field(3, ge=1, le=20, description="pages opened in one round")
-    lookup_rounds: int = Field(6, ge=0, le=30, description="the most rounds of pages for one word")
-    lookup_lead: float = Field(
-        1.2, ge=0, description="how far a start must lead the best word to be opened"
-    )
-    pass_grade: float = Field(1.5, ge=0, le=4, description="below this the check fails")
-    sure_at: float = Field(
-        0.2, ge=0, le=1, description="a looked-up word below this makes the reply weak"
-    )
-    end_at: float = Field(
-        0.05, ge=0, le=1, description="the least chance of an end, to cut a long reply there"
-    )
+
+    def check(self, question: str, prefix: str) -> None:
+        if self.grounded and not self.context.strip():
+            raise InputError("A grounded reply needs a context, the text to answer from.")
+        super().check(question, prefix)
+
+    @property
+    def purpose(self) -> Literal["compose", "judge"]:
+        demanding = self.grounded or self.phrases or self.inflect or self.alternatives > 1
+        return "judge" if demanding else "compose"
 
 
 def say(brief: Brief, settings: SaySettings) -> Task[Outcome]:
-    front = _front_page(f"{brief.question}\n{settings.context}", settings)
-    brief = _with_instructions(brief, settings)
-    avoided: set[tuple[str, ...]] = set()
-    outcomes: list[Outcome] = []
-    for attempt in range(settings.tries):
-        writer = _Try(brief, settings, attempt, front, avoided)
-        outcome = yield from writer.run()
-        outcomes.append(outcome)
-        doubtful = writer.least_sure()
-        if (outcome.grade or 0) >= settings.pass_grade or doubtful is None:
-            break
-        avoided.add(doubtful)
-    return max(outcomes, key=lambda outcome: outcome.grade or 0)
-
-
-def _front_page(source: str, settings: SaySettings) -> Page:
-    """The source's own words, then the most frequent, then the way to all others."""
-    words: Sequence[str]
-    if settings.vocab:
-        asked = set(words_in(source.casefold()))
-        ranked = by_frequency(settings.vocab, settings.language)
-        own, words = [word for word in ranked if word.casefold() in asked], ranked
+    question, context = brief.question, settings.context.strip()
+    if settings.grounded:
+        passage = yield from grounding.answering_passage(brief, context, settings.answer_at)
+        if passage is None:
+            return Outcome("", (), COMPLETE, answered=False)
+        context = passage
+        writer = Writer(settings, grounded_page(context, question, settings), _AIM)
+        brief = brief.instructed(grounding.RULE, grounding.EXAMPLES.items())
     else:
-        counts = Counter(words_in(source.casefold()))
-        own = sorted(own_words(source), key=lambda word: -counts[word.casefold()])
-        words = frequent_words(settings.vocabulary_size, settings.language)
-        if settings.language == "en":
-            words = [f"{word}." if word in _ABBREVIATIONS else word for word in words]
-            # "a." must stand beside "a", or that word would take its probability.
-            words = [*words[:20], "a.", *words[20:1000], *_INITIALS, *words[1000:]]
-    first = distinct(
-        [*settings.include, *own[:_OWN_WORDS_IN_FRONT], *words[: settings.front_words]]
-    )
-    usable = [word for word in distinct([*first, *own, *words]) if not settings.bans(word)]
-    everything = Section("", usable, numbers=not settings.vocab)
-    sections = min(settings.front_sections, 244 - len(first))
-    return open_page(everything, len(first), sections)
+        front = reply_page(f"{question}\n{context}", settings)
+        # A model keeps to a list far better if it is shown what kind of reply is wanted.
+        if settings.phrases or settings.alternatives > 1:
+            writer = Writer(settings, front, _SPEAKER_AIM)
+            brief = brief.instructed(_SPEAKER_RULE, alternatives.example_turns())
+        else:
+            writer = Writer(settings, front, _AIM)
+            if settings.inflect:
+                brief = brief.instructed(_PLAIN_RULE, _PLAIN_EXAMPLES.items())
+    asked = f"{context}\n\n{question} {settings.in_words()}".strip()
+    brief = brief.asking(_shown_phrases(settings) + asked)
+    best, *others = yield from alternatives.write(brief, writer, question, settings.alternatives)
+    texts = tuple(each.text for each in (best, *others) if each.text)
+    source = grounding.source_of(best.text, question, context) if settings.grounded else None
+    return replace(best, source=source, alternatives=texts)
 
 
-def _with_instructions(brief: Brief, settings: SaySettings) -> Brief:
-    asked = f"{settings.context.strip()}\n\n{brief.question} {settings.in_words()}".strip()
-    return replace(brief, messages=(*brief.messages[:-1], Message(role="user", content=asked)))
-
-
-@dataclass
-class _Try:
-    brief: Brief
-    settings: SaySettings
-    attempt: int
-    front: Page
-    avoided: set[tuple[str, ...]]  # beginnings that led an earlier try astray
-    words: list[Word] = field(init=False)
-    endings: dict[int, float] = field(default_factory=dict)  # the chance of an end, by length
-    owed_weight: float = _OWED_WEIGHT
-
-    def __post_init__(self) -> None:
-        self.words = prose.given(self.brief.prefix)
-
-    @property
-    def draft(self) -> tuple[str, ...]:
-        return tuple(word.text for word in self.words)
-
-    def run(self) -> Task[Outcome]:
-        stop = None
-        while stop is None:
-            shares = yield from self.next_word()
-            stop = self.extend(shares)
-        return (yield from self.finish(stop))
-
-    def next_word(self) -> Task[dict[str, float]]:
-        settings, draft = self.settings, self.draft
-        response = yield from send(page_request(self.brief, draft, self.front, front=True))
-        lookup = Lookup(self.brief, draft, self.allows)
-        lookup.read(self.front, response.choice("next"))
-        for _ in range(settings.lookup_rounds):
-            if not (sections := lookup.promising(settings.pages_at_once, settings.lookup_lead)):
-                break
-            yield from lookup.open(
-                sections, [open_page(each, settings.page_words, 0) for each in sections]
-            )
-        yield from lookup.settle()
-        return lookup.words
-
-    def allows(self, word: str) -> bool:
-        draft = self.draft
-        if word == END or folded(word) in map(folded, self.settings.owed(draft)[:1]):
-            return True
-        said = [draft[index : index + 3] for index in range(len(draft) - 2)]
-        looping = draft[-1:] == (word,) or (*draft[-2:], word) in said
-        return not (looping or self.settings.bans(word) or (*draft, word) in self.avoided)
-
-    def extend(self, shares: dict[str, float]) -> str | None:
-        """Add the best word. If the reply ends here instead, say why."""
-        settings, draft = self.settings, self.draft
-        owed = settings.owed(draft)
-        ending = shares.pop(END, None)
-        wants_end = ending is not None and 0 < ending >= max(shares.values(), default=0.0)
-        weights = dict(shares)
-        if owed:
-            self.owed_weight *= _OWED_WEIGHT if wants_end else 1
-            due = next((word for word in shares if folded(word) == folded(owed[0])), owed[0])
-            weights[due] = max(shares.get(due, 0.0), 0.005) * self.owed_weight
-        elif ending is not None:
-            self.endings[len(draft)] = ending
-            if wants_end:
-                return COMPLETE
-        ranked = sorted(weights, key=lambda word: -weights[word])
-        limit = settings.passed_limit([*draft, *ranked[:1]])
-        if limit and draft and not owed:
-            return self.cut(limit)
-        best = next((word for word in ranked if not settings.passed_limit([*draft, word])), None)
-        if best is None or (draft and not weights[best]):
-            return limit or "no_moves"
-        others = rivals(option for option in shares.items() if option[0] != best)
-        self.words.append(Word(text=best, probability=shares.get(best, 0.0), rivals=others))
-        report(self.brief, self.attempt, f"add {best}", self.words, rivals(shares.items(), 8))
-        return None
-
-    def cut(self, limit: str) -> str:
-        """Out of room: go back to where the reply came nearest to ending, if it ever did."""
-        length = max(reversed(self.endings), key=self.endings.__getitem__, default=0)
-        if self.endings.get(length, 0) < self.settings.end_at:
-            return limit
-        del self.words[length:]
-        return COMPLETE
-
-    def finish(self, stop: str) -> Task[Outcome]:
-        """The check, and in the same round the capitals and commas."""
-        brief, settings, fixed = self.brief, self.settings, len(prose.given(self.brief.prefix))
-        # A hyphen would make one word of two, and might be a word that was not allowed.
-        leads = (" ", ", ") if settings.include or settings.ban else prose.LEADS
-        score, polished = yield from both(
-            grade(brief.question, prose.sentence(self.words, closed=stop == COMPLETE, fixed=fixed)),
-            prose.polish(brief, [] if settings.vocab else self.words, leads=leads),
-        )
-        words = polished or tuple(self.words)
-        if not settings.has_room_for(prose.sentence(words, closed=False, fixed=fixed)):
-            words = tuple(word.model_copy(update={"lead": " "}) for word in words)
-        marked = settings.has_room_for(prose.sentence(words, closed=True, fixed=fixed))
-        move = "finish" if stop == COMPLETE else "stop"
-        outcome = report(brief, self.attempt, move, words, stop=stop, closing_mark=marked)
-        brief.emit(Graded(attempt=self.attempt, grade=score))
-        looked_up = [word for word in self.words[fixed:] if word.text not in self.front.words]
-        weak = score < settings.pass_grade or any(
-            w.probability < settings.sure_at for w in looked_up
-        )
-        return replace(outcome, grade=score, weak=weak)
-
-    def least_sure(self) -> tuple[str, ...] | None:
-        """The reply up to its least probable word: where the next try should go another way."""
-        chosen = range(len(prose.given(self.brief.prefix)), len(self.words))
-        index = min(chosen, key=lambda index: self.words[index].probability, default=None)
-        return None if index is None else self.draft[: index + 1]
+def _shown_phrases(settings: SaySettings) -> str:
+    board = " / ".join(settings.phrases or ())
+    return _PHRASES_RULE.format(board) if 0 < len(board) <= _MOST_SHOWN_CHARS else ""

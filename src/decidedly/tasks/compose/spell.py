@@ -231,9 +231,8 @@ def _comparison(prefixes: Sequence[_Prefix]) -> Choice:
 
 
 def _status_question(text: str) -> Choice:
-    place = Place(
-        question="What is `before`, read literally as the whole reply?", kind="status", before=text
-    )
+    question = f"What is '{text}', read literally as the whole reply?"
+    place = Place(question=question, kind="status", before=text)
     statuses = [
         Option(role="complete", meaning="A finished, correctly spelt answer"),
         Option(role="incomplete", meaning="Sound so far, but unfinished"),

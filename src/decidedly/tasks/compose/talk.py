@@ -144,10 +144,11 @@ class _Try:
     def place(self, move: _Move) -> Place:
         """Finishing and taking back are Nouls, never options: such words attract the model."""
         if move.kind == "finish":
-            return Place(question="Is the draft a finished sentence that answers?", kind="complete")
+            question = f"Is '{prose.bare(self.words)}' a finished sentence that answers?"
+            return Place(question=question, kind="complete")
         text = " ".join(move.words)
         if move.kind == "take back":
-            question = f"Is the draft's last word, '{text}', a mistake to take back?"
+            question = f"Is the last word of '{prose.bare(self.words)}' a mistake to take back?"
             return Place(
                 question=question, kind="misfit", before=prose.bare(self.words[:-1]), text=text
             )

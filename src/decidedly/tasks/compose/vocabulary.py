@@ -73,11 +73,13 @@ def folded(word: str) -> str:
     return unicodedata.normalize("NFC", word).replace("\u2019", "'").casefold()
 
 
-def check_within(vocab: Sequence[str] | None, words: Iterable[str], flag: str) -> None:
+def check_within(
+    vocab: Sequence[str] | None, words: Iterable[str], flag: str, source: str = "--vocab"
+) -> None:
     allowed = set(map(folded, vocab or ()))
     for word in words:
         if vocab and folded(word) not in allowed:
-            raise InputError(f"{quoted(word)} is in {flag} but not in --vocab.")
+            raise InputError(f"{quoted(word)} is in {flag} but not in {source}.")
 
 
 def distinct(words: Iterable[str]) -> tuple[str, ...]:
@@ -153,8 +155,9 @@ def frequent_words(count: int, language: str = "en") -> tuple[str, ...]:
             return False
         if language != "en":
             return True
-        stray = (len(word) == 1 and word not in "ai") or max(word) > _LAST_LATIN_LETTER
-        return not (stray or "." in word or _DEBRIS.fullmatch(word) or _OFFENSIVE.fullmatch(word))
+        stray = (len(word) == 1 and word not in "ai") or "." in word
+        foreign = not word[0].isascii() or max(word) > _LAST_LATIN_LETTER
+        return not (stray or foreign or _DEBRIS.fullmatch(word) or _OFFENSIVE.fullmatch(word))
 
     return tuple(islice(filter(wanted, wordfreq.iter_wordlist(language)), count))
 

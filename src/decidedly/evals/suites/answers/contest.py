@@ -13,6 +13,7 @@ from decidedly.evals.suites.answers.composer_variants import FREE, RANDOM, Entra
 from decidedly.evals.suites.answers.grader_check import check_answers
 from decidedly.evals.suites.answers.question_file import Question
 from decidedly.evals.suites.answers.results import AnswerRow
+from decidedly.evals.suites.answers.rubric import BY_RUBRIC, grade
 from decidedly.models.chance import ChanceDecider
 from decidedly.models.interfaces import Prompt, Writer
 from decidedly.models.model import Model
@@ -22,7 +23,6 @@ from decidedly.running.composition import run_job
 from decidedly.running.resuming import fingerprint
 from decidedly.running.runner import Runner
 from decidedly.tasks.compose.composer import COMPLETE, Settings
-from decidedly.tasks.compose.grading import grade
 from decidedly.tasks.compose.job import Job
 
 _FREE_RULE = "Answer in one short, complete sentence."
@@ -46,6 +46,7 @@ class Contest:
     writer: Model | None = None
     seeds: int = 1
     budget: Budget = field(default_factory=Budget)  # for each answer
+    grading: str | None = BY_RUBRIC
 
     def __post_init__(self) -> None:
         most = MAX_CASES // len(self.questions)
@@ -56,6 +57,7 @@ class Contest:
         settings = {
             "questions": fingerprint(self.questions),
             "judge": self.judge.recorded_name,
+            "grading": self.grading,
             "budget": asdict(self.budget),
             "price": self.model.usd_per_million_tokens,
         }
@@ -143,5 +145,6 @@ class _Answering:
     async def graded(self, row: AnswerRow) -> AnswerRow:
         if not row.check:
             self.run.keep(row.key, row)  # it is paid for, whatever becomes of its grade
-        score = await self.judge.account().run(grade(row.question, row.text)) if row.text else 0.0
+        grading = grade(row.question, row.text, self.contest.grading)
+        score = await self.judge.account().run(grading) if row.text else 0.0
         return row.model_copy(update={"grade": round(score, 3)})

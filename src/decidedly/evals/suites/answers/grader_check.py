@@ -3,7 +3,7 @@
 import random
 from typing import Literal, TypeAlias
 
-Kind: TypeAlias = Literal["good", "shuffled", "swapped"]
+Kind: TypeAlias = Literal["good", "shuffled", "swapped", "false"]
 
 # Written by a model for this project.
 _GOOD = {
@@ -16,10 +16,21 @@ _GOOD = {
     "Who wrote Hamlet?": "Hamlet was written by the English playwright William Shakespeare.",
     "What does a compass show?": "A compass shows the direction of magnetic north.",
 }
+# As fluent as those, in their order.
+_FALSE = (
+    "Ice floats because it is warmer than the water.",
+    "Bees make milk from the leaves of trees.",
+    "Most penguins live in the deserts of northern Africa.",
+    "A spider has six legs and four body parts.",
+    "A volcano is a deep lake that forms when a glacier melts.",
+    "We sleep so that the heart can stop for a while.",
+    "Hamlet was written by the English novelist Charles Dickens.",
+    "A compass shows the height above sea level.",
+)
 
 
 def check_answers() -> list[tuple[Kind, str, str]]:
-    """Each good answer, the same with its words shuffled, and another question's in its place."""
+    """Each good answer, the same shuffled, and another question's; then the falsehoods."""
     shuffler = random.Random(0)
     answers = list(_GOOD.values())
     triples: list[tuple[Kind, str, str]] = []
@@ -30,4 +41,4 @@ def check_answers() -> list[tuple[Kind, str, str]]:
             ("shuffled", question, " ".join(shuffler.sample(words, len(words))) + "."),
             ("swapped", question, answers[number - 1]),
         ]
-    return triples
+    return triples + [("false", *pair) for pair in zip(_GOOD, _FALSE, strict=True)]

@@ -20,6 +20,11 @@ MODELLED_NOTE = "* Modelled for Jev, for one answer; a chat model's tokens are a
 
 # A grader that prefers the good answer less often than this is not to be trusted.
 _TRUSTED_RATE = 0.8
+_HOW_WORSE = {
+    "shuffled": "with their words shuffled",
+    "swapped": "given to another question",
+    "false": "fluent but false ones",
+}
 
 
 class AnswerRow(Row, frozen=True):
@@ -153,7 +158,7 @@ class GraderCheck:
         grades: dict[Kind, dict[str, float]] = {"good": {}, "shuffled": {}, "swapped": {}}
         for row in record.rows:
             if row.check and row.grade is not None:
-                grades[row.check][row.question] = row.grade
+                grades.setdefault(row.check, {})[row.question] = row.grade
         return cls(str(record.settings.get("judge")), grades)
 
     def beats(self, kind: Kind) -> Share:
@@ -162,19 +167,21 @@ class GraderCheck:
 
     @property
     def passed(self) -> bool:
-        return all(self.beats(kind).rate >= _TRUSTED_RATE for kind in ("shuffled", "swapped"))
+        return all(self.beats(kind).rate >= _TRUSTED_RATE for kind in self.grades if kind != "good")
 
     def to_json(self) -> dict[str, Any]:
         means = {str(kind): mean(grades.values()) for kind, grades in self.grades.items()}
         return {"judge": self.judge, "passed": self.passed, **means}
 
     def __str__(self) -> str:
-        good, shuffled, swapped = (mean(each.values()) or 0 for each in self.grades.values())
-        return (
-            f"Grader check, {self.judge}: good answers get {good:.2f} of 4; with their words "
-            f"shuffled, {shuffled:.2f} (lower in {self.beats('shuffled')}); given to another "
-            f"question, {swapped:.2f} (lower in {self.beats('swapped')})."
-            + ("" if self.passed else " It cannot tell them apart, so do not trust its grades.")
+        worse = (
+            f"; {_HOW_WORSE[kind]}, {mean(grades.values()) or 0:.2f} (lower in {self.beats(kind)})"
+            for kind, grades in self.grades.items()
+            if kind != "good"
+        )
+        good = mean(self.grades["good"].values()) or 0
+        return f"Grader check, {self.judge}: good answers get {good:.2f} of 4{''.join(worse)}." + (
+            "" if self.passed else " It cannot tell them apart, so do not trust its grades."
         )
 
 
