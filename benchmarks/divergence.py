@@ -15,13 +15,13 @@ from runtimes import LLAMA_CPP, OURS, runtime
 
 from decidedly.engine.checkpoint import read_shape
 from decidedly.engine.store import built_model
-from decidedly.engine.tokens import Tokens
+from decidedly.engine.tokens import ModelTokens
 from decidedly.models.built_in import BUILT_IN
 from decidedly.progress import quietly
 
 source = BUILT_IN.get(sys.argv[1], sys.argv[1])
 build = built_model(source, quietly)
-tokens = Tokens(build, read_shape(build / "config.json", source))
+tokens = ModelTokens(build, read_shape(build / "config.json", source))
 texts = [
     shared_request("ticket-8-questions")["state"],
     Path(__file__).with_name("questions.txt").read_text(encoding="utf-8"),

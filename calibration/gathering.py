@@ -20,7 +20,7 @@ from decidedly.engine.plain_readouts import PlainReadouts
 from decidedly.engine.profiles import Evidence, Profile
 from decidedly.engine.scorer import Scorer
 from decidedly.engine.store import built_model
-from decidedly.engine.tokens import Tokens
+from decidedly.engine.tokens import ModelTokens
 from decidedly.lockstep import together
 from decidedly.progress import quietly
 
@@ -47,7 +47,7 @@ class Gatherer:
 
     def __init__(self, source: str, folder: Path) -> None:
         built = built_model(source, quietly)
-        self.tokens = Tokens(built, read_shape(built / "config.json", source))
+        self.tokens = ModelTokens(built, read_shape(built / "config.json", source))
         self._source = source
         folder.mkdir(parents=True, exist_ok=True)
         self._file = folder / f"{source.replace('/', '--')}.jsonl"
@@ -64,7 +64,7 @@ class Gatherer:
             found += self._run(reading)
         return found
 
-    reply_start, after = Scorer.reply_start, Scorer.after
+    reply_start, after, check_heard = Scorer.reply_start, Scorer.after, Scorer.check_heard
 
     def once(self, key, start, *, bulky):
         return start()

@@ -153,7 +153,7 @@ def test_keys_go_only_where_they_belong(cli, serve, monkeypatch):
     for flags in (flags_for(server, "chat:m"), flags_for(server, "hf:m"), route_flags(server)):
         cli(*exam(CASES[:1]), *flags)
     assert [("secret" in str(call.headers)) for call in server.calls] == [False] * 3
-    monkeypatch.setattr("decidedly.models.chat.HF_ROUTER", server.url)
+    monkeypatch.setattr("decidedly.models.openai_client.HF_ROUTER", server.url)
     cli(*exam(CASES[:1]), "--model", "hf:m")
     assert server.calls[3].headers["Authorization"] == "Bearer secret-HF_TOKEN"
 

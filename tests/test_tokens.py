@@ -7,7 +7,7 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from decidedly.engine.chat_template import ChatTemplate
 from decidedly.engine.checkpoint import Shape
-from decidedly.engine.tokens import Tokens
+from decidedly.engine.tokens import ModelTokens
 from decidedly.errors import InputError
 
 PIECES = ["<s>", "</s>", "\u2581", "a", "b", "\u2581a", *(f"<0x{byte:02X}>" for byte in range(256))]
@@ -35,7 +35,7 @@ def tokens(request, tmp_path):
     (tmp_path / "tokenizer_config.json").write_text(json.dumps(marks))
     (tmp_path / "chat_template.jinja").write_text(NO_SYSTEM_ROLE)
     sizes = dict.fromkeys((name for name, f in Shape.model_fields.items() if f.is_required()), 64)
-    return Tokens(tmp_path, Shape(**sizes | {"vocab_size": len(PIECES)}))
+    return ModelTokens(tmp_path, Shape(**sizes | {"vocab_size": len(PIECES)}))
 
 
 def spelled(tokens, ids):

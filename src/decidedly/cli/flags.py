@@ -94,6 +94,10 @@ def _connection(
     rate_limit: Annotated[
         float | None, option("--rate-limit", "N", "Requests a second; 20 by default.", "Model")
     ] = None,
+    slots: Annotated[
+        int | None,
+        option("--slots", "N", "Calls at once to a logprobs: server; 4 by default.", "Model"),
+    ] = None,
     price: Annotated[
         float,
         option(
@@ -116,6 +120,7 @@ def _connection(
         requests_per_second=rate_limit,
         usd_per_million_tokens=price,
         like_jev=like_jev,
+        slots=slots,
     )
 
 
@@ -123,8 +128,8 @@ def _connection(
 ConnectionFlags: TypeAlias = Annotated[Model, Group(_connection)]
 
 MODEL_HELP = (
-    "local:small, local:medium, local:large, local:xlarge, local:REPO, local:FOLDER, jev or "
-    "systemone:NAME. By default jev if TYPESAFE_API_KEY is set, else local."
+    "local:small, local:medium, local:large, local:xlarge, local:REPO, local:FOLDER, jev, "
+    "systemone:NAME or logprobs:NAME. By default jev if TYPESAFE_API_KEY is set, else local."
 )
 
 

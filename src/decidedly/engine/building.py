@@ -14,7 +14,7 @@ from decidedly.engine.attention import Layout
 from decidedly.engine.checkpoint import Shape, Weights
 from decidedly.engine.network import Computed, Network
 from decidedly.engine.parameters import Quantiser
-from decidedly.engine.tokens import Tokens, Turn
+from decidedly.engine.tokens import ModelTokens, Turn
 from decidedly.engine.tree import FirstToken
 
 _FIRST_TOKEN = "first_token.npz"
@@ -34,7 +34,7 @@ _SAMPLE: list[Turn] = [
 
 def write_build(folder: Path, shape: Shape, weights: Weights, on_layer: Callable[[], None]) -> None:
     """The folder must already hold the tokenizer's files."""
-    head, tail = Tokens(folder, shape).chat_around(_SAMPLE)
+    head, tail = ModelTokens(folder, shape).chat_around(_SAMPLE)
     tokens = head + tail
     quantiser, slots = Quantiser(weights, folder), list(range(len(tokens)))
     network = Network(quantiser, shape, len(tokens), shape.num_hidden_layers)

@@ -10,7 +10,7 @@ from decidedly.engine.network import Network
 from decidedly.engine.parameters import Exact, Quantised
 from decidedly.engine.prefix_files import PrefixFiles
 from decidedly.engine.store import built_model, checkpoint_of
-from decidedly.engine.tokens import Tokens
+from decidedly.engine.tokens import ModelTokens
 from decidedly.engine.tree import PrefixTree
 from decidedly.progress import Progress
 
@@ -19,7 +19,7 @@ _SPARE_SLOTS = 1024
 
 
 class Trees(NamedTuple):
-    tokens: Tokens
+    tokens: ModelTokens
     whole: PrefixTree
     shallow: PrefixTree  # it stops after two thirds of the layers
 
@@ -42,4 +42,4 @@ def open_trees(
         deep, partial = (Network(quantised, shape, slots, depth) for depth in depths)
         whole = PrefixTree(deep, context, first, PrefixFiles(folder / "prefixes"))
         shallow = PrefixTree(partial, context, first)
-    return Trees(Tokens(folder, shape), whole, shallow)
+    return Trees(ModelTokens(folder, shape), whole, shallow)

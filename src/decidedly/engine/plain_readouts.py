@@ -13,7 +13,8 @@
 """
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,7 +39,16 @@ _GUESS_SHARE = 0.3
 # In a long menu, no name counts as further behind the best than this.
 _FAINTEST = -10.0
 
-View = Callable[[Prompts], Reading[Column]]
+
+class View(NamedTuple):
+    """One way to put a question, and to read its outcomes from where the answer starts."""
+
+    asked: str
+    read: Callable[[Node], Reading[Column]]
+    again: str = ""
+
+    def start(self, prompts: Prompts) -> Node:
+        return prompts.answer_start(self.asked, again=self.again)
 
 
 class PlainReadouts:
@@ -73,13 +83,9 @@ class PlainReadouts:
         form = listing([f"yes: {yes}", f"no: {no}"]) if readout == "sides" else YES_OR_NO
         again = reminder(asked) + form * (readout == "sides")
         meanings = [menus.plainly(no), menus.plainly(yes)]
-        views: dict[str, View] = {
-            "reminded": lambda prompts: self._yes_or_no(
-                prompts.answer_start(asked + form, again=again)
-            ),
-            "defined": lambda prompts: self._named(
-                prompts.answer_start(asked + listing(sorted(meanings))), meanings
-            ),
+        views = {
+            "reminded": View(asked + form, self._yes_or_no, again),
+            "defined": View(asked + listing(sorted(meanings)), partial(self._named, meanings)),
         }
         columns = yield from self._seen(readout, (asked, form), views)
         return Evidence(readout, columns | {"yes": np.array([0.0, 1.0])})
@@ -110,14 +116,11 @@ class PlainReadouts:
         self, readout: Readout, asked: str, items: Sequence[Item]
     ) -> Reading[dict[str, Column]]:
         menu, names = listing([item.line for item in items]), [item.name for item in items]
-        views: dict[str, View] = {
-            "listed": lambda prompts: self._named(prompts.answer_start(asked + menu), names),
-            "reminded": lambda prompts: self._named(
-                prompts.answer_start(asked + menu, again=reminder(asked, names)), names
-            ),
-            "free": lambda prompts: self._spelled_out(
-                prompts.answer_start(asked), [item.description or item.name for item in items]
-            ),
+        texts = [item.description or item.name for item in items]
+        views = {
+            "listed": View(asked + menu, partial(self._named, names)),
+            "reminded": View(asked + menu, partial(self._named, names), reminder(asked, names)),
+            "free": View(asked, partial(self._spelled_out, texts)),
         }
         return self._seen(readout, (asked, *items), views)
 
@@ -134,7 +137,8 @@ class PlainReadouts:
         menu = listing([items[i].line for i in kept])
         start = self._prompts.answer_start(asked, menu, reminder(asked))
         listed = np.full(len(items), -np.inf)
-        listed[kept] = yield from self._named(start, [items[i].name for i in kept])
+        listed[kept] = yield from self._named([items[i].name for i in kept], start)
+        self._scorer.check_heard(start, listed)
         return columns | {"listed": _behind_best(listed)}
 
     def _resemblance(self, items: Sequence[Item]) -> tuple[Column, Column]:
@@ -147,17 +151,23 @@ class PlainReadouts:
     ) -> Reading[dict[str, Column]]:
         """Those of the views, and of their priors, that the profile weighs."""
         weighed, readings = self._profile[readout], {}
+        starts = {
+            name: view.start(self._prompts) for name, view in views.items() if name in weighed
+        }
         for name, view in views.items():
             if name in weighed:
-                readings[name] = view(self._prompts)
+                readings[name] = view.read(starts[name])
             if f"{name} prior" in weighed:
                 readings[f"{name} prior"] = self._prior((readout, name, question), view)
-        return dict(zip(readings, (yield from together(readings.values())), strict=True))
+        columns = dict(zip(readings, (yield from together(readings.values())), strict=True))
+        for name in starts.keys() - {"free"}:  # shown no options, a model may well say another
+            self._scorer.check_heard(starts[name], columns[name])
+        return columns
 
     def _prior(self, key: Hashable, view: View) -> Reading[Column]:
         def mean() -> Reading[Column]:
             fixed = (Prompts(self._scorer, text, own=True) for text in _FIXED_TEXTS)
-            each = yield from together(map(view, fixed))
+            each = yield from together(view.read(view.start(prompts)) for prompts in fixed)
             return np.asarray(np.mean(each, axis=0))
 
         return self._scorer.once(key, mean, bulky=True)
@@ -167,21 +177,22 @@ class PlainReadouts:
         logprobs = yield from together(self._scorer.exact(start, word) for word in words)
         return np.array([log_sum(logprobs[:2]), log_sum(logprobs[2:])])
 
-    def _named(self, start: Node, names: Sequence[str]) -> Reading[Column]:
+    def _named(self, names: Sequence[str], start: Node) -> Reading[Column]:
         """An answer is copied from the list, so a name is read only until no other is like it."""
         tokens = self._scorer.tokens
-        spelled = [tokens.encode(f" {name}") for name in names]
+        encoded = [tokens.encode(f" {name}") for name in names]
+        spelled = [[tokens.spellings[token] for token in name] for name in encoded]
 
         def read(index: int, own: Sequence[int]) -> Reading[float]:
             rivals = spelled[:index] + spelled[index + 1 :]
             for length in range(1, len(own) + 1):
-                if not (rivals := [it for it in rivals if it[:length] == own[:length]]):
-                    return self._scorer.exact(start, own[:length])
+                if not (rivals := [it for it in rivals if it[:length] == spelled[index][:length]]):
+                    return self._scorer.exact(start, tokens.head(own, length))
             return self._scorer.exact(start, own, tokens.line_ends)
 
-        return np.array((yield from together(read(*each) for each in enumerate(spelled))))
+        return np.array((yield from together(read(*each) for each in enumerate(encoded))))
 
-    def _spelled_out(self, start: Node, texts: Sequence[str]) -> Reading[Column]:
+    def _spelled_out(self, texts: Sequence[str], start: Node) -> Reading[Column]:
         # Without an ending, the first word of a longer answer would beat a whole short one.
         tokens = self._scorer.tokens
         readings = (

@@ -67,12 +67,12 @@ class Prompts:
 
     def answer_start(self, asked: str, afterword: str = "", again: str = "") -> Node:
         """The afterword differs from text to text, so it comes last in either layout."""
-        tree, encode = self._scorer.tree, self._scorer.tokens.encode
-        question = encode(f"Question: {asked}\n")
-        if len(self._text) <= len(question) + _SHORT_BY:
+        tree, tokens = self._scorer.tree, self._scorer.tokens
+        question = tokens.encode(f"Question: {asked}\n")
+        if len(self._text) <= len(question) + _SHORT_BY * tokens.grain:
             node = tree.extend(tree.keep(tree.extend(self._trunk, question)), self._text)
             afterword = again + afterword
         else:
             node = tree.extend(tree.extend(self._trunk, self._text), question)
-        start = tree.extend(node, encode(f"{afterword}\n{_OPENING}".lstrip()))
+        start = tree.extend(node, tokens.encode(f"{afterword}\n{_OPENING}".lstrip()) + tokens.cue)
         return tree.keep(start) if self._own else start

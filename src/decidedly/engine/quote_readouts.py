@@ -109,7 +109,8 @@ class QuoteReadouts:
         for line in ("{\n", *_lines(others), f"{_dumps(quote.field)}:"):
             node = scorer.after(node, line)
         own = form.found.get(quote.field)
-        self._node, self._items = node, own if isinstance(own, list) else None
+        self._node = scorer.tree.extend(node, scorer.tokens.cue)
+        self._items = own if isinstance(own, list) else None
 
     def stated(self) -> Reading[float]:
         """Whether the text gives the field a value, or a list one more item."""
@@ -119,6 +120,7 @@ class QuoteReadouts:
         else:
             forms = [' "', " null"] if self._items is None else [' ["', " null", " []"]
         present, *absent = yield from self._begins(forms, math.inf)
+        self._scorer.check_heard(self._node, [present, *absent])
         return softmax([present, log_sum(absent)])[0]
 
     def quoted(self, options: Mapping[str, Option | None]) -> Reading[list[float]]:

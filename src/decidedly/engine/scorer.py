@@ -4,16 +4,14 @@ import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
 from operator import itemgetter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from cachetools import LRUCache
 
 from decidedly.engine.checkpoint import Floats
-from decidedly.engine.network import Halt
-from decidedly.engine.scheduler import Scheduler
 from decidedly.engine.tokens import Ids, Tokens, Turn
-from decidedly.engine.tree import Node, PrefixTree, Probe, Reading
+from decidedly.engine.tree import Node, Probe, Reading
 
 T = TypeVar("T")
 
@@ -64,17 +62,31 @@ class Branch(NamedTuple):
     ending: Ids | None = None  # in place of the one that its rivals share
 
 
+class Prefixes(Protocol):
+    """Gives each token sequence one node."""
+
+    root: Node
+
+    def extend(self, node: Node, tokens: Sequence[int]) -> Node: ...
+
+    def keep(self, node: Node) -> Node: ...
+
+
 class Scorer:
-    def __init__(self, tree: PrefixTree, tokens: Tokens) -> None:
+    """It only asks. The embedded network answers its probes, or else a server does."""
+
+    # Only for a branch this close to the best is it worth asking whether its word ends there.
+    ending_margin = math.inf
+
+    def __init__(self, tree: Prefixes, tokens: Tokens) -> None:
         self.tree = tree
         self.tokens = tokens
-        self.scheduler = Scheduler(tree)
         self._results: LRUCache[Hashable, Any] = LRUCache(8192)
         self._bulky_results: LRUCache[Hashable, Any] = LRUCache(128)
         self._under_way: set[Hashable] = set()
 
-    def run(self, reading: Reading[T], halt: Halt) -> T:
-        return self.scheduler.finish(self.scheduler.submit(reading, halt))
+    def check_heard(self, start: Node, logprobs: Iterable[float]) -> None:
+        """Raise if all these answers were only estimated. With whole rows, none is."""
 
     def once(
         self, key: Hashable, start: Callable[[], Reading[T]], *, bulky: bool = False
@@ -127,6 +139,9 @@ class Scorer:
         left = np.array([len(branch.tokens) + 1 for branch in branches])
         reached = [branch.node for branch in branches]
         endings = [ending if branch.ending is None else branch.ending for branch in branches]
+        last_margins = np.array(
+            [self.ending_margin if it is ending else math.inf for it in endings]
+        )
         todo = list(range(len(branches)))
         while todo:
             by_node: dict[Node, list[int]] = {}
@@ -147,10 +162,11 @@ class Scorer:
                 bounds[members] += np.log(np.maximum(probabilities, 1e-34))
             bounds[ends] += replies[len(by_node) :]
             left[todo] -= 1
-            todo = np.flatnonzero(
-                (left > 0) & (bounds > max(floor, bounds.max(initial=-math.inf) - margin))
-            ).tolist()
-        estimates = bounds + np.where(left > 0, (left - 1) * _UNSEEN_TOKEN + _UNSEEN_ENDING, 0)
+            margins = np.minimum(margin, np.where(left == 1, last_margins, math.inf))
+            bars = np.maximum(floor, bounds.max() - margins)
+            todo = np.flatnonzero((left > 0) & (bounds > bars)).tolist()
+        unseen = (left - 1) * _UNSEEN_TOKEN / self.tokens.grain + _UNSEEN_ENDING
+        estimates = bounds + np.where(left > 0, unseen, 0)
         return [float(estimate) for estimate in estimates]
 
 

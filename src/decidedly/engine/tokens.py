@@ -1,6 +1,7 @@
 """Text and conversations to tokens, and what each token spells."""
 
 import re
+from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -22,12 +23,50 @@ Ids: TypeAlias = NDArray[np.intp]
 # A turn's text comes in pieces that are tokenised apart, so a shared piece is a shared prefix.
 Turn: TypeAlias = tuple[str, Sequence[str]]
 
+# How a token begins if it ends a word, is a digit, ends a line or ends a sentence.
+WORD_END = rb"[^A-Za-z0-9'\x80-\xff]|'(?![a-z])"
+DIGIT = rb"[0-9]"
+LINE_END = rb"\.?\n"
+SENTENCE_END = rb"[\"')]?[.!?]|\n"
+
 _SLOT = re.compile("\ue000([0-9]+)\ue000")
 # No real text averages more, so longer input is refused without being tokenised.
 _MAX_CHARS_PER_TOKEN = 16
 
 
-class Tokens:
+class Tokens(ABC):
+    """What the readouts know of a vocabulary."""
+
+    spellings: list[bytes]
+    turn_ends: Ids
+    word_ends: Ids
+    digits: Ids
+    line_ends: Ids
+    sentence_ends: Ids
+    cue: tuple[int, ...] = ()  # marks where a prompt ends and its answer is due
+    grain = 1  # how many of these make one of a model's own tokens, roughly
+
+    @abstractmethod
+    def encode(self, text: str) -> tuple[int, ...]: ...
+
+    @abstractmethod
+    def chat_around(self, turns: Sequence[Turn]) -> tuple[list[int], list[int]]:
+        """The conversation up to the end of its last text, and what then leads to the reply."""
+
+    @abstractmethod
+    def starting_with(self, text: bytes) -> Ids: ...
+
+    @abstractmethod
+    def spelling_exactly(self, text: bytes) -> Ids: ...
+
+    def head(self, tokens: Sequence[int], length: int) -> Sequence[int]:
+        """The first so many, and more if the model's own token may not end there."""
+        return tokens[:length]
+
+
+class ModelTokens(Tokens):
+    """A checkpoint's own tokenizer and chat template."""
+
     def __init__(self, folder: Path, shape: Shape) -> None:
         spec = _without_leading_space(read_json(folder / "tokenizer.json"))
         try:
@@ -56,17 +95,16 @@ class Tokens:
             shape.eos_token_id if isinstance(shape.eos_token_id, list) else [shape.eos_token_id]
         )
         ends = {*declared, self._control.token_to_id(self._template.eos_token)} - {None}
-        self.turn_ends: Ids = np.array(list(ends), np.intp)
-        self.word_ends = self._matching(rb"[^A-Za-z0-9'\x80-\xff]|'(?![a-z])")
-        self.digits = np.setdiff1d(self._matching(rb"[0-9]"), self.turn_ends)
-        self.line_ends = self._matching(rb"\.?\n")
-        self.sentence_ends = self._matching(rb"[\"')]?[.!?]|\n")
+        self.turn_ends = np.array(list(ends), np.intp)
+        self.word_ends = self._matching(WORD_END)
+        self.digits = np.setdiff1d(self._matching(DIGIT), self.turn_ends)
+        self.line_ends = self._matching(LINE_END)
+        self.sentence_ends = self._matching(SENTENCE_END)
 
     def encode(self, text: str) -> tuple[int, ...]:
         return self._short(text) if len(text) < 100 else self._encode(text)
 
     def chat_around(self, turns: Sequence[Turn]) -> tuple[list[int], list[int]]:
-        """The conversation up to the end of its last text, and what then leads to the reply."""
         try:
             *frame, tail = self._frame(tuple(role for role, _ in turns))
         except TemplateError as error:

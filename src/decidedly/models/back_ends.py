@@ -15,6 +15,7 @@ class BackEnd:
     needs_target: bool = True  # something must follow the colon
     local: bool = False  # it runs on this machine
     embedded: bool = False  # on the embedded engine, from a checkpoint
+    read_here: bool = False  # it is elsewhere, but the engine's readouts ask it
     only_choices: bool = False
     # Someone's production route or a small free quota: few calls, slowly, and never retried.
     bounded: bool = False
@@ -42,6 +43,9 @@ BACK_ENDS = {
     ),
     "jev": BackEnd(_SYSTEM_ONE, "decider", base_url="optional", needs_target=False),
     "systemone": BackEnd(_SYSTEM_ONE, "decider", base_url="needed"),
+    "logprobs": BackEnd(
+        "decidedly.models.logprobs:LogprobsDecider", "decider", base_url="needed", read_here=True
+    ),
     "chat": BackEnd(_OPENAI, "writer", base_url="needed"),
     "completion": BackEnd(_OPENAI, "writer", base_url="needed"),
     "hf": BackEnd(_OPENAI, "writer", base_url="optional", bounded=True, concurrency=1),

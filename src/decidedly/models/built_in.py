@@ -1,6 +1,7 @@
 """The built-in models, what it takes to get them, and which of them judges by default."""
 
 import logging
+import re
 from functools import cache
 from pathlib import Path
 
@@ -23,6 +24,24 @@ def default_judge() -> str:
     if _is_here("xlarge") or not _is_here("large"):
         return "local:xlarge"
     return _xlarge_if_served(graphs_of(BUILT_IN["xlarge"]))
+
+
+def built_in_behind(served: str) -> str | None:
+    """The built-in model that a server's name stands for: `medium.gguf`, say, or `smollm2:360m`.
+
+    A size counts only at the start of the name, as `mistral-small` is another model.
+    """
+    words = _words(served)
+    opening = _words(served.rpartition("/")[2])
+    for size, source in BUILT_IN.items():
+        own = _words(source.partition("/")[2].removesuffix("-Instruct"))
+        if own in words or opening.startswith(_words(size)):
+            return source
+    return None
+
+
+def _words(name: str) -> str:
+    return f" {' '.join(re.findall('[a-z0-9]+', name.lower()))} "
 
 
 def announce_download(source: str) -> None:

@@ -8,6 +8,9 @@ from decidedly.errors import ModelError, UnreachableError
 from decidedly.models.model import Model
 from decidedly.protocol.answers import Usage
 
+# Where a call is for one token, the server's slots set the pace.
+_UNPACED = 1e6
+
 
 @dataclass(frozen=True)
 class Bounds:
@@ -17,7 +20,8 @@ class Bounds:
 
     @classmethod
     def of(cls, model: Model) -> "Bounds":
-        usual = cls(15, 30 / 60, 0) if model.back_end.bounded else cls(120, 20, 2)
+        rate = _UNPACED if model.back_end.read_here else 20
+        usual = cls(15, 30 / 60, 0) if model.back_end.bounded else cls(120, rate, 2)
         return cls(
             model.timeout_s or usual.timeout_s,
             model.requests_per_second or usual.requests_per_second,

@@ -51,6 +51,7 @@ class Model:
     max_context_tokens: int | None = None
     max_reply_tokens: int | None = None
     overlay: Overlay | None = None
+    slots: int | None = None
 
     def __post_init__(self) -> None:
         for flag, value, least in (
@@ -59,6 +60,7 @@ class Model:
             ("--max-questions", self.max_questions, 1),
             ("--max-context", self.max_context_tokens, 1),
             ("--max-reply-tokens", self.max_reply_tokens, 1),
+            ("--slots", self.slots, 1),
             ("--rate-limit", self.requests_per_second, 0.001),
             ("--price", self.usd_per_million_tokens, 0),
         ):
@@ -88,6 +90,13 @@ class Model:
         return f"{name} (like Jev)" if self.like_jev else name
 
     @property
+    def price(self) -> float:
+        """In dollars a million tokens. A generative server that takes no key is the user's own."""
+        unpriced = self.usd_per_million_tokens == USD_PER_MILLION_TOKENS
+        free = self.back_end.read_here and unpriced and not self.key_env
+        return 0.0 if free else self.usd_per_million_tokens
+
+    @property
     def target(self) -> str:
         return (self.name or "").partition(":")[2]
 
@@ -112,14 +121,17 @@ class Model:
         """This model, if it is a decider."""
         if self.back_end.role != "decider":
             raise InputError(
-                f"{self.name} does not answer typed questions; use local:, jev or systemone:."
+                f"{self.name} does not answer typed questions; use local:, jev, systemone: or "
+                "logprobs:."
             )
         return self
 
     def for_any_question(self) -> "Model":
         """This model, if it can do more than choose. Composers need Nouls and Scores too."""
         if self.back_end.only_choices and not self.overlay:
-            raise InputError(f"{self.name} answers only Choices; use local:, jev or systemone:.")
+            raise InputError(
+                f"{self.name} answers only Choices; use local:, jev, systemone: or logprobs:."
+            )
         return self
 
     def _check_name(self) -> None:
@@ -130,14 +142,15 @@ class Model:
         if not known:
             raise InputError(
                 f"Unknown model {quoted(self.name)}. Use local:small, local:medium, local:large, "
-                "local:xlarge, local:OWNER/REPO, local:FOLDER, jev or systemone:NAME; evaluations "
-                "also take embed, chat:, completion:, hf: and route:."
+                "local:xlarge, local:OWNER/REPO, local:FOLDER, jev, systemone:NAME or "
+                "logprobs:NAME; evaluations also take embed, chat:, completion:, hf: and route:."
             )
         if self.back_end.base_url == "needed" and self.base_url is None:
             raise InputError(f"{self.name} needs --base-url, the address of its server.")
         if self.back_end.base_url == "refused" and self.base_url is not None:
             raise InputError(
-                f"--base-url does not go with {self.kind}; for a server use systemone:NAME."
+                f"--base-url does not go with {self.kind}; for a server use systemone:NAME or "
+                "logprobs:NAME."
             )
         if self.like_jev and not self.back_end.embedded:
             raise InputError(f"--like-jev goes with a local model, not with {self.name}.")

@@ -20,13 +20,13 @@ def implementation(model: Model) -> Any:
     try:
         return resolve_name(model.back_end.implementation)
     except ImportError as error:
-        if not model.back_end.local:
+        if not (model.back_end.local or model.back_end.read_here):
             raise
         raise ModelError(
             f"{model.name} needs {error.name or 'a package'}, which is not available here. Local "
-            "models run on Python 3.11 to 3.14, on Linux, Windows, or macOS 14 and later on Apple "
-            "silicon. Use --model jev, or --base-url with a server such as `decidedly serve` on "
-            "another machine."
+            "models and logprobs: run on Python 3.11 to 3.14, on Linux, Windows, or macOS 14 and "
+            "later on Apple silicon. Use --model jev, or --base-url with a server such as "
+            "`decidedly serve` on another machine."
         ) from error
 
 

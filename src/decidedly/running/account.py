@@ -38,7 +38,7 @@ class Account:
         self.usage = Usage(input_tokens=0, output_tokens=0)  # as the model reported it
         self._hosted = not model.back_end.local
         self.emit: Listener = on_event or (lambda event: None)
-        self._usd_per_token = model.usd_per_million_tokens / 1e6
+        self._usd_per_token = model.price / 1e6
         self._gate = gate
         self._started = time.monotonic()
         self._model = decider.name

@@ -59,7 +59,7 @@ class Contest:
             "judge": self.judge.recorded_name,
             "grading": self.grading,
             "budget": asdict(self.budget),
-            "price": self.model.usd_per_million_tokens,
+            "price": self.model.price,
         }
         return Record("answers", self.model.recorded_name, settings)
 
