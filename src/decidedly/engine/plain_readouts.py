@@ -27,6 +27,7 @@ from decidedly.engine.scorer import Branch, Scorer, log_sum
 from decidedly.engine.texts import as_text
 from decidedly.engine.tree import Node, Reading
 from decidedly.lockstep import together
+from decidedly.protocol.portable import asked_by
 from decidedly.protocol.questions import Choice, Content, Noul, Question, Side
 
 # They stand in for a table's other rows, on which an answer may not depend.
@@ -67,10 +68,9 @@ class PlainReadouts:
         return Prompts(self._scorer, self._text)
 
     def evidence(self, question: Question) -> Reading[Evidence]:
-        asked = as_text(question.instructions)
+        asked = as_text(asked_by(question))
         if isinstance(question, Noul):
-            return self._noul(asked or "Is it so?", question.criteria or {})
-        asked = asked or "Which fits best?"
+            return self._noul(asked, question.criteria or {})
         if isinstance(question, Choice):
             described = {name: as_text(text) for name, text in question.criteria.items()}
             return self._choice(asked, menus.items_of(described))

@@ -17,6 +17,7 @@ from decidedly.protocol.answers import (
     ScoreAnswer,
 )
 from decidedly.protocol.drafts import DraftState, Form, Option, Place, Quote, read_as
+from decidedly.protocol.portable import restored, retold
 from decidedly.protocol.questions import Choice, Content, Noul, Question, Request, Score
 
 _KINDS = {
@@ -30,7 +31,12 @@ def answers(
     scorer: Scorer, profile: Profile, likeness: Likeness, request: Request
 ) -> Reading[dict[str, Answer]]:
     readouts = _Readouts(scorer, profile, likeness, request.state)
-    each = yield from together(map(readouts.answer, request.questions.values()))
+
+    def answer(asked: Question) -> Reading[Answer]:
+        question = restored(asked)
+        return retold((yield from readouts.answer(question)), question, asked)
+
+    each = yield from together(map(answer, request.questions.values()))
     return dict(zip(request.questions, each, strict=True))
 
 

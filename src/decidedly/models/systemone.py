@@ -15,8 +15,9 @@ from decidedly.models.keys import JEV_KEY, find_key, require_key
 from decidedly.models.model import Model, check_url
 from decidedly.models.reasons import discreet
 from decidedly.progress import Progress
-from decidedly.protocol.answers import Answer, NoulAnswer, Response
+from decidedly.protocol.answers import Answer, NoulAnswer, Response, Usage
 from decidedly.protocol.limits import Limits
+from decidedly.protocol.portable import foregone, portable, retold
 from decidedly.protocol.questions import Choice, Noul, Question, Request, compact_json
 
 _REQUESTS_PER_SECOND = 20.0
@@ -26,6 +27,7 @@ _RETRY_WINDOW = 4  # in timeouts: no retry starts later than this
 _ROUNDING = 0.005  # half of the last decimal that Jev shows
 _LEAST_SLACK = 0.02
 _NO_KEY = "none"  # the SDK insists on one
+_NO_USAGE = Usage(input_tokens=0, output_tokens=0)
 
 
 class SystemOneDecider:
@@ -44,7 +46,8 @@ class SystemOneDecider:
         if address:
             check_url(address, ADDRESS_ENV)
         self._address = (address or sdk.constants.DEFAULT_BASE_URL).rstrip("/").removesuffix("/v1")
-        is_jev = self._address == sdk.constants.DEFAULT_BASE_URL
+        self._version = self.name  # until the server has named one
+        self._is_jev = is_jev = self._address == sdk.constants.DEFAULT_BASE_URL
         self._timeout_s = model.timeout_s or (_JEV_TIMEOUT_S if is_jev else _OTHER_TIMEOUT_S)
         rate = model.requests_per_second or _REQUESTS_PER_SECOND
         self._limiter = AsyncLimiter(1, 1 / rate) if rate < 10 else AsyncLimiter(rate / 2, 0.5)
@@ -68,6 +71,23 @@ class SystemOneDecider:
         await self._client.aclose()
 
     async def decide(self, request: Request) -> Response:
+        """Jev takes all that the protocol allows. Other servers get what all of them take."""
+        if self._is_jev:
+            return await self._send(request)
+        asked = request.questions
+        answers = {name: foregone(it) for name, it in asked.items()}
+        sent = {name: portable(it) for name, it in asked.items() if not answers[name]}
+        response = Response(model=self._version, answers={}, usage=_NO_USAGE)
+        if sent:
+            response = await self._send(Request(state=request.state, questions=sent))
+            self._version = response.model
+        told = {
+            name: answer or retold(response.answers[name], sent[name], asked[name])
+            for name, answer in answers.items()
+        }
+        return response.model_copy(update={"answers": told})
+
+    async def _send(self, request: Request) -> Response:
         try:
             # The SDK's timeout is for each read, which a server that drips would never reach.
             async with self._limiter, asyncio.timeout((_RETRY_WINDOW + 1) * self._timeout_s):

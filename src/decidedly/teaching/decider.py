@@ -9,6 +9,7 @@ from decidedly.errors import ModelError
 from decidedly.models.opening import capped
 from decidedly.protocol.answers import Answer, Response, Usage
 from decidedly.protocol.limits import Limits
+from decidedly.protocol.portable import restored, retold
 from decidedly.protocol.questions import Choice, Question, Request
 from decidedly.tasks.task import send
 from decidedly.teaching.heads import Evidence, Matrix, leaving, softmax
@@ -40,6 +41,18 @@ class TaughtDecider:
         self._take_limits(decider.limits)
 
     async def decide(self, request: Request) -> Response:
+        """A client may have made a taught question portable on its way here."""
+        asked = request.questions
+        own = {name: restored(it) for name, it in asked.items()}
+        own = {
+            name: it if self._lessons.lesson_for(name, it) else asked[name]
+            for name, it in own.items()
+        }
+        response = await self._decide(Request(state=request.state, questions=own))
+        answers = {name: retold(response.answers[name], own[name], asked[name]) for name in asked}
+        return response.model_copy(update={"answers": answers})
+
+    async def _decide(self, request: Request) -> Response:
         found = {name: self._find(name, it) for name, it in request.questions.items()}
         asked = {
             name: lesson.question if lesson and lesson.head else request.questions[name]

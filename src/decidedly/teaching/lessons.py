@@ -5,6 +5,7 @@ from typing import Annotated, Self
 from pydantic import BaseModel, Field, model_validator
 
 from decidedly.protocol.fixed_prompts import FixedPrompt
+from decidedly.protocol.portable import asked_by
 from decidedly.protocol.questions import Choice, Content, Noul, Question
 from decidedly.tasks.ask.question_set import outcomes
 from decidedly.teaching.heads import EMBEDDINGS, FROM_THE_JUDGE, Evidence, Head
@@ -82,8 +83,8 @@ class Lesson(BaseModel, frozen=True):
         return both and _criteria(question).keys() == _criteria(self.question).keys()
 
     def _asks_the_same(self, question: Question) -> bool:
-        asked = _trimmed(question.instructions)
-        return question.type == self.question.type and asked == _trimmed(self.question.instructions)
+        asked = _trimmed(asked_by(question))
+        return question.type == self.question.type and asked == _trimmed(asked_by(self.question))
 
 
 class Lessons(BaseModel, frozen=True):
