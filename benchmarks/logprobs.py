@@ -3,7 +3,8 @@
     python benchmarks/logprobs.py [easy say] [--rows N] [--on server engine]
 
 `easy` is jevbench-easy, and `say` the middle 100 TREC questions. Each side gets the threads that
-the engine would take, and is timed from when its model is loaded. `llama-server` must be on PATH.
+the engine would take and four rows at once, and is timed from when its model is loaded.
+`llama-server` must be on PATH.
 """
 
 import argparse
@@ -27,48 +28,54 @@ from decidedly.tasks.task import send
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from llama_servers import llama_server
 
+AT_ONCE = 4
+
 
 def read(name):
     return [json.loads(line) for line in (DATA / name).read_text(encoding="utf-8").splitlines()]
 
 
 async def easy(model, rows):
+    async def is_right(case):
+        response, _ = await runner.run(send(Request.model_validate(case)))
+        [(name, label)] = case["labels"].items()
+        answer = response.answers[name]
+        return (answer.noul >= 0.5 if isinstance(answer, NoulAnswer) else answer.choice) == label
+
     async with Runner.open(model) as runner:
-        for case in read("tasks/jevbench-easy.jsonl")[:rows]:
-            response, _ = await runner.run(send(Request.model_validate(case)))
-            [(name, label)] = case["labels"].items()
-            answer = response.answers[name]
-            if isinstance(answer, NoulAnswer):
-                yield (answer.noul >= 0.5) == (label in (True, "yes"))
-            else:
-                yield answer.choice == label
+        return await side_by_side(is_right, read("tasks/jevbench-easy.jsonl")[:rows])
 
 
 async def say(model, rows):
-    for case in read("qa/trec-300.jsonl")[100:200][:rows]:
+    async def is_right(case):
         reply = await asyncio.to_thread(decidedly.say, case["question"], model=model)
-        yield any(holds_answer(str(reply), answer) for answer in case["answers"])
+        return any(holds_answer(str(reply), answer) for answer in case["answers"])
+
+    return await side_by_side(is_right, read("qa/trec-300.jsonl")[100:200][:rows])
+
+
+async def side_by_side(is_right, cases):
+    places, marks = asyncio.Semaphore(AT_ONCE), []
+
+    async def mark(case):
+        async with places:
+            marks.append(await is_right(case))
+        print(f"{sum(marks)} of {len(marks)}", file=sys.stderr, flush=True)
+
+    await asyncio.gather(*map(mark, cases))
+    return marks
 
 
 @contextmanager
 def server():
-    with llama_server("medium", thread_count()) as running:
-        yield decidedly.Model("logprobs:medium", base_url=running.url, slots=1, timeout_s=600)
+    with llama_server("medium", thread_count(), AT_ONCE) as running:
+        yield decidedly.Model("logprobs:medium", base_url=running.url, timeout_s=600)
 
 
 @contextmanager
 def engine():
     decidedly.say("Is it warm?", model="local:medium", max_words=1)  # loads it
     yield decidedly.Model("local:medium")
-
-
-async def report(title, marks):
-    started, right = time.perf_counter(), []
-    async for mark in marks:
-        right.append(mark)
-        print(f"{title}: {sum(right)} of {len(right)}", file=sys.stderr, flush=True)
-    pace = len(right) / (time.perf_counter() - started)
-    print(f"{title}: {sum(right)} of {len(right)} right, {pace:.2f} rows a second", flush=True)
 
 
 TASKS, SIDES = {"easy": easy, "say": say}, {"server": server, "engine": engine}
@@ -80,4 +87,8 @@ flags = parser.parse_args()
 for side in flags.on:
     with SIDES[side]() as model:
         for task in flags.tasks:
-            asyncio.run(report(f"{task} on the {side}", TASKS[task](model, flags.rows)))
+            started = time.perf_counter()
+            marks = asyncio.run(TASKS[task](model, flags.rows))
+            pace = len(marks) / (time.perf_counter() - started)
+            score = f"{sum(marks)} of {len(marks)} right, {pace:.3f} rows a second"
+            print(f"{task} on the {side}: {score}", flush=True)

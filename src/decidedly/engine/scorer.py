@@ -75,15 +75,16 @@ class Prefixes(Protocol):
 class Scorer:
     """It only asks. The embedded network answers its probes, or else a server does."""
 
-    # Only for a branch this close to the best is it worth asking whether its word ends there.
-    ending_margin = math.inf
-
     def __init__(self, tree: Prefixes, tokens: Tokens) -> None:
         self.tree = tree
         self.tokens = tokens
         self._results: LRUCache[Hashable, Any] = LRUCache(8192)
         self._bulky_results: LRUCache[Hashable, Any] = LRUCache(128)
         self._under_way: set[Hashable] = set()
+
+    def ending_bar(self, best: float) -> float:
+        """Only for a branch above this is it worth asking whether its word or line ends there."""
+        return -math.inf
 
     def check_heard(self, start: Node, logprobs: Iterable[float]) -> None:
         """Raise if all these answers were only estimated. With whole rows, none is."""
@@ -139,9 +140,7 @@ class Scorer:
         left = np.array([len(branch.tokens) + 1 for branch in branches])
         reached = [branch.node for branch in branches]
         endings = [ending if branch.ending is None else branch.ending for branch in branches]
-        last_margins = np.array(
-            [self.ending_margin if it is ending else math.inf for it in endings]
-        )
+        shared = np.array([branch.ending is None for branch in branches])
         todo = list(range(len(branches)))
         while todo:
             by_node: dict[Node, list[int]] = {}
@@ -162,9 +161,10 @@ class Scorer:
                 bounds[members] += np.log(np.maximum(probabilities, 1e-34))
             bounds[ends] += replies[len(by_node) :]
             left[todo] -= 1
-            margins = np.minimum(margin, np.where(left == 1, last_margins, math.inf))
-            bars = np.maximum(floor, bounds.max() - margins)
-            todo = np.flatnonzero((left > 0) & (bounds > bars)).tolist()
+            best = bounds.max()
+            faint_ends = shared & (left == 1) & (bounds < self.ending_bar(best))
+            in_play = (left > 0) & (bounds > max(floor, best - margin)) & ~faint_ends
+            todo = np.flatnonzero(in_play).tolist()
         unseen = (left - 1) * _UNSEEN_TOKEN / self.tokens.grain + _UNSEEN_ENDING
         estimates = bounds + np.where(left > 0, unseen, 0)
         return [float(estimate) for estimate in estimates]

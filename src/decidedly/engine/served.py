@@ -16,13 +16,18 @@ from decidedly.protocol.answers import Answer
 from decidedly.protocol.drafts import BLANK, DraftState, read_as
 from decidedly.protocol.questions import Request
 
+# To see that a word is whole costs a call, which only a serious rival gets.
+_ENDING_MARGIN = 2.0
+_FAINT_ENDING = -5.0
+
 
 class _ListingScorer(Scorer):
-    ending_margin = 2.0  # each ending costs a call
-
     def __init__(self, tree: ByteTree, name: str) -> None:
         super().__init__(tree, ByteTokens())
         self._outlooks, self._name = tree.outlooks, name
+
+    def ending_bar(self, best: float) -> float:
+        return max(best - _ENDING_MARGIN, _FAINT_ENDING)
 
     def check_heard(self, start: Node, logprobs: Iterable[float]) -> None:
         outlook = self._outlooks[start]

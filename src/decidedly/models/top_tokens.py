@@ -4,6 +4,7 @@ import math
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, NamedTuple
 
 import openai
@@ -110,7 +111,7 @@ class TopTokens:
     client: OpenAIClient
     target: str
     dialect: _Dialect = _DIALECTS[0]
-    width: int = _WIDTHS[-1]
+    width: int = _WIDTHS[0]
     continues: bool = False
     served: str = ""  # the server's own name for the model
 
@@ -118,14 +119,9 @@ class TopTokens:
     async def meet(cls, client: OpenAIClient, model: Model) -> "TopTokens":
         """Find out what the server can do, with a few one-token calls that hold nothing private."""
         server = cls(client, model.target)
-        reply = await server._agree_on_dialect()
+        reply = await server._agree_on_terms()
         server._check_usable(reply)
         server.served = reply.model or model.target
-        for width in _WIDTHS[:-1]:
-            with suppress(_RefusedError):
-                await server._complete(_PANGRAM, top_logprobs=width)
-                server.width = width
-                break
         with suppress(_RefusedError):
             places = (await server._go_on(_PANGRAM, "The quick brown")).places
             # A new turn would start afresh, or at best without the space.
@@ -142,11 +138,14 @@ class TopTokens:
         usage = reply.usage or _Usage()
         return Heard(listings, usage.prompt_tokens, usage.completion_tokens)
 
-    async def _agree_on_dialect(self) -> Reply:
-        for self.dialect in _DIALECTS[:-1]:
+    async def _agree_on_terms(self) -> Reply:
+        """The first terms that it accepts. If it accepts none, the plainest ones show why."""
+        *richer, plainest = product(_DIALECTS, _WIDTHS)
+        for terms in richer:
+            self.dialect, self.width = terms
             with suppress(_RefusedError):
                 return await self._complete(_PANGRAM)
-        self.dialect = _DIALECTS[-1]
+        self.dialect, self.width = plainest
         return await self._complete(_PANGRAM)
 
     def _check_usable(self, reply: Reply) -> None:
