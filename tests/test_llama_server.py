@@ -73,7 +73,7 @@ def test_a_table_finishes_behind_the_example_proxy_while_a_server_is_killed(cli,
     with llama_server("small") as doomed, example_proxy(server, doomed, tmp_path) as proxy:
         finished, killer = threading.Event(), threading.Thread(target=kill_after_a_row)
         killer.start()
-        outcome = cli(*table, output, *flags(proxy.url, slots=2))
+        outcome = cli(*table, output, *flags(proxy.url, slots=2), "--concurrency", 2)
         finished.set()
         killer.join()
 
