@@ -87,5 +87,6 @@ def test_a_table_finishes_behind_the_example_proxy_while_a_server_is_killed(cli,
 def chances(path):
     rows = csv.DictReader(Path(path).read_text(encoding="utf-8-sig").splitlines())
     return [
-        float(row["yes_no_probability"]) * (1 if row["yes_no_answer"] == "yes" else -1) for row in rows
+        float(row["yes_no_probability"]) * (1 if row["yes_no_answer"] == "yes" else -1)
+        for row in rows
     ]

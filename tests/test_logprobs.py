@@ -133,7 +133,11 @@ def test_plain_questions_and_pick_work_on_every_server(cli, serve, habits):
     # The general profile weighs log-probabilities by 0.4. " the" is not the start of " tech".
     assert shares["billing"] / shares["tech"] == pytest.approx((0.8 * 0.9 / 0.02) ** 0.4, rel=0.03)
     assert 0 < shares["sales"] < shares["tech"]
-    [noul] = cli("ask", "I was charged", "--yes-no", "Money?", *server, "--json").json["answers"].values()
+    [noul] = (
+        cli("ask", "I was charged", "--yes-no", "Money?", *server, "--json")
+        .json["answers"]
+        .values()
+    )
     assert noul["value"] is True
     picked = cli("pick", "Fly me to New York soon", "--field", "city", *server, "--json")
     assert picked.json["value"] == {"city": "New York"}
@@ -241,7 +245,10 @@ def test_rows_go_side_by_side_within_the_slots_and_share_a_prefix(cli, serve):
 def test_a_server_is_free_unless_it_takes_a_key_or_is_given_a_price(cli, serve, monkeypatch):
     monkeypatch.setenv("MY_KEY", "sk-secret")
     command = ["ask", "Hi", "--yes-no", "Money?", *flags(serve(like_llama_cpp)), "--json"]
-    costs = [cli(*command, *more).json["cost_usd"] for more in ([], ["--key-env", "MY_KEY"], ["--price", 2])]
+    costs = [
+        cli(*command, *more).json["cost_usd"]
+        for more in ([], ["--key-env", "MY_KEY"], ["--price", 2])
+    ]
     assert costs == [0, 0.000042, 0.002]
 
 
@@ -288,7 +295,9 @@ def test_a_built_in_name_brings_its_profile(cli, serve):
         assert any("Text: N/A" in parts(call.body)[1] for call in work_of(server)) == centred
 
 
-@given(st.lists(st.text("abé猫", min_size=1, max_size=3), min_size=1, max_size=4), st.floats(0.2, 0.9))
+@given(
+    st.lists(st.text("abé猫", min_size=1, max_size=3), min_size=1, max_size=4), st.floats(0.2, 0.9)
+)
 def test_a_word_has_the_product_of_its_tokens_however_they_cut_it(pieces, share):
     following = {"".join(pieces[:count]): piece for count, piece in enumerate(pieces)}
     tree = ByteTree()

@@ -67,7 +67,9 @@ def test_answers_come_back_under_the_names_that_were_asked(cli, strict):
         "sided": {"type": "noul", "criteria": {"true": ["good"], "false": None}},
     }
     Path("questions.json").write_text(json.dumps(questions))
-    answers = cli("ask", "Hi", "--questions", "questions.json", *strict.flags, "--json").json["answers"]
+    answers = cli("ask", "Hi", "--questions", "questions.json", *strict.flags, "--json").json[
+        "answers"
+    ]
     [call] = strict.calls
     assert list(call.body["questions"]["case"]["criteria"]) == ["us", "US (2)", "a b"]
     expected = {"us": 2 / 11, "US": 6 / 11, "a\nb": 3 / 11}
