@@ -68,7 +68,8 @@ def test_a_table_finishes_behind_the_example_proxy_while_a_server_is_killed(cli,
         while not finished.wait(0.01):
             if lines := output.read_bytes().count(b"\n"):
                 doomed.process.kill()
-                return written_by_then.append(lines - 1)
+                written_by_then.append(lines - 1)
+                break
 
     with llama_server("small") as doomed, example_proxy(server, doomed, tmp_path) as proxy:
         finished, killer = threading.Event(), threading.Thread(target=kill_after_a_row)
