@@ -3,7 +3,7 @@
     python benchmarks/logprobs.py [easy say] [--rows N] [--on server engine]
 
 `easy` is jevbench-easy, and `say` the middle 100 TREC questions. Each side gets the threads that
-the engine would take and four rows at once, and is timed from when its model is loaded.
+the engine would take and one row at a time. The first row warms the caches, and is not timed.
 `llama-server` must be on PATH.
 """
 
@@ -12,7 +12,7 @@ import asyncio
 import json
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from harness import DATA
@@ -20,7 +20,6 @@ from harness import DATA
 import decidedly
 from decidedly.engine.settings import thread_count
 from decidedly.evals.suites.answers.question_file import holds_answer
-from decidedly.protocol.answers import NoulAnswer
 from decidedly.protocol.questions import Request
 from decidedly.running.runner import Runner
 from decidedly.tasks.task import send
@@ -28,7 +27,6 @@ from decidedly.tasks.task import send
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from llama_servers import llama_server
 
-AT_ONCE = 4
 
 
 def read(name):
@@ -36,46 +34,38 @@ def read(name):
 
 
 async def easy(model, rows):
-    async def is_right(case):
-        response, _ = await runner.run(send(Request.model_validate(case)))
-        [(name, label)] = case["labels"].items()
-        answer = response.answers[name]
-        return (answer.noul >= 0.5 if isinstance(answer, NoulAnswer) else answer.choice) == label
-
     async with Runner.open(model) as runner:
-        return await side_by_side(is_right, read("tasks/jevbench-easy.jsonl")[:rows])
+        for case in read("tasks/jevbench-easy.jsonl")[:rows]:
+            response, _ = await runner.run(send(Request.model_validate(case)))
+            [(name, label)] = case["labels"].items()
+            answer = response.answers[name]
+            yield label == (answer.noul >= 0.5 if answer.type == "noul" else answer.choice)
 
 
 async def say(model, rows):
-    async def is_right(case):
+    for case in read("qa/trec-300.jsonl")[100:200][:rows]:
         reply = await asyncio.to_thread(decidedly.say, case["question"], model=model)
-        return any(holds_answer(str(reply), answer) for answer in case["answers"])
-
-    return await side_by_side(is_right, read("qa/trec-300.jsonl")[100:200][:rows])
-
-
-async def side_by_side(is_right, cases):
-    places, marks = asyncio.Semaphore(AT_ONCE), []
-
-    async def mark(case):
-        async with places:
-            marks.append(await is_right(case))
-        print(f"{sum(marks)} of {len(marks)}", file=sys.stderr, flush=True)
-
-    await asyncio.gather(*map(mark, cases))
-    return marks
+        yield any(holds_answer(str(reply), answer) for answer in case["answers"])
 
 
 @contextmanager
 def server():
-    with llama_server("medium", thread_count(), AT_ONCE) as running:
-        yield decidedly.Model("logprobs:medium", base_url=running.url, timeout_s=600)
+    with llama_server("medium", thread_count()) as running:
+        yield decidedly.Model("logprobs:medium", base_url=running.url, slots=1, timeout_s=600)
 
 
-@contextmanager
 def engine():
-    decidedly.say("Is it warm?", model="local:medium", max_words=1)  # loads it
-    yield decidedly.Model("local:medium")
+    return nullcontext(decidedly.Model("local:medium"))
+
+
+async def report(title, marks):
+    right, times = [], []
+    async for mark in marks:
+        right.append(mark)
+        times.append(time.perf_counter())
+        print(f"{title}: {sum(right)} of {len(right)}", file=sys.stderr, flush=True)
+    pace = (len(times) - 1) / (times[-1] - times[0])
+    print(f"{title}: {sum(right)} of {len(right)} right, {pace:.2f} rows a second", flush=True)
 
 
 TASKS, SIDES = {"easy": easy, "say": say}, {"server": server, "engine": engine}
@@ -87,8 +77,4 @@ flags = parser.parse_args()
 for side in flags.on:
     with SIDES[side]() as model:
         for task in flags.tasks:
-            started = time.perf_counter()
-            marks = asyncio.run(TASKS[task](model, flags.rows))
-            pace = len(marks) / (time.perf_counter() - started)
-            score = f"{sum(marks)} of {len(marks)} right, {pace:.3f} rows a second"
-            print(f"{task} on the {side}: {score}", flush=True)
+            asyncio.run(report(f"{task} on the {side}", TASKS[task](model, flags.rows)))

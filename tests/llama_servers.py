@@ -22,10 +22,10 @@ class Running(NamedTuple):
         return f"http://127.0.0.1:{self.port}"
 
 
-def llama_server(size, threads=1, slots=1):
+def llama_server(size, threads=1):
+    """It has one slot, so that a CPU reads each prompt once."""
     port = _free_port()
-    flags = f"--host 127.0.0.1 --port {port} --threads {threads} --parallel {slots}"
-    flags += f" --ctx-size {2048 * slots}"
+    flags = f"--host 127.0.0.1 --port {port} --threads {threads} --parallel 1 --ctx-size 2048"
     return _running(["llama-server", "--model", gguf_file(size), *flags.split()], port)
 
 
