@@ -28,7 +28,6 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from llama_servers import llama_server
 
 
-
 def read(name):
     return [json.loads(line) for line in (DATA / name).read_text(encoding="utf-8").splitlines()]
 
