@@ -189,6 +189,7 @@ def test_rows_are_sorted_by_doubt_and_corrected_from_the_keyboard(page):
     press(page, "1", "Enter", "2", "Control+z", "ArrowRight", "n", "y", "ArrowUp", "Backspace")
     shows(page, "red label", "red label", "red 90%", "blue 99%", "not asked")
     shows(page, "yes 80%", "yes 80%", "no label", "yes 80%", "not asked", index=1)
+    expect(column(page).first.get_by_title("The model says blue.")).to_be_visible()
     button(page, "yes").dblclick()
     shows(page, "yes 80%", "yes 80%", "no label", "yes label", "not asked", index=1)
     expect(page.get_by_role("grid")).to_be_focused()

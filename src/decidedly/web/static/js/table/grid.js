@@ -6,7 +6,7 @@ import { html, useLayoutEffect, useMemo, useState } from "../preact.js";
 import { cellAt } from "./cells.js";
 
 const ROW_PX = 44;
-const SPARE_ROWS = 6;
+const SPARE_ROWS = 5;
 const DRAWN_CHARS = 300;
 const CURSOR = "table-cursor";
 
@@ -123,8 +123,9 @@ function Row({ table, row, place, active }) {
 
 function content({ label, answer, probability, sure }, failure) {
   if (label !== undefined) {
+    const dispute = ![undefined, label].includes(answer) && `The model says ${answer}.`;
     return html`
-      <span class="labelled">
+      <span class="labelled ${dispute ? "disputed" : ""}" title=${dispute || null}>
         <span class="value">${label}</span>
         <span class="figure">label</span>
       </span>

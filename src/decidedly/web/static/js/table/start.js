@@ -60,7 +60,7 @@ export function Start({ errand, problem, adding, onFile, onSample, onOpen, onPro
 
   return html`
     <div class="scroller">
-      <div class="table-start">
+      <div class="sheet table-start">
         <header>
           <h2>Ask of every row. <em>Correct a few, and it learns.</em></h2>
           <p>Put your questions to a table, label the doubtful answers, and teach the model.</p>
