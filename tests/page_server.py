@@ -54,7 +54,6 @@ def scripted(call):
             return (60 if " " in option else 50) if option in FAVOURITES else 1
         if said < len(REPLY):
             return {REPLY[said]: 60, "green": 30}.get(option, 1)
-        about = question["criteria"][option]
-        return float(isinstance(about, dict) and about.get("role") == "end")
+        return float(option == "(end)")
 
     return system_one(call.body, noul=lambda question: 0.9, weight=weight)

@@ -84,7 +84,7 @@ def test_pause_step_and_stop_keep_the_text_so_far(page, ui):
     button(page, "Stop").click()
     expect(page.get_by_text("Stopped. This is the text so far.")).to_be_visible()
     expect(reply(page)).to_have_text("The sky")
-    assert len(ui.model.calls) == 2
+    assert len(ui.model.calls) == 3  # two words, and which words the model leans to
 
 
 def test_a_paused_reply_resumes(page):
@@ -118,7 +118,7 @@ def test_a_conversation_is_remembered_exported_and_deleted(page, ui):
 
     page.reload()
     expect(page.locator(".question")).to_have_text(["First?", "Second?"])
-    expect(page.get_by_text("Step 14 of 14")).to_be_visible()
+    expect(page.get_by_text("Step 15 of 15")).to_be_visible()
     exported = json.loads(downloaded(page, "Export").read_text())
     assert [turn["replies"][0].pop("follows") for turn in exported["turns"]] == [[], [0]]
     assert shape(exported) == shape(json.loads(SAMPLE.read_text()))
@@ -161,10 +161,10 @@ def test_a_downloaded_trace_replays_and_scrubs_with_no_model(page, ui):
 
     go_to(page, "trace")
     upload(page, "Open a trace", "run.jsonl", trace.read_text())
-    page.get_by_role("slider").fill("5")
+    page.get_by_role("slider").fill("6")
     expect(reply(page)).to_have_text("The sky")
     inspector = page.get_by_role("complementary")
-    expect(inspector.locator("dd").first).to_have_text("2")
+    expect(inspector.locator("dd").first).to_have_text("3")
     for bars in ("Frontier", "Probabilities"):
         expect(inspector.get_by_role("list", name=bars)).to_contain_text("sky63%green32%")
     inspector.get_by_text("Raw request").click()

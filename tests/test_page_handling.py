@@ -74,6 +74,7 @@ def test_the_keyboard_never_loses_its_place(page):
     press(page, "Resume")
     expect(reply(page)).to_have_text("The sky is blue.")
     expect(question).to_be_focused()
+    expect(button(page, "Ask again")).to_be_enabled()
 
     word = reply(page).get_by_role("button", name="sky")
     rivals = page.locator(".rivals button")

@@ -20,6 +20,9 @@ from page_browser import (
 from page_server import VOCABULARY, scripted
 from playwright.sync_api import expect
 
+from decidedly.protocol.portable import restored
+from decidedly.protocol.questions import Request
+
 pytest_plugins = ["page_fixtures"]
 
 SAMPLE = Path(__file__).parent / "samples" / "conversation-v1.json"
@@ -92,14 +95,14 @@ def test_a_reply_that_is_wound_back_says_so_and_never_stays_so(page):
     button(page, "Step").click()
     expect(reply(page)).to_have_text("The")
     page.get_by_role("slider").fill("1")
-    expect(page.get_by_text("Wound back: 2 later steps not shown.")).to_be_visible()
+    expect(page.get_by_text("Wound back: 3 later steps not shown.")).to_be_visible()
     button(page, "Resume").click()
     expect(reply(page)).to_have_text("The sky is blue.")
     expect(button(page, "Ask again")).to_be_visible()
     expect(page.locator(".legend")).to_contain_text("Colour and underline show a word's")
 
     for way_out in ("Go to the end", "Inspector"):
-        page.get_by_role("slider").fill("5")
+        page.get_by_role("slider").fill("6")
         expect(reply(page)).to_have_text("The sky")
         button(page, way_out).click()
         expect(reply(page)).to_have_text("The sky is blue.")
@@ -239,9 +242,16 @@ def test_fields_are_read_as_they_are_meant(page):
     expect(warning).to_be_visible()
 
 
+def as_asked(call):
+    """The call with its descriptions as objects again, since they travel as JSON."""
+    for name, question in Request.model_validate(call.body).questions.items():
+        call.body["questions"][name] = restored(question).model_dump()
+    return call
+
+
 def test_typed_and_list_fields_are_picked(page, ui):
     values = {"items": ["tea", "milk"], "total": "$1,849.50", "due": "03/04/2026", "paid": "yes"}
-    ui.model.reply = picking.knowing(values)
+    ui.model.reply = lambda call: picking.knowing(values)(as_asked(call))
     go_to(page, "pick")
     page.get_by_role("textbox", name="Text").fill("Got tea and milk, paid $1,849.50, 03/04/2026")
     page.get_by_label("Fields").fill("items: list, total: number, due: date, shop")
@@ -254,6 +264,36 @@ def test_typed_and_list_fields_are_picked(page, ui):
     page.get_by_label("locale").fill("en-GB")
     button(page, "Pick").click()
     expect(due.locator("b")).to_have_text("2026-04-03")
+
+
+def test_a_grounded_reply_names_its_sentence_or_says_that_there_is_none(page, ui):
+    button(page, "Context").click()
+    page.get_by_role("textbox", name="Context").fill("Grass is green. The sky is blue.")
+    page.get_by_label("Grounded").check()
+    ask_about_the_sky(page)
+    expect(page.locator(".source")).to_have_text("From the context: The sky is blue.")
+
+    ui.model.reply = lambda call: system_one(call.body, noul=lambda question: 0.1)
+    ask(page, "How deep is the sea?")
+    last = page.get_by_role("article").last
+    expect(last).to_contain_text("The context does not say.")
+    expect(last.locator(".word, .source")).to_have_count(0)
+
+
+def test_alternatives_are_numbered_and_the_first_is_kept(page):
+    ask(page, "What colour is the sky?", vocab=VOCABULARY, alternatives=2)
+    expect(button(page, "Ask again")).to_be_visible()
+    exported = json.loads(downloaded(page, "Export").read_text())
+    alternatives = exported["turns"][0]["replies"][0]["result"]["alternatives"]
+    expect(page.locator(".words")).to_have_text(alternatives)
+    expect(page.locator(".caption")).to_contain_text(["Alternative 1kept", "Alternative 2"])
+
+
+def test_each_line_of_a_list_is_an_entry(page):
+    with page.expect_request("**/compose") as asked:
+        ask(page, "Hungry?", phrases="I want\n\nice cream\n", max_words=4)
+    assert asked.value.post_data_json["settings"]["phrases"] == ["I want", "ice cream"]
+    expect(reply(page)).to_contain_text(re.compile("I want|ice cream", re.IGNORECASE))
 
 
 def test_errors_speak_of_the_page_and_end_with_their_conversation(page):

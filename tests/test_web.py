@@ -87,13 +87,13 @@ def test_a_first_rival_gets_a_capital_unless_it_was_spelt(http, composer, prefix
 
 def test_each_step_sends_one_round_and_stop_keeps_the_text(ui, http):
     with paused_run(http) as (run, until):
-        for sent in range(2):
+        for sent in (0, 2):  # the first round also asks which words the model leans to
             assert len(ui.model.calls) == sent
             http.post(f"{run}/step")
             until("held")
         http.post(f"{run}/stop")
         result = until("finished")["result"]
-    assert (result["text"], result["stop"], len(ui.model.calls)) == ("The sky", "interrupted", 2)
+    assert (result["text"], result["stop"], len(ui.model.calls)) == ("The sky", "interrupted", 3)
 
 
 def test_hanging_up_cancels_the_run(ui, http):

@@ -13,7 +13,7 @@ from decidedly.models.model import Model, models_named
 from decidedly.tasks.compose.catalogue import COMPOSERS, DEFAULT_COMPOSER
 from decidedly.tasks.compose.composer import Settings
 
-# Asked to pick a field that the text does not give, these tend to find one all the same.
+# Asked for something that a text does not give, these tend to find it all the same.
 _MISSING_ABSENCE = ("local:small", "local:medium")
 
 

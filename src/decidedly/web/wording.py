@@ -11,7 +11,7 @@ from decidedly.errors import first_problem
 STARTING_FLAGS = frozenset(
     {
         *("--model", "--base-url", "--key-env", "--like-jev", "--taught", "--port"),
-        *("--timeout", "--rate-limit", "--price"),
+        *("--timeout", "--rate-limit", "--slots", "--price"),
         *("--max-context", "--max-options", "--max-questions", "--max-reply-tokens"),
         *("--max-cost", "--max-requests", "--max-seconds", "--max-tokens"),
     }

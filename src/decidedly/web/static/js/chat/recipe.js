@@ -1,12 +1,15 @@
 // The recipe of the next reply: its composer, model, seed and settings, and the fields to set them.
 
 import { spaced } from "../format.js";
+import { Flag } from "../parts.js";
 import { html, useId } from "../preact.js";
 import { useModel, useRemembered } from "../remembered.js";
 
 const SEED = { name: "seed", type: "integer", default: 0, description: "shuffles the options" };
 // These have a panel of their own.
 const OF_THE_CONTEXT = ["context", "grounded"];
+// These come first, ahead of the composer's constants.
+const FOREMOST = ["seed", "alternatives"];
 
 export function useRecipe(offer) {
   const [model, setModel] = useModel(offer, "to_compose");
@@ -21,14 +24,17 @@ export function useRecipe(offer) {
   const controls = [SEED, ...offer.composers[composer]];
   const changes = controls
     .filter(({ name }) => typed[name]?.trim())
-    .map(({ name, type }) => [name, type === "array" ? [typed[name]] : typed[name]]);
+    .map(({ name, type }) => [name, type === "array" ? linesOf(typed[name]) : typed[name]]);
   const { seed = 0, ...settings } = Object.fromEntries(changes);
-  const general = controls.filter(({ name }) => !OF_THE_CONTEXT.includes(name));
+  const general = controls
+    .filter(({ name }) => !OF_THE_CONTEXT.includes(name))
+    .sort((a, b) => FOREMOST.includes(b.name) - FOREMOST.includes(a.name));
   return {
     recipe: { composer, model, seed, settings },
     controls: general,
     changed: general.filter(({ name }) => typed[name]?.trim()).length,
     takesContext: general.length < controls.length,
+    tooSmallToGround: offer.models.find(({ name }) => name === model).misses_absence,
     typed,
     type,
     setComposer,
@@ -36,10 +42,15 @@ export function useRecipe(offer) {
   };
 }
 
+const linesOf = (text) => text.split("\n").filter((line) => line.trim());
+
 /** A recipe's seed and changed settings, in a few words. */
 export function inBrief({ seed, settings }) {
-  const told = ([name, value]) =>
-    String(value).length > 20 ? `own ${spaced(name)}` : `${spaced(name)} ${value}`;
+  function told([name, value]) {
+    if (value === "true") return spaced(name);
+    const long = name === "context" || String(value).length > 20;
+    return long ? `own ${spaced(name)}` : `${spaced(name)} ${value}`;
+  }
   return Object.entries({ ...(Number(seed) ? { seed } : {}), ...settings }).map(told);
 }
 
@@ -81,7 +92,7 @@ function Setting({ control, ...entry }) {
   `;
 }
 
-export function Context({ form: { typed, type } }) {
+export function Context({ form: { recipe, tooSmallToGround, typed, type } }) {
   return html`
     <div class="context panel">
       <textarea
@@ -90,6 +101,21 @@ export function Context({ form: { typed, type } }) {
         value=${typed.context ?? ""}
         onInput=${(event) => type("context", event.target.value)}
       />
+      <label>
+        <input
+          type="checkbox"
+          checked=${Boolean(typed.grounded)}
+          onChange=${(event) => type("grounded", event.target.checked ? "true" : "")}
+        />
+        ${" "}Grounded: answer from this text alone, or not at all
+      </label>
+      ${
+        typed.grounded &&
+        tooSmallToGround &&
+        html`<${Flag}>
+          ${recipe.model} is too small to tell what a text leaves out. local:xlarge does better.
+        <//>`
+      }
     </div>
   `;
 }

@@ -50,7 +50,7 @@ export const isNewTo = (turn, recipe) =>
 /** The number, from 1, of an earlier reply that the shown one repeats by the same recipe, or 0. */
 export function repeated(turn) {
   const reply = shownIn(turn);
-  if (reply.result?.stop !== "complete" || reply.turned_at !== null) return 0;
+  if (reply.result?.stop !== "complete" || !textOf(reply) || reply.turned_at !== null) return 0;
   const same = (other) => alike(other.recipe, reply.recipe) && textOf(other) === textOf(reply);
   return turn.replies.slice(0, turn.shown).findIndex(same) + 1;
 }

@@ -3,7 +3,7 @@
 import { clipped } from "../format.js";
 import { Flag, Problem, Progress } from "../parts.js";
 import { html } from "../preact.js";
-import { Ending, Tries } from "../run/tries.js";
+import { Ending, flagOf, Tries } from "../run/tries.js";
 import { inBrief } from "./recipe.js";
 import { repeated, shownIn, textOf } from "./replies.js";
 
@@ -40,7 +40,7 @@ export function Turn({ turn, run, elsewhere, moment, changed, busy, children, ..
       <${Problem} text=${reply.error} />
       ${!live && html`<${Footer} turn=${turn} busy=${busy} ...${actions} />`}
     </article>
-    <p class="unseen" role="status">${live ? "" : textOf(reply)}</p>
+    <p class="unseen" role="status">${live ? "" : textOf(reply) || (reply.result && flagOf(reply.result))}</p>
   `;
 }
 

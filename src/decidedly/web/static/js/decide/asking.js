@@ -64,7 +64,8 @@ export function AskingBar({ offer, asking, verb, children }) {
 export function useRevealed(answer) {
   const ref = useRef();
   useEffect(() => {
-    if (answer) ref.current.scrollIntoView({ block: "nearest" });
+    const low = answer && ref.current.getBoundingClientRect().top > innerHeight / 2;
+    if (low) ref.current.scrollIntoView({ block: "nearest" });
   }, [answer]);
   return ref;
 }

@@ -92,7 +92,7 @@ export function Pick({ offer }) {
                 model.misses_absence &&
                 html`<${Flag}>
                   ${model.name} is too small to tell when a field is absent, so it may fill one in
-                  wrongly. local:xlarge does better.
+                  wrongly, or miss one. local:xlarge does better.
                 <//>`
               }
             </form>

@@ -22,10 +22,12 @@ export function Tries({ composer, tries, result, scouted, live, turnedAt, onRiva
   // With no result, as after a reload, the first try stands for the reply.
   const won = (draft) => ended && draft.attempt === (result ?? tries[0]).attempt;
   const alone = tries.length === 1;
+  const alternatives = alternativesAmong(tries, result);
 
   function row(draft) {
     const moving = !ended && !draft.stop;
-    const place = won(draft) || alone ? "leading" : ended ? "beaten" : "";
+    const number = alternatives.indexOf(draft) + 1;
+    const place = won(draft) || alone ? "leading" : ended && !number ? "beaten" : "";
     const weighing =
       composer === "spell"
         ? html`<${Beam} frontier=${draft.frontier} />`
@@ -34,17 +36,31 @@ export function Tries({ composer, tries, result, scouted, live, turnedAt, onRiva
     const unfilled = draft.words.length - shown.words.length;
     return html`
       <li key=${draft.attempt} class="try ${place}">
-        <${Caption} draft=${draft} alone=${alone} won=${won(draft)} moving=${moving} />
+        <${Caption} ...${{ draft, alone, number, moving }} won=${won(draft)} />
         <${Words} draft=${shown} moving=${moving} turnedAt=${turnedAt} onRival=${onRival} />
         ${moving && weighing}
+        ${won(draft) && result?.source && html`<${Source} sentence=${result.source} />`}
         ${unfilled > 0 && html`<p class="aside">Without ${counted(unfilled, "unfilled blank")}.</p>`}
         <${Withdrawn} label=${UNDOING[composer] ?? "Took back"} texts=${draft.withdrawn} />
       </li>
     `;
   }
 
-  const rows = tries.toSorted((a, b) => won(b) - won(a)).map(row);
+  const rows = [...new Set([...tries.filter(won), ...alternatives, ...tries])]
+    .filter(Boolean)
+    .map(row);
   return html`<ol class="tries" data-composer=${composer}>${rows}</ol>`;
+}
+
+/** The tries that gave a result's alternatives, in order. One reply alone is no alternative. */
+function alternativesAmong(tries, result) {
+  if (!(result?.alternatives?.length > 1)) return [];
+  const others = result.alternatives.slice(1).map((text) => tries.find((it) => it.text === text));
+  return [tries.find(({ attempt }) => attempt === result.attempt), ...others];
+}
+
+function Source({ sentence }) {
+  return html`<p class="source aside">From the context: <q>${sentence}</q></p>`;
 }
 
 /** The words of a draft's `text`. A blank's favourite was never placed, and is no part of it. */
@@ -56,13 +72,16 @@ function withoutBlanks(draft) {
   return { ...draft, words };
 }
 
-function Caption({ draft, alone, won, moving }) {
+/** `number` is that of an alternative, or 0. Alternatives do not compete, so none is "best". */
+function Caption({ draft, alone, number, won, moving }) {
   const finished = draft.stop === "complete";
   const graded = draft.grade !== null;
+  const name = number ? `Alternative ${number}` : alone ? "Reply" : `Try ${draft.attempt + 1}`;
+  const badge = finished && graded && !number ? "best" : "kept";
   return html`
     <p class="caption">
-      <span class="eyebrow">${alone ? "Reply" : `Try ${draft.attempt + 1}`}</span>
-      ${won && !alone && html`<span class="badge">${finished && graded ? "best" : "kept"}</span>`}
+      <span class="eyebrow">${name}</span>
+      ${won && !alone && html`<span class="badge">${badge}</span>`}
       ${!moving && !finished && html`<span>unfinished</span>`}
       ${graded && html`<span>graded ${draft.grade.toFixed(1)} of 4</span>`}
       ${moving && html`<span class="move">${draft.move}</span>`}
@@ -102,12 +121,13 @@ function Withdrawn({ label, texts }) {
 /** How a run ended, if not well, and what it took. */
 export function Ending({ result, notes = [] }) {
   return html`
-    ${flag(result) && html`<p class="flag">${flag(result)}</p>`}
+    ${flagOf(result) && html`<p class="flag">${flagOf(result)}</p>`}
     <span class="aside">${[result.composer, ...notes, spendingLine(result)].join(" · ")}</span>
   `;
 }
 
-function flag({ stop, weak, text }) {
+export function flagOf({ stop, weak, text, answered = true }) {
+  if (!answered) return "The context does not say.";
   if (stop === "complete") return weak && "A weak answer: the model doubts it.";
   const reason = ENDINGS[stop] ?? `Stopped by the limit “${spaced(stop)}”`;
   return `${reason}. ${text ? "This is the text so far." : "There was no text yet."}`;
