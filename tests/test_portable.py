@@ -5,8 +5,10 @@ import unicodedata
 from pathlib import Path
 
 import pytest
+from exams import saved
 from hypothesis import given
 from hypothesis import strategies as st
+from lessons import TEAM, TICKETS, forgetful, teaching  # noqa: F401
 from loopback import system_one
 
 import decidedly
@@ -128,3 +130,16 @@ def test_our_own_engine_answers_either_form_alike():
 
 def numbers(answer):
     return list(answer.probabilities.values()) if answer.type != "noul" else [answer.noul]
+
+
+def test_a_taught_question_is_known_in_its_portable_form(cli, forgetful):  # noqa: F811
+    teams = {name: {"handles": name} for name in TEAM["team"]["criteria"]}
+    assert cli(*teaching(TICKETS, {"team": {"type": "choice", "criteria": teams}})).status == 0
+    command = ["ask", "Where is my parcel?", "--json", "--questions"]
+    forms = Choice(criteria=teams), portable(Choice(criteria=teams))
+    own, narrowed = (
+        cli(*command, saved("q.json", {"team": it.model_dump()}), "--taught", "taught.json")
+        for it in forms
+    )
+    assert "differs" not in narrowed.err
+    assert narrowed.json["answers"] == own.json["answers"]

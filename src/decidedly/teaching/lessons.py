@@ -5,7 +5,7 @@ from typing import Annotated, Self
 from pydantic import BaseModel, Field, model_validator
 
 from decidedly.protocol.fixed_prompts import FixedPrompt
-from decidedly.protocol.portable import asked_by
+from decidedly.protocol.portable import asked_by, restored
 from decidedly.protocol.questions import Choice, Content, Noul, Question
 from decidedly.tasks.ask.question_set import outcomes
 from decidedly.teaching.heads import EMBEDDINGS, FROM_THE_JUDGE, Evidence, Head
@@ -109,7 +109,8 @@ class Lessons(BaseModel, frozen=True):
     def lesson_for(self, name: str, question: Question) -> Lesson | None:
         namesake = [self.questions[name]] if name in self.questions else []
         every = (*namesake, *self.questions.values())
-        return next((lesson for lesson in every if lesson.answers(question)), None)
+        forms = (question, restored(question))
+        return next((lesson for lesson in every if any(map(lesson.answers, forms))), None)
 
     def changed_from(self, name: str, question: Question) -> str | None:
         """The name of the taught question that an untaught one seems to be a change of."""
