@@ -3,6 +3,7 @@
 python benchmarks/engine.py [medium large]
 """
 
+import os
 import random
 import sys
 import tempfile
@@ -16,6 +17,7 @@ from statistics import median
 import numpy as np
 from harness import RELEASE
 from runtimes import LLAMA_CPP, OURS, UNCURED, runtime
+from safetensors.numpy import load_file
 
 from decidedly.engine.checkpoint import read_shape
 from decidedly.engine.matmuls import Matmuls, MatmulWriter
@@ -52,13 +54,37 @@ def products_a_token(source):
     return shape.num_hidden_layers * shape.hidden_size * (attention + 3 * shape.intermediate_size)
 
 
+def matmul_seconds(source):
+    """Gives the time of a pass's integer matmuls alone: a floor for any engine built on them."""
+    folder = built_model(source, quietly)
+    vectors = load_file(folder / "vectors.safetensors")
+    names = sorted((it for it in vectors if it.endswith(":index")), key=lambda it: int(vectors[it]))
+    shapes = [
+        tuple(len(vectors[name.replace("index", part)]) for part in ("input_means", "bias"))
+        for name in names
+    ]
+    matmuls = Matmuls(folder, shapes)
+
+    def seconds(asked, cached):
+        rows = [len(asked) - cached] * (len(shapes) - 1) + [1]  # the head reads one token
+        inputs = [np.ones((n, width), np.uint8) for n, (width, _) in zip(rows, shapes, strict=True)]
+        started = time.perf_counter()
+        for index, levels in enumerate(inputs):
+            matmuls.product(np.array(index), levels)
+        return time.perf_counter() - started
+
+    return seconds
+
+
 def compare(size):
     source, context = BUILT_IN[size], [1, *tokens(1023)]
     with ExitStack() as stack:
-        names = [OURS, RELEASE, UNCURED, *LLAMA_CPP * (size == "medium")]
+        peers = LLAMA_CPP if size == "medium" and "PEER_PYTHON" in os.environ else ()
+        names = [OURS, RELEASE, UNCURED, *peers]
         runtimes = {name: stack.enter_context(runtime(name, source)) for name in names}
+        runtimes["our matmuls alone"] = matmul_seconds(source)
         for new, cached, repeats in PASSES[size]:
-            times = {name: [] for name in names}
+            times = {name: [] for name in runtimes}
             for _ in range(repeats):
                 asked = context[:cached] + tokens(new)
                 for name, seconds in runtimes.items():

@@ -52,6 +52,21 @@ def test_other_takes_what_no_narrower_option_took(ask):
     assert listed["paris"] + listed["p"] == pytest.approx(unlisted["p"], abs=0.01)
 
 
+def test_a_wildcard_is_short_for_a_described_start(ask):
+    place = {"before": "the capital of france is"}
+    described = {f"{it}…": {"role": "other", "starts": it} for it in ("p", "pa", "t")}
+    long_form = ask("choice", "fill", {"rome": None, **described}, **place)
+    bare = dict.fromkeys(["rome", *described])
+    assert ask("choice", "fill", bare, wildcard="…", **place) == long_form
+    assert long_form.choice == "pa…"
+
+
+def test_a_phrase_is_not_counted_in_its_first_word(ask):
+    options = dict.fromkeys(["ice", "ice cream"])
+    place = {"asked": "Name a frozen dessert.", "before": "my favourite is vanilla"}
+    assert ask("choice", "fill", options, **place).choice == "ice cream"
+
+
 def test_nouls_fall_on_the_right_sides_of_the_recipes_thresholds(ask):
     before = "the capital of france is"
     assert ask("noul", "fits", before=before, text="paris").noul > 0.75

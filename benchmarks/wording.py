@@ -1,0 +1,94 @@
+"""Whether a literal reader can follow say's questions, today and in the first release.
+
+    python benchmarks/wording.py
+
+A scripted server steers each version through the same sentences. Some of the questions that it
+gets go to the strongest local judge with `kind` removed, so that the judge must read their words.
+A page is cut to twelve options, since the judge reads a longer menu only in part.
+"""
+
+import json
+import random
+import sys
+from pathlib import Path
+
+from harness import RELEASE, python, released_environment
+
+import decidedly
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from loopback import Loopback, system_one
+
+SENTENCES = {
+    "What is the capital of Spain?": "The capital of Spain is Madrid",
+    "What do bees make?": "Bees make honey",
+    "Is the moon a planet?": "No, the moon is not a planet",
+    "Who wrote Hamlet?": "Hamlet was written by William Shakespeare",
+    "What colour is a ripe banana?": "A ripe banana is yellow",
+}
+OPTIONS = 12
+_SAY = """
+import sys, decidedly
+decidedly.say(sys.argv[1], tries=1, model=decidedly.Model("systemone:x", base_url=sys.argv[2]))
+"""
+
+
+def right_option(request, question, words):
+    """The step's kind and place, and its right option; None if it is no step."""
+    options, place = question["criteria"], question["instructions"]
+    if place["kind"] != "fill":
+        return None
+    at = len(place.get("before", request["state"]["draft"]).split())
+    if "before" in place:
+        text = (", " if at and words[at - 1].endswith(",") else "") + words[at].rstrip(",")
+        return "polish", at, next((it for it in options if options[it]["text"] == text), None)
+    word = words[at].rstrip(",").lower() if at < len(words) else "(end)"
+    starts = [it for it in options if it.endswith("…") and word.startswith(it[:-1])]
+    right = next((it for it in options if it.lower() == word), max(starts, key=len, default=None))
+    return ("word" if right and right.lower() == word else "start"), at, right
+
+
+def steps(asked, words, environment):
+    seen = []
+
+    def reply(call):
+        def weight(question, option):
+            step = question["type"] == "choice" and right_option(call.body, question, words)
+            if step and option == step[2]:
+                seen.append((*step, call.body["state"], question))
+            return float(option == (step[2] if step else 3))
+
+        return system_one(call.body, weight=lambda *each: weight(*each) + 1e-6)
+
+    with Loopback(reply) as server:
+        python("-c", _SAY, asked, server.url, env=environment)
+    return seen
+
+
+def leads(right, state, question):
+    """The right option keeps its likeliest confusions: the question's words, and like starts."""
+    names, dice = list(question["criteria"]), random.Random(0)
+    asked = state["messages"][-1]["content"].lower().rstrip("?").split()
+
+    def closeness(name):
+        alike = name.endswith("…") and name[0] == right[0].lower() and len(name) < 3
+        return name == right, name.lower() in asked or alike or name[0] == "(", dice.random()
+
+    kept = sorted(names, key=closeness)[-OPTIONS:]
+    literal = {
+        "type": "choice",
+        "instructions": {key: it for key, it in question["instructions"].items() if key != "kind"},
+        "criteria": {name: question["criteria"][name] for name in names if name in kept},
+    }
+    return decidedly.ask(state, {"q": literal}, model="local:xlarge").answers["q"].value == right
+
+
+for version, environment in (("today", None), (RELEASE, released_environment())):
+    tally = {"word": [], "start": [], "polish": []}
+    for asked, sentence in SENTENCES.items():
+        words = sentence.split()
+        for kind, at, *step in steps(asked, words, environment):
+            if at in (1, len(words) - 1):
+                tally[kind].append(leads(*step))
+    counts = {kind: f"{sum(each)}/{len(each)}" for kind, each in tally.items()}
+    print(version, json.dumps(counts), flush=True)
