@@ -25,8 +25,8 @@ class WordSettings(Guarantees, frozen=True):
         0, ge=0, le=240, description="starts offered at every place, if more than the letters"
     )
     page_words: int = Field(110, ge=10, le=250, description="words on a page of the dictionary")
-    pages_at_once: int = Field(3, ge=1, le=20, description="pages opened in one round")
-    lookup_rounds: int = Field(6, ge=0, le=30, description="the most rounds of pages for one word")
+    pages_at_once: int = Field(1, ge=1, le=20, description="pages opened in one round")
+    lookup_rounds: int = Field(10, ge=0, le=30, description="the most rounds of pages for one word")
     lookup_lead: float = Field(
         1.2, ge=0, description="how far a start must lead the best word to be opened"
     )
