@@ -130,6 +130,17 @@ def test_the_real_model_gives_a_yes_a_no_and_a_third(cli):
     assert "ice cream" in cli("say", "Which cold dessert?", *flags, "--prefix", "I want").out
 
 
+def test_an_alternative_does_not_repeat_the_gist_of_an_earlier_one():
+    def weight(question, option):
+        opening = "opens" in question["instructions"]["question"]
+        ranks = {"I want": 9} if opening else {"pizza": 9, "soup": 5}
+        return ranks.get(option, 0.1) if kind(question) == "fill" else 1
+
+    settings = {"phrases": ["I want", "pizza", "soup"], "alternatives": 2, "max_words": 3}
+    reply = compose(Job.of("say", "Lunch?", settings | {"tries": 1}), Scripted(weight=weight))
+    assert [words[-1].strip(".") for words in map(str.split, reply.alternatives)] == ["pizza", "soup"]
+
+
 def test_inflect_admits_exactly_the_forms_of_listed_words():
     decider = Scripted()
     settings = {"vocab": ["be", "you", "foot", "good", "Paris"], "inflect": True, "max_words": 1}

@@ -41,8 +41,8 @@ def write(brief: Brief, writer: Writer, question: str, count: int) -> Task[list[
 
 
 def _gist(outcome: Outcome, question: str, language: str) -> list[str]:
-    """The rarest word that the reply adds to the question, which carries most of its meaning."""
+    """The word or phrase that adds the rarest word to the question, and so most of the meaning."""
     asked = set(words_in(folded(question)))
     said = (folded(word.text) for word in outcome.words)
-    added = [word for word in said if not asked.issuperset(words_in(word))]
-    return by_frequency(added, language)[-1:]
+    added = {word: entry for entry in said for word in words_in(entry) if word not in asked}
+    return [added[word] for word in by_frequency(added, language)[-1:]]
