@@ -15,6 +15,8 @@ from pathlib import Path
 from harness import RELEASE, python, released_environment
 
 import decidedly
+from decidedly.protocol.portable import restored
+from decidedly.protocol.questions import Choice
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from loopback import Loopback, system_one
@@ -52,13 +54,18 @@ def steps(asked, words, environment):
     seen = []
 
     def reply(call):
-        def weight(question, option):
-            step = question["type"] == "choice" and right_option(call.body, question, words)
-            if step and option == step[2]:
+        def weight(sent, option):
+            if sent["type"] != "choice":
+                return 1.0
+            question = restored(Choice.model_validate(sent)).model_dump()  # as Jev gets it
+            step = right_option(call.body, question, words)
+            name = dict(zip(sent["criteria"], question["criteria"], strict=True))[option]
+            if step and name == step[2]:
                 seen.append((*step, call.body["state"], question))
-            return float(option == (step[2] if step else 3))
+                return 1.0
+            return 1e-6
 
-        return system_one(call.body, weight=lambda *each: weight(*each) + 1e-6)
+        return system_one(call.body, weight=weight)
 
     with Loopback(reply) as server:
         python("-c", _SAY, asked, server.url, env=environment)

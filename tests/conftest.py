@@ -33,6 +33,13 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("TYPESAFE_BASE_URL", "http://127.0.0.1:9")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_stored_tables(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DECIDEDLY_DATA", str(tmp_path_factory.mktemp("data")))
+        yield
+
+
 @dataclass
 class Outcome:
     status: int

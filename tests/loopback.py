@@ -69,7 +69,8 @@ def system_one(body, noul=lambda question: 0.5, weight=lambda question, option: 
             continue
         criteria = question["criteria"]
         options = list(criteria) if kind == "choice" else [str(n) for n in range(len(criteria))]
-        weights = [weight(question, option) for option in options]
+        read = _with_objects(question)
+        weights = [weight(read, option) for option in options]
         total = sum(weights) or 1.0
         shares = {option: w / total for option, w in zip(options, weights, strict=True)}
         answers[name] = {"type": kind, "probabilities": shares, "confidence": 0.5}
@@ -78,3 +79,14 @@ def system_one(body, noul=lambda question: 0.5, weight=lambda question, option: 
         else:
             answers[name] |= {"score": 0.0, "legend": dict(zip(options, criteria, strict=True))}
     return {"model": "test-1.0", "answers": answers, "usage": {}}
+
+
+def _with_objects(question):
+    """A description that is an object travels as JSON."""
+    if question["type"] != "choice":
+        return question
+    criteria = {
+        name: json.loads(it) if isinstance(it, str) and it.startswith('{"') else it
+        for name, it in question["criteria"].items()
+    }
+    return question | {"criteria": criteria}

@@ -20,9 +20,6 @@ from page_browser import (
 from page_server import VOCABULARY, scripted
 from playwright.sync_api import expect
 
-from decidedly.protocol.portable import restored
-from decidedly.protocol.questions import Request
-
 pytest_plugins = ["page_fixtures"]
 
 SAMPLE = Path(__file__).parent / "samples" / "conversation-v1.json"
@@ -242,16 +239,9 @@ def test_fields_are_read_as_they_are_meant(page):
     expect(warning).to_be_visible()
 
 
-def as_asked(call):
-    """The call with its descriptions as objects again, since they travel as JSON."""
-    for name, question in Request.model_validate(call.body).questions.items():
-        call.body["questions"][name] = restored(question).model_dump()
-    return call
-
-
 def test_typed_and_list_fields_are_picked(page, ui):
     values = {"items": ["tea", "milk"], "total": "$1,849.50", "due": "03/04/2026", "paid": "yes"}
-    ui.model.reply = lambda call: picking.knowing(values)(as_asked(call))
+    ui.model.reply = picking.knowing(values)
     go_to(page, "pick")
     page.get_by_role("textbox", name="Text").fill("Got tea and milk, paid $1,849.50, 03/04/2026")
     page.get_by_label("Fields").fill("items: list, total: number, due: date, shop")

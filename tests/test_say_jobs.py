@@ -138,7 +138,10 @@ def test_an_alternative_does_not_repeat_the_gist_of_an_earlier_one():
 
     settings = {"phrases": ["I want", "pizza", "soup"], "alternatives": 2, "max_words": 3}
     reply = compose(Job.of("say", "Lunch?", settings | {"tries": 1}), Scripted(weight=weight))
-    assert [words[-1].strip(".") for words in map(str.split, reply.alternatives)] == ["pizza", "soup"]
+    assert [words[-1].strip(".") for words in map(str.split, reply.alternatives)] == [
+        "pizza",
+        "soup",
+    ]
 
 
 def test_inflect_admits_exactly_the_forms_of_listed_words():

@@ -2,11 +2,13 @@
 
 const UNREACHABLE = "The server does not answer. Check that `decidedly ui` is still running.";
 
-async function call(route, options) {
+export async function call(route, options) {
   const response = await fetch(`api/${route}`, options).catch(lostContact);
   if (response.ok) return response;
   const refusal = await response.json().catch(() => ({}));
-  throw new Error(refusal.error ?? `The server answered ${response.status}; see its terminal.`);
+  const { status } = response;
+  const message = refusal.error ?? `The server answered ${status}; see its terminal.`;
+  throw Object.assign(new Error(message), { status });
 }
 
 function lostContact() {

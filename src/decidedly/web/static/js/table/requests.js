@@ -1,7 +1,7 @@
 // The table routes. Calls go one at a time, in order, so that no reply undoes a later label.
 
 import { download } from "../parts.js";
-import { startRun } from "../server.js";
+import { call, startRun } from "../server.js";
 
 let latest = Promise.resolve();
 
@@ -16,14 +16,8 @@ const route = ({ id, setup }, rest, query) =>
 
 function send(address, options, read = (response) => response.json()) {
   return inTurn(async () => {
-    const response = await fetch(`api/${address}`, options).catch(() => null);
-    if (!response) throw new Error("The server does not answer. Is `decidedly ui` still running?");
-    const { ok, status } = response;
-    if (ok) return status === 204 ? null : read(response);
-    const { error = "The server failed; see its terminal." } = await response
-      .json()
-      .catch(() => ({}));
-    throw Object.assign(new Error(error), { status });
+    const response = await call(address, options);
+    return response.status === 204 ? null : read(response);
   });
 }
 
