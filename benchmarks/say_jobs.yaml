@@ -73,47 +73,6 @@ tuning:
         What does the marsh warbler eat?: []
         What colour are the eggs?: []
         How long does a marsh warbler live?: []
-  titles:
-    - Hello, I was charged twice for my March subscription. Both payments left my account on the 2nd. Please refund one of them.
-    - "Support ticket #4471. Since the update to version 5.2 the app crashes whenever I open the camera. I have a Pixel 7."
-    - "1. Preheat the oven. 2. Slice the leeks and soften them in butter. 3. Add eggs and cheese, pour into the pastry case and bake the tart for 30 minutes."
-    - The council voted 7 to 2 last night to close Harbour Street to cars from June. Shop owners say they were not consulted.
-    - Notes from Tuesday. We agreed to drop support for Python 3.9, and to move the release to the end of the month. Dana will write the announcement.
-    - My parcel says delivered but there is nothing at my door, and the neighbours have not seen it either. Order 88213.
-    - Researchers found that bees exposed to diesel fumes took twice as long to find flowers, because the fumes break down floral scents.
-    - hi i cant log in, the reset email never comes, tried 3 times and checked spam
-    - We stayed four nights. The room was spotless and the staff were kind, but the building work next door started at six every morning.
-    - Dear residents, the water will be off in Block C on 14 May between 8 and 1 while we replace the main valve.
-    - When two threads call flush() at once, the log file ends up with interleaved lines. A lock around the write fixes it.
-    - For sale is a child's bicycle, red, 20 inch wheels, barely used. Collection only from Leeds. £45.
-    - I would like to ask for leave from 4 to 15 August, to attend my brother's wedding in Lisbon. Sam has agreed to cover my shifts.
-    - Quarterly revenue rose 12% on strong demand for heat pumps, though margins narrowed as copper prices climbed.
-    - It would be great if reports could be exported as CSV. Right now I copy every table into a spreadsheet by hand.
-  board:
-    - What do you want for dessert?
-    - Are you cold?
-    - How are you feeling today?
-    - Would you like something to drink?
-    - What shall we do this afternoon?
-    - Does anything hurt?
-    - Who do you want to call?
-    - Did you like the soup?
-    - It's time for bed.
-    - Which shirt do you want to wear?
-  basic:
-    - What is your name?
-    - Why do we need sleep?
-    - What is a doctor?
-    - How do I make tea?
-    - Why does it rain?
-    - What is a library?
-    - Is the sun a star?
-    - What should I do if I have a cold?
-    - What do cows eat?
-    - What is a bicycle?
-
-held_out:
-  passages:
     - text: >-
         The ferry to Skarra leaves Port Ellis at 7:15 and takes ninety minutes. A return ticket is £18 for adults, and bicycles
         travel free. Dogs must stay on the upper deck. In winter the boat runs only on Mondays and Thursdays.
@@ -164,6 +123,97 @@ held_out:
         How deep is the lake?: []
         When did the volcano last erupt?: []
         Which country is the lake in?: []
+  titles:
+    - Hello, I was charged twice for my March subscription. Both payments left my account on the 2nd. Please refund one of them.
+    - "Support ticket #4471. Since the update to version 5.2 the app crashes whenever I open the camera. I have a Pixel 7."
+    - "1. Preheat the oven. 2. Slice the leeks and soften them in butter. 3. Add eggs and cheese, pour into the pastry case and bake the tart for 30 minutes."
+    - The council voted 7 to 2 last night to close Harbour Street to cars from June. Shop owners say they were not consulted.
+    - Notes from Tuesday. We agreed to drop support for Python 3.9, and to move the release to the end of the month. Dana will write the announcement.
+    - My parcel says delivered but there is nothing at my door, and the neighbours have not seen it either. Order 88213.
+    - Researchers found that bees exposed to diesel fumes took twice as long to find flowers, because the fumes break down floral scents.
+    - hi i cant log in, the reset email never comes, tried 3 times and checked spam
+    - We stayed four nights. The room was spotless and the staff were kind, but the building work next door started at six every morning.
+    - Dear residents, the water will be off in Block C on 14 May between 8 and 1 while we replace the main valve.
+    - When two threads call flush() at once, the log file ends up with interleaved lines. A lock around the write fixes it.
+    - For sale is a child's bicycle, red, 20 inch wheels, barely used. Collection only from Leeds. £45.
+    - I would like to ask for leave from 4 to 15 August, to attend my brother's wedding in Lisbon. Sam has agreed to cover my shifts.
+    - Quarterly revenue rose 12% on strong demand for heat pumps, though margins narrowed as copper prices climbed.
+    - It would be great if reports could be exported as CSV. Right now I copy every table into a spreadsheet by hand.
+  board:
+    - What do you want for dessert?
+    - Are you cold?
+    - How are you feeling today?
+    - Would you like something to drink?
+    - What shall we do this afternoon?
+    - Does anything hurt?
+    - Who do you want to call?
+    - Did you like the soup?
+    - It's time for bed.
+    - Which shirt do you want to wear?
+  basic:
+    - What is your name?
+    - Why do we need sleep?
+    - What is a doctor?
+    - How do I make tea?
+    - Why does it rain?
+    - What is a library?
+    - Is the sun a star?
+    - What should I do if I have a cold?
+    - What do cows eat?
+    - What is a bicycle?
+
+held_out:
+  passages:
+    - text: >-
+        Flat 4 is let furnished, at £950 a month. The rent covers water but not electricity. Tenants must give two months' notice,
+        and may keep a cat with the landlord's written consent. Bins are collected on Wednesdays from the rear yard.
+      questions:
+        How much notice must I give?: [two months, 2 months]
+        What day is the rubbish taken?: [Wednesday]
+        Which bill is included in the rent?: [water]
+        How big is the deposit?: []
+        What is the landlord's name?: []
+        Is there a parking space?: []
+    - text: >-
+        The Corvin Bridge was opened in 1894, after six years of work. Its designer, Hedda Lund, used steel from Sheffield because
+        local iron was too brittle. It was closed to lorries in 1981, and today carries only trams and people on foot.
+      questions:
+        Who designed the bridge?: [Lund]
+        How long did it take to build?: [six years, 6 years]
+        Where did the steel come from?: [Sheffield]
+        How long is the bridge?: []
+        Which river does it cross?: []
+        Why was it closed to lorries?: []
+    - text: >-
+        The API allows 600 requests a minute for each key. Past that it returns status 429. Keys expire after 90 days, and an
+        administrator can renew them in the dashboard. Uploads may be PNG or JPEG, and are deleted after a week.
+      questions:
+        What happens if I send too many requests?: ["429"]
+        Who can renew a key?: [administrator]
+        How long are uploads kept?: [week]
+        What is the largest file that I can upload?: []
+        How much does a key cost?: []
+        How many keys can I have?: []
+    - text: >-
+        Rovers beat Athletic 3-1 on Saturday in front of 8,400 people. Diallo scored twice before the break. The Athletic keeper was
+        sent off in the 70th minute for handling outside his area. Rovers are now second, and travel to Weston next.
+      questions:
+        Who scored two goals?: [Diallo]
+        What was the attendance?: ["8,400"]
+        Why was the keeper sent off?: [handling, handled]
+        Who scored for Athletic?: []
+        Which team is top of the table?: []
+        What time did the match start?: []
+    - text: >-
+        Sow the seeds indoors in March, 1 cm deep, and keep them at about 20 degrees. Move the plants outside once the last frost
+        has passed. They need full sun and a stake. Pick the pods young, since old ones turn stringy.
+      questions:
+        In which month should I sow?: [March]
+        When can the plants go outdoors?: [frost]
+        Why pick the pods young?: [stringy]
+        How far apart should the plants be?: []
+        How often should I water them?: []
+        How tall do they grow?: []
   titles:
     - Good morning. The invoice you sent shows our old address in Bristol. Could you reissue it with the new one? Our accountant will not accept it otherwise.
     - "Ticket 9920, priority high. The printer on the third floor jams on every double-sided job. Single-sided works."

@@ -56,4 +56,5 @@ def scripted(call):
             return {REPLY[said]: 60, "green": 30}.get(option, 1)
         return float(option == "(end)")
 
-    return system_one(call.body, noul=lambda question: 0.9, weight=weight)
+    yes = 0.1 if "unsaid" in call.body["questions"] else 0.9
+    return system_one(call.body, noul=lambda question: yes, weight=weight)

@@ -263,7 +263,7 @@ def test_a_grounded_reply_names_its_sentence_or_says_that_there_is_none(page, ui
     ask_about_the_sky(page)
     expect(page.locator(".source")).to_have_text("From the context: The sky is blue.")
 
-    ui.model.reply = lambda call: system_one(call.body, noul=lambda question: 0.1)
+    ui.model.reply = lambda call: system_one(call.body, noul=lambda question: 0.9)
     ask(page, "How deep is the sea?")
     last = page.get_by_role("article").last
     expect(last).to_contain_text("The context does not say.")

@@ -58,6 +58,7 @@ def test_the_questions_read_as_recorded():
         "diffuse": few_words | {"frequent": 2, "blanks": 3},
         "spell": {},
         "say": {"lookup_lead": 0, "lookup_rounds": 1},
+        "say --grounded": {"grounded": True, "context": "Cats sleep.", "max_words": 1},
         "title": {"max_words": 2},
     }
     examples = {}
@@ -68,7 +69,7 @@ def test_the_questions_read_as_recorded():
                 Runner(decider).run(PickJob.of("Fly to Oslo", {"destination": "a city"}).task())
             )
         else:
-            compose(Job.of(name, "Do cats sleep?", settings[name]), decider)
+            compose(Job.of(name.split()[0], "Do cats sleep?", settings[name]), decider)
         for request in (each.to_wire() for each in decider.requests):
             for id_, question in request["questions"].items():
                 label = f"{name}: {kind(question)}" + (

@@ -30,7 +30,7 @@ def wanting(*words, enough=0.9):
         place = len(shown[1].split()) if shown else 0
         return 99.0 if option.lower() == [*words, "(end)"][min(place, len(words))] else 0.01
 
-    return {"weight": weight, "noul": lambda question: enough}
+    return {"weight": weight, "noul": lambda question: 1 - enough}
 
 
 def test_a_grounded_reply_names_its_sentence(cli, serve):
@@ -65,7 +65,7 @@ def test_a_long_text_is_answered_from_the_passage_that_says():
 
 @pytest.mark.parametrize("listed", [None, ["Paris", "seven", "10", "pool", "Okoro", "at"]])
 def test_no_name_or_number_is_on_offer_but_the_texts(listed):
-    decider = Scripted(noul=lambda question: 1.0)
+    decider = Scripted(noul=lambda question: 0.0)
     settings = {"context": NOTICE, "grounded": True, "max_words": 1, "vocab": listed}
     compose(Job.of("say", "Do seven or 10 swim in Paris?", settings), decider)
     [page, *_] = (it.questions["next"] for it in decider.requests if "next" in it.questions)
@@ -77,7 +77,7 @@ def test_no_name_or_number_is_on_offer_but_the_texts(listed):
 
 def test_the_real_model_answers_from_a_text():
     reply = decidedly.say(
-        "What does a swim cost?", context=NOTICE, grounded=True, answer_at=0, model="local:small"
+        "What does a swim cost?", context=NOTICE, grounded=True, decline_at=1, model="local:small"
     )
     assert "£4.50" in reply.text
     assert reply.source == "A swim costs £4.50."

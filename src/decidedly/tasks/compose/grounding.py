@@ -5,20 +5,31 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from decidedly.protocol.questions import Noul, Request
+from decidedly.protocol.drafts import Place
+from decidedly.protocol.questions import Noul
 from decidedly.tasks.compose.composer import Brief
 from decidedly.tasks.compose.vocabulary import folded, words_in
 from decidedly.tasks.task import Task
 
-RULE = "Answer from the text alone, in one short, complete sentence."
-EXAMPLES = {
-    "The kiln is fired on Mondays. It takes nine hours to cool.\n\nHow long does it cool for?": (
-        "It takes nine hours to cool."
-    ),
-    "Pears are sold by the crate, and never singly.\n\nCan I buy one pear?": (
-        "No, pears are sold by the crate."
-    ),
+_UNKNOWN = "Unknown"
+_RULE = (
+    "Answer from the text alone, in one short, complete sentence. If the text does not give the "
+    f'answer, reply only "{_UNKNOWN}".'
+)
+_KILN = "The kiln is fired on Mondays by Edda. It then takes nine hours to cool."
+_PEARS = "Pears are sold by the crate, and never singly. The stall shut in June, after a flood."
+_EXAMPLES = {
+    f"{_KILN}\n\nHow long does it cool for?": "It takes nine hours to cool.",
+    f"{_KILN}\n\nHow long does a firing last?": f"{_UNKNOWN}.",
+    f"{_PEARS}\n\nWhat does a crate cost?": f"{_UNKNOWN}.",
+    f"{_PEARS}\n\nCan I buy one pear?": "No, pears are sold by the crate.",
 }
+# Small models judge this far better as a reply than as a question about the text.
+_UNSAID = Place(
+    question=f"Is '{_UNKNOWN}' the right reply, because the last text does not give the answer?",
+    kind="fits",
+    text=_UNKNOWN,
+)
 
 _PASSAGE_CHARS = 1500
 # A stop after an initial or a title ends no sentence, nor does a line that was only wrapped.
@@ -29,13 +40,18 @@ _BREAK = re.compile(
 )
 
 
-def answering_passage(brief: Brief, text: str, answer_at: float) -> Task[str | None]:
+def instructed(brief: Brief) -> Brief:
+    return brief.instructed(_RULE, _EXAMPLES.items())
+
+
+def answering_passage(brief: Brief, text: str, decline_at: float) -> Task[str | None]:
     """The part of the text that is likeliest to answer the question, if any is likely enough."""
-    enough = Noul(instructions=f"Does the text say enough to answer {_standing_alone(brief)}?")
-    passages = list(_passages(text))
-    responses = yield [Request(state=each, questions={"enough": enough}) for each in passages]
-    chances = [response.noul("enough") for response in responses]
-    return passages[chances.index(max(chances))] if max(chances) >= answer_at else None
+    passages, unsaid = list(_passages(text)), {"unsaid": Noul(instructions=_UNSAID.content())}
+    responses = yield [
+        brief.asking(f"{passage}\n\n{brief.question}").request(unsaid) for passage in passages
+    ]
+    doubts = [response.noul("unsaid") for response in responses]
+    return passages[doubts.index(min(doubts))] if min(doubts) < decline_at else None
 
 
 def source_of(reply: str, question: str, passage: str) -> str:
@@ -50,12 +66,6 @@ def source_of(reply: str, question: str, passage: str) -> str:
         return sum(len(it) * (1 + (it in new)) / counts[it] for it in words & (said | asked))
 
     return sentences[held.index(max(held, key=taken))]
-
-
-def _standing_alone(brief: Brief) -> str:
-    """A question such as "And on Sundays?" makes sense only after the one before it."""
-    earlier = [message.content for message in brief.messages[:-1] if message.role == "user"]
-    return f'"{brief.question}"' + (f', asked after "{earlier[-1]}"' if earlier else "")
 
 
 def _sentences(text: str) -> list[str]:

@@ -36,8 +36,8 @@ _PLAIN_EXAMPLES = {
 class SaySettings(WordSettings, frozen=True):
     context: str = Field("", max_length=MAX_CONTEXT_CHARS, description="a text to answer about")
     grounded: bool = Field(False, description="answer only what the context says")
-    answer_at: float = Field(
-        0.4, ge=0, le=1, description="the least chance that the context says, to answer"
+    decline_at: float = Field(
+        0.3, ge=0, le=1, description="the least doubt that the context says, to decline"
     )
     alternatives: int = Field(
         1, ge=1, le=MAX_ALTERNATIVES, description="replies that differ in meaning"
@@ -57,12 +57,12 @@ class SaySettings(WordSettings, frozen=True):
 def say(brief: Brief, settings: SaySettings) -> Task[Outcome]:
     question, context = brief.question, settings.context.strip()
     if settings.grounded:
-        passage = yield from grounding.answering_passage(brief, context, settings.answer_at)
+        brief = grounding.instructed(brief)
+        passage = yield from grounding.answering_passage(brief, context, settings.decline_at)
         if passage is None:
             return Outcome("", (), COMPLETE, answered=False)
         context = passage
         writer = Writer(settings, grounded_page(context, question, settings), _AIM)
-        brief = brief.instructed(grounding.RULE, grounding.EXAMPLES.items())
     else:
         front = reply_page(f"{question}\n{context}", settings)
         # A model keeps to a list far better if it is shown what kind of reply is wanted.
