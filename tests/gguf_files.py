@@ -5,6 +5,7 @@ import json
 import gguf
 import ml_dtypes  # noqa: F401  (it teaches numpy bfloat16)
 import numpy as np
+from filelock import FileLock
 from safetensors.numpy import load_file
 
 from decidedly.engine.store import checkpoint_of
@@ -18,10 +19,11 @@ _EIGHT_BITS = gguf.GGMLQuantizationType.Q8_0
 def gguf_file(size):
     """It is made once, and kept in the cache folder."""
     path = cache_folder() / "gguf" / f"{BUILT_IN[size].partition('/')[2]}-Q8_0.gguf"
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        _write(checkpoint_of(BUILT_IN[size], quietly), path.with_suffix(".partial"))
-        path.with_suffix(".partial").rename(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(path.with_suffix(".lock")):
+        if not path.exists():
+            _write(checkpoint_of(BUILT_IN[size], quietly), path.with_suffix(".partial"))
+            path.with_suffix(".partial").rename(path)
     return path
 
 
