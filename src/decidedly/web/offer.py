@@ -32,7 +32,8 @@ class Offer:
         for model in given:
             if model.back_end.role != "decider":
                 raise InputError(
-                    f"{model.name} gives no probabilities to show; use local:, jev or systemone:."
+                    f"{model.name} gives no probabilities to show; use local:, jev, systemone: or "
+                    "logprobs:."
                 )
         preferred = given[0] if given else connection
         composing, judging = preferred.or_default("compose"), preferred.or_default("judge")
