@@ -10,13 +10,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeAlias, TypeVar
-from weakref import WeakKeyDictionary, WeakValueDictionary
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from decidedly.engine.byte_tokens import CLOSING, CUE, KINDS, ROLES, SIZE, TURN_END
 from decidedly.engine.checkpoint import Floats
-from decidedly.engine.tree import Node
+from decidedly.engine.tree import Node, Nodes
 from decidedly.lockstep import Steps
 
 # An unlisted text is taken to have this share of the faintest listed token's probability, and
@@ -69,19 +69,10 @@ class Outlook:
         return np.asarray(np.minimum(row / self.reached, 1), np.float32)
 
 
-class ByteTree:
+class ByteTree(Nodes):
     def __init__(self) -> None:
-        self.root = Node(None, -1)
+        super().__init__()
         self.outlooks: WeakKeyDictionary[Node, Outlook] = WeakKeyDictionary()
-        self._children: WeakValueDictionary[tuple[int, int], Node] = WeakValueDictionary()
-
-    def extend(self, node: Node, tokens: Sequence[int]) -> Node:
-        for token in tokens:
-            child = self._children.get((id(node), token))
-            if child is None:
-                child = self._children[id(node), token] = Node(node, token)
-            node = child
-        return node
 
     def keep(self, node: Node) -> Node:
         """What is kept between commands is up to the server."""

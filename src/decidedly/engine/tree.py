@@ -47,6 +47,22 @@ class Node:
         return nodes[::-1]
 
 
+class Nodes:
+    """Gives each token sequence one node, for as long as something refers to it."""
+
+    def __init__(self) -> None:
+        self.root = Node(None, -1)
+        self._children: WeakValueDictionary[tuple[int, int], Node] = WeakValueDictionary()
+
+    def extend(self, node: Node, tokens: Sequence[int]) -> Node:
+        for token in tokens:
+            child = self._children.get((id(node), token))
+            if child is None:
+                child = self._children[id(node), token] = Node(node, token)
+            node = child
+        return node
+
+
 class Probe(NamedTuple):
     """Asks for `read(probabilities of the token that follows node)`."""
 
@@ -68,7 +84,7 @@ class Step(NamedTuple):
     costs: Counter[Node]  # how many tokens were computed on the way to each
 
 
-class PrefixTree:
+class PrefixTree(Nodes):
     def __init__(
         self,
         network: Network,
@@ -76,11 +92,10 @@ class PrefixTree:
         first: FirstToken | None = None,
         files: PrefixFiles | None = None,
     ) -> None:
-        self.root = Node(None, -1)
+        super().__init__()
         self.context = context
         self.computed_tokens = 0
         self._network, self._files = network, files
-        self._children: WeakValueDictionary[tuple[int, int], Node] = WeakValueDictionary()
         self._slots: OrderedDict[Node, int] = OrderedDict()
         self._free = list(reversed(range(network.slots)))
         self._rows: LRUCache[Node, Floats] = LRUCache(_KEPT_ROWS)
@@ -95,12 +110,7 @@ class PrefixTree:
                 f"The state and one question need {length:,} tokens or more; this model holds "
                 f"{self.context:,}. Shorten the text."
             )
-        for token in tokens:
-            child = self._children.get((id(node), token))
-            if child is None:
-                child = self._children[id(node), token] = Node(node, token)
-            node = child
-        return node
+        return super().extend(node, tokens)
 
     def keep(self, node: Node) -> Node:
         """Share a prefix with later commands, through the disk. It must hold no part of a state.
