@@ -61,10 +61,9 @@ def test_history_reaches_the_model():
         {"role": "user", "content": "My dog is called Biscuit."},
         {"role": "assistant", "content": "That is a good name."},
     ]
-    assert (
-        "Biscuit"
-        in decidedly.say("What is my dog called?", history=history, model="local:small").text
-    )
+    # Left to open the reply, the small model repeats its last one.
+    asked = {"history": history, "prefix": "Your dog is called", "model": "local:small"}
+    assert "Biscuit" in decidedly.say("What is my dog called?", **asked).text
 
 
 @pytest.mark.parametrize("composer", ["say", "talk", "diffuse"])

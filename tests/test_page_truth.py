@@ -44,10 +44,9 @@ def filling_every_other_blank(call):
     words = ["the", "sky", "is", "blue"]
 
     def weight(question, option):
-        [name] = [name for name, it in call.body["questions"].items() if it is question]
-        if not name.startswith("fill"):
+        if question["instructions"]["kind"] != "fill":
             return 1
-        place = int(name.split()[1])
+        place = len(question["instructions"]["before"].split())
         return (900 if place % 2 else 50) if option == words[place] else 1
 
     return system_one(call.body, noul=lambda question: 0.0, weight=weight)

@@ -12,7 +12,7 @@ import typesafe_sdk as sdk
 from exams import SAMPLES, saved
 from lessons import QUESTIONS, TEAM, TICKETS, UNSEEN, table
 from page_server import running_ui
-from test_server import serving
+from served import serving
 from tickets import reader, written
 
 import decidedly
@@ -99,7 +99,7 @@ def test_an_sdk_program_gets_taught_answers_and_plain_ones_from_serve():
         "b": sdk.Noul(instructions=wet["instructions"]),
     }
     with (
-        serving(*WITH) as server,
+        serving(*WITH, "--model", "local:small") as server,
         sdk.TypeSafeClient(api_key="k", base_url=str(server.base_url)) as client,
     ):
         answers = client.system_one(state=text, questions=questions, timeout=120).answers
