@@ -99,4 +99,5 @@ def test_say_reads_its_context_from_a_pipe_or_a_file(serve, flags):
         "say", "Which festival?", "--max-words", "1", *flags, *server.flags, input=piped
     )
     assert result.stdout == "Zorblatt\n"  # cut at one word, so without a closing mark
-    assert notes in server.calls[0].body["state"]["messages"][-1]["content"]
+    asked = next(call.body for call in server.calls if "next" in call.body["questions"])
+    assert notes in asked["state"]["messages"][-1]["content"]
