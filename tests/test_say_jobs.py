@@ -75,6 +75,12 @@ def test_no_name_or_number_is_on_offer_but_the_texts(listed):
     assert {it for it in offered if re.search(r"[\d…]", it)} <= {"9:30", "£4.50"}
 
 
+def test_a_number_that_looks_like_a_lists_can_be_the_answer():
+    settings = {"context": "Seats: 12. Doors: 4. It is red.", "grounded": True}
+    reply = compose(Job.of("say", "How many seats?", settings), Scripted(**wanting("12")))
+    assert (reply.text, reply.source) == ("12.", "Seats: 12.")
+
+
 def test_the_real_model_answers_from_a_text():
     reply = decidedly.say(
         "What does a swim cost?", context=NOTICE, grounded=True, decline_at=1, model="local:small"

@@ -27,6 +27,7 @@ _INITIALS = [f"{letter}." for letter in "abcdefghijklmnopqrstuvwxyz"]
 _NAMELESS_WORDS = 120
 _ENGLISH_LINKS = "yes because cannot should must may does did before until during while"
 _NUMBER_LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pt")
+_LIST_NUMBER = re.compile(r"(^|(?<=[.:]) )\s*\d{1,2}[.)](?= )", re.MULTILINE)
 
 
 def reply_page(source: str, settings: WordSettings) -> Page:
@@ -46,7 +47,7 @@ def title_page(text: str, settings: WordSettings) -> Page:
     if settings.listed:
         return _listed_page(text, settings.listed, settings)
     words = frequent_words(settings.vocabulary_size, settings.language)
-    own = distinct(word.removesuffix(".") for word in _quotable(text))
+    own = distinct(word.removesuffix(".") for word in _quotable(_LIST_NUMBER.sub("\n", text)))
     return _page(_commonest_first(own, text), words, settings)
 
 
@@ -103,8 +104,7 @@ def _commonest_first(words: Sequence[str], source: str) -> list[str]:
 
 
 def _quotable(text: str) -> tuple[str, ...]:
-    """A text's words, where a number keeps its sign and unit. A list's numbering is left out."""
-    text = re.sub(r"(^|(?<=[.:]) )\s*\d{1,2}[.)](?= )", "\n", text, flags=re.MULTILINE)
+    """A text's words, where a number keeps its sign and unit."""
     figures = [it for it in as_typed(text) if re.search(r"\d", it) and len(it) <= MAX_WORD_CHARS]
     return distinct([*(it for it in own_words(text) if not re.search(r"\d", it)), *figures])
 
