@@ -2,7 +2,6 @@
 
 import json
 import random
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -11,7 +10,6 @@ from probing import PASSAGE, TRANSFORMERS_LOGPROBS, mean_kl, rows_after, rows_al
 
 from decidedly.engine import threads, tree
 from decidedly.engine.engine import Engine
-from decidedly.engine.int8 import quantised_weights
 from decidedly.engine.network import Halt, HaltedError
 from decidedly.engine.scorer import Branch
 from decidedly.engine.tree import Probe
@@ -82,9 +80,6 @@ def test_an_answer_does_not_depend_on_its_neighbours_or_on_history(tuned, monkey
 def test_a_row_keeps_its_bits_in_any_tree_pass_size_cache_or_thread_count(tmp_path, monkeypatch):
     source = str(tiny_checkpoint(tmp_path / "tiny"))
     monkeypatch.setenv("DECIDEDLY_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(threads, "_WORTH_A_THREAD", 1)
-    pool = ThreadPoolExecutor(3)
-    monkeypatch.setattr(threads, "_pool", lambda: pool)
     chance = random.Random(0)
     sequences = [[1]]
     for _ in range(40):
@@ -93,7 +88,8 @@ def test_a_row_keeps_its_bits_in_any_tree_pass_size_cache_or_thread_count(tmp_pa
 
     def rows(order, pass_tokens, slots, thread_count):
         monkeypatch.setattr(tree, "PASS_TOKENS", pass_tokens)
-        monkeypatch.setattr(threads, "thread_count", lambda: thread_count)
+        team = threads.Team(thread_count, part_size=1)
+        monkeypatch.setattr(threads, "_team", lambda: team)
         engine = Engine(source, cache_slots=slots)
         nodes = [engine.scorer.tree.extend(engine.scorer.tree.root, sequences[i]) for i in order]
         return rows_after(engine, nodes)[np.argsort(order)]
@@ -101,15 +97,6 @@ def test_a_row_keeps_its_bits_in_any_tree_pass_size_cache_or_thread_count(tmp_pa
     expected = rows(range(41), 1, None, 1)
     for setting in [(256, None, 1), (7, 130, 2), (100, 200, 3)]:
         assert np.array_equal(rows(chance.sample(range(41), 41), *setting), expected)
-
-
-def test_no_pair_of_weights_can_saturate_a_cpu_without_vnni():
-    chance = np.random.default_rng(0)
-    weights, inputs = chance.standard_normal((2, 200, 192), np.float32)
-    levels, _ = quantised_weights(weights, np.zeros(200, np.float32), inputs)
-    pairs = levels.astype(int).reshape(200, -1, 2)
-    worst = 255 * np.maximum(pairs.clip(min=0).sum(axis=2), -pairs.clip(max=0).sum(axis=2))
-    assert 32_000 < worst.max() < 2**15
 
 
 def test_requests_at_once_share_passes_and_fail_alone(tuned, monkeypatch):

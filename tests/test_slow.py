@@ -35,18 +35,25 @@ def python(script, *launcher):
 @pytest.mark.skipif(
     platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"), reason="needs qemu-x86_64"
 )
-def test_without_vnni_int8_is_as_close_to_float32():
+@pytest.mark.parametrize("cpu", ["Haswell", "Nehalem"])
+def test_on_an_older_cpu_int8_is_as_close_to_float32(cpu):
     text = PASSAGE[:80]
     reference = rows_along(Engine(SMALL, "float32"), text)
     python(
         f"""
-import numpy, probing
+import numpy, probing, products
 from decidedly.engine.engine import Engine
+products.check_products()
 numpy.save("rows.npy", probing.rows_along(Engine({SMALL!r}), {text!r}))
 """,
-        *["qemu-x86_64", "-cpu", "Haswell", sys.executable],
+        *["qemu-x86_64", "-cpu", cpu, sys.executable],
     )
     assert mean_kl(reference, np.load("rows.npy")) < 0.005
+
+
+def test_products_are_exact_with_no_special_instruction(monkeypatch):
+    monkeypatch.setenv("NUMBA_CPU_NAME", "generic")
+    python("import products; products.check_products()")
 
 
 def test_8000_tokens_fit_in_bounded_memory():

@@ -3,58 +3,60 @@
 import numpy as np
 
 from decidedly.engine.checkpoint import Floats
-from decidedly.engine.kernels import compiled_for_rows, exp
-from decidedly.engine.threads import spread
+from decidedly.engine.kernels import compiled, exp, inner
+from decidedly.engine.lanes import sum_of
+from decidedly.engine.threads import Board, share, spread
 
 
-def normed(x: Floats, gain: Floats, epsilon: float) -> Floats:
+@compiled
+def normed(board: Board, x: Floats, gain: Floats, epsilon: float) -> Floats:
     """Root-mean-square normalisation."""
     out = np.empty_like(x)
-    spread(_norm, x.size // 2, x, gain, epsilon, out)
+    spread(board, _norm, x.size // 2, (x, gain, epsilon, out))
     return out
 
 
-def gated(x: Floats) -> Floats:
+@compiled
+def gated(board: Board, x: Floats) -> Floats:
     """The SiLU of each row's first half, times its second half."""
     out = np.empty((len(x), x.shape[1] // 2), np.float32)
-    spread(_gate, x.size, x, out)
+    spread(board, _gate, x.size // 2, (x, out))
     return out
 
 
-def softmax(logits: Floats) -> Floats:
-    """In place."""
-    spread(_softmax, 2 * logits.size, logits, logits.max(axis=1))
-    return logits
+@compiled
+def softmax(board: Board, logits: Floats, tops: Floats) -> None:
+    """In place, given each row's greatest."""
+    spread(board, _softmax, logits.size, (logits, tops))
 
 
-@compiled_for_rows
+@inner
 def _norm(part: int, parts: int, x: Floats, gain: Floats, epsilon: float, out: Floats) -> None:
     width = x.shape[1]
-    for row in range(part, len(x), parts):
-        squares = np.float32(0)
+    for row in share(part, parts, len(x)):
         for i in range(width):
-            squares += x[row, i] * x[row, i]
-        factor = np.float32(1 / np.sqrt(squares / width + epsilon))
+            out[row, i] = x[row, i] * x[row, i]
+        factor = np.float32(1 / np.sqrt(sum_of(out[row]) / width + epsilon))
         for i in range(width):
             out[row, i] = x[row, i] * factor * gain[i]
 
 
-@compiled_for_rows
+@inner
 def _gate(part: int, parts: int, x: Floats, out: Floats) -> None:
     width, one = out.shape[1], np.float32(1)
-    for row in range(part, len(x), parts):
+    for row in share(part, parts, len(x)):
         gates, values, results = x[row, :width], x[row, width:], out[row]
         for i in range(width):
             small = exp(-abs(gates[i]))
             results[i] = gates[i] * (one if gates[i] > 0 else small) / (one + small) * values[i]
 
 
-@compiled_for_rows
+@inner
 def _softmax(part: int, parts: int, logits: Floats, tops: Floats) -> None:
-    for row in range(part, len(logits), parts):
-        values, top, total = logits[row], tops[row], np.float32(0)
+    for row in share(part, parts, len(logits)):
+        values, top = logits[row], tops[row]
         for i in range(len(values)):
             values[i] = exp(values[i] - top)
-            total += values[i]
+        factor = np.float32(1) / sum_of(values)
         for i in range(len(values)):
-            values[i] *= np.float32(1) / total
+            values[i] *= factor

@@ -12,26 +12,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from decidedly.engine.checkpoint import Floats
-from decidedly.engine.kernels import compiled, peak
-from decidedly.engine.threads import spread
+from decidedly.engine.dots import DOT
+from decidedly.engine.kernels import compiled, inner, padded, peak
+from decidedly.engine.matmuls import PANEL, Panels, in_panels, multiply
+from decidedly.engine.threads import Board, share, spread, team
 
-ZERO_POINT = 128
+_ZERO_POINT = DOT.zero_point
 _TOP_LEVEL = 127
 _HADAMARD_STAGES = 6
 
 
-class Scaling(NamedTuple):
-    """What stands on either side of the integer product."""
+class Projection(NamedTuple):
+    panels: Panels
+    weight_sums: NDArray[np.int32]  # of each output
+    means_and_factors: Floats  # of each input
+    scales_and_biases: Floats  # of each output
+    outputs: NDArray[np.int64]  # how many, without those that fill up the last tile
 
-    input_means: Floats
-    input_factors: Floats
-    output_scales: Floats
-    bias: Floats
+    def __call__(self, x: Floats) -> Floats:
+        return _project(team(), x, *self)
 
 
-def quantised_weights(
-    weights: Floats, bias: Floats, inputs: Floats
-) -> tuple[NDArray[np.int8], Scaling]:
+def quantised(weights: Floats, bias: Floats, inputs: Floats) -> Projection:
     """`inputs` are a sample of the rows that the weights will meet."""
     means, variances = inputs.mean(axis=0), inputs.var(axis=0)
     squares = np.einsum("ij,ij->j", weights, weights)
@@ -40,24 +42,46 @@ def quantised_weights(
     squares += 0.01 * squares.mean() + 1e-12
     stretch = (variances / squares) ** 0.25
     levels, scales = np.empty(weights.shape, np.int8), np.empty(len(weights), np.float32)
-    spread(_quantise_weights, weights.size, weights, stretch, levels, scales)
-    return levels, Scaling(means, 1 / stretch, scales, bias + weights @ means)
-
-
-def quantised_input(x: Floats, scaling: Scaling) -> tuple[NDArray[np.uint8], Floats]:
-    levels, scales = np.empty(x.shape, np.uint8), np.empty(len(x), np.float32)
-    means, factors = scaling.input_means, scaling.input_factors
-    spread(_quantise_input, 2 * x.size, x, means, factors, levels, scales)
-    return levels, scales
-
-
-def restored(products: NDArray[np.int32], scales: Floats, scaling: Scaling) -> Floats:
-    """The projection's output, in the products' own memory."""
-    spread(_restore, products.size // 2, products, scales, scaling.output_scales, scaling.bias)
-    return products.view(np.float32)
+    _quantise_all_weights(team(), weights, stretch, levels, scales)
+    panels = in_panels(levels)
+    filling = 0, len(panels) * PANEL - len(levels)
+    return Projection(
+        panels,
+        np.pad(levels.sum(axis=1, dtype=np.int32), filling),
+        np.stack([means, 1 / stretch]),
+        np.pad([scales, bias + weights @ means], [(0, 0), filling]),
+        np.array(len(levels)),
+    )
 
 
 @compiled
+def _quantise_all_weights(
+    board: Board, weights: Floats, stretch: Floats, out: NDArray[np.int8], scales: Floats
+) -> None:
+    spread(board, _quantise_weights, weights.size, (weights, stretch, out, scales))
+
+
+@compiled
+def _project(
+    board: Board,
+    x: Floats,
+    panels: Panels,
+    weight_sums: NDArray[np.int32],
+    means_and_factors: Floats,
+    scales_and_biases: Floats,
+    outputs: NDArray[np.int64],
+) -> Floats:
+    # Rows a power of two apart would compete for the same few lines of the CPU's cache.
+    levels = np.empty((len(x), padded(x.shape[1], 128) + 64), np.uint8)
+    scales, out = np.empty(len(x), np.float32), np.empty((len(x), len(weight_sums)), np.float32)
+    means, factors = means_and_factors[0], means_and_factors[1]
+    spread(board, _quantise_input, x.size, (x, means, factors, levels, scales))
+    arrays = levels.view(np.int32), scales, panels, weight_sums, scales_and_biases, out
+    spread(board, multiply, len(x) * panels.size, arrays)
+    return out if outputs.item() == out.shape[1] else out[:, : outputs.item()].copy()
+
+
+@inner
 def _rotate(row: Floats, spare: Floats) -> int:
     """A fast Hadamard transform in place. Gives how much it multiplies a dot product by."""
     if len(row) % 2:
@@ -69,20 +93,20 @@ def _rotate(row: Floats, spare: Floats) -> int:
     return 1 << _HADAMARD_STAGES
 
 
-@compiled
+@inner
 def _sums_and_differences(left: Floats, right: Floats, out: Floats) -> None:
     for i in range(len(left)):
         a, b = left[i], right[i]
         out[2 * i], out[2 * i + 1] = a + b, a - b
 
 
-@compiled
+@inner
 def _quantise_weights(
     part: int, parts: int, weights: Floats, stretch: Floats, out: NDArray[np.int8], scales: Floats
 ) -> None:
     row, spare = np.empty_like(stretch), np.empty_like(stretch)
     pairs = spare[: len(spare) // 2]
-    for output in range(part, len(weights), parts):
+    for output in share(part, parts, len(weights)):
         for i in range(len(row)):
             row[i] = weights[output, i] * stretch[i]
         gain = _rotate(row, spare)
@@ -95,7 +119,7 @@ def _quantise_weights(
             out[output, i] = np.int32(np.rint(row[i] / scale))
 
 
-@compiled
+@inner
 def _quantise_input(
     part: int,
     parts: int,
@@ -106,21 +130,11 @@ def _quantise_input(
     scales: Floats,
 ) -> None:
     row, spare = np.empty_like(means), np.empty_like(means)
-    for token in range(part, len(x), parts):
+    for token in share(part, parts, len(x)):
         for i in range(len(row)):
             row[i] = (x[token, i] - means[i]) * factors[i]
         _rotate(row, spare)
         scales[token] = peak(row) / np.float32(_TOP_LEVEL)
         factor = np.float32(1) / scales[token]
         for i in range(len(row)):
-            out[token, i] = np.int32(np.rint(row[i] * factor)) + ZERO_POINT
-
-
-@compiled
-def _restore(
-    part: int, parts: int, products: NDArray[np.int32], scales: Floats, widths: Floats, bias: Floats
-) -> None:
-    for token in range(part, len(products), parts):
-        row, scale = products[token], scales[token]
-        for i in range(len(row)):
-            row[i] = np.float32(np.float32(row[i]) * scale * widths[i] + bias[i]).view(np.int32)
+            out[token, i] = np.int32(np.rint(row[i] * factor)) + _ZERO_POINT

@@ -1,128 +1,126 @@
-"""A model's integer matmuls, which ONNX Runtime does with the best instructions that a CPU has.
+"""The integer matmul, which takes nearly all of a pass's time.
 
-They make one graph, so that they share one pool of threads. Nested `If`s choose among them.
+Weights lie in panels of 16 outputs, in the order that they are read, so every CPU runs straight
+from the same mapped file. A tile of tokens and outputs keeps its sums in registers throughout.
 """
 
-import mmap
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING
+from itertools import product
+from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
 from numpy.typing import NDArray
 
-from decidedly.engine.int8 import ZERO_POINT
-from decidedly.engine.runtime import open_session, ort
+from decidedly.engine.checkpoint import Floats
+from decidedly.engine.dots import DOT
+from decidedly.engine.kernels import address_of, inner, instruction, prefetch, repeated
+from decidedly.engine.threads import share
 
-if TYPE_CHECKING:
-    import onnx
+# Panel, run of four inputs, output. A word holds the four weights.
+Panels = NDArray[np.int32]
 
-_GRAPH = "matmuls.onnx"
-_WEIGHTS = "matmuls.weights"
-# Page-aligned weights can be mapped instead of copied.
-_PAGE = 4096
-
-
-class Matmuls:
-    def __init__(self, folder: Path, shapes: Sequence[tuple[int, int]]) -> None:
-        """`shapes` gives each matmul's inputs and outputs, in the order that they were added."""
-        with (folder / _WEIGHTS).open("rb") as file:
-            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        self._matrices, offset = {}, 0
-        for index, shape in enumerate(shapes):
-            matrix = np.ndarray(shape, np.int8, mapped, offset)
-            self._matrices[f"w{index}"] = ort.OrtValue.ortvalue_from_numpy(matrix)
-            offset += matrix.size + -matrix.size % _PAGE
-        with _letting_go(mapped):
-            self._session = open_session(folder / _GRAPH, self._matrices)
-
-    def product(self, index: NDArray[np.int64], levels: NDArray[np.uint8]) -> NDArray[np.int32]:
-        products: NDArray[np.int32]
-        [products] = self._session.run(["y"], {"index": index, "x": levels})
-        return products
+PANEL = 16
+OUTPUTS_MULTIPLE = 32  # of every CPU's tile
+_TILE_TOKENS, _TILE_OUTPUTS = DOT.tile
+_RUNS_AHEAD = 32
+_SUMS, _FLOATS = (ir.VectorType(kind, DOT.lanes) for kind in (ir.IntType(32), ir.FloatType()))
 
 
-class MatmulWriter:
-    """Streams each matrix to disk as it comes, so that a build never holds the whole model."""
+def in_panels(levels: NDArray[np.int8]) -> Panels:
+    """Takes a row for each output. Zeros fill up the last run and the last tile."""
+    outputs, inputs = levels.shape
+    words = np.pad(levels, [(0, -outputs % OUTPUTS_MULTIPLE), (0, -inputs % 4)]).view(np.int32)
+    return np.ascontiguousarray(words.reshape(-1, PANEL, words.shape[1]).swapaxes(1, 2))
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._matrices: list[onnx.TensorProto] = []
 
-    def add(self, levels: NDArray[np.int8]) -> int:
-        """Takes a row for each output, and gives the matmul's index."""
-        from onnx import TensorProto
+@inner
+def multiply(
+    part: int,
+    parts: int,
+    inputs: NDArray[np.int32],
+    input_scales: Floats,
+    panels: Panels,
+    weight_sums: NDArray[np.int32],
+    scales_and_biases: Floats,
+    out: Floats,
+) -> None:
+    """`out = (inputs - zero point) @ weights.T * input scale * output scale + bias`."""
+    for column in share(part, parts, out.shape[1] // _TILE_OUTPUTS):
+        for token in range(0, len(out), _TILE_TOKENS):
+            arrays = inputs, input_scales, panels, weight_sums, scales_and_biases, out
+            _tile(arrays, token, min(_TILE_TOKENS, len(out) - token), column * _TILE_OUTPUTS)
 
-        matrix = TensorProto(
-            name=f"w{len(self._matrices)}",
-            dims=levels.shape[::-1],
-            data_type=TensorProto.INT8,
-            data_location=TensorProto.EXTERNAL,
+
+@instruction
+def _tile(_: Any, arrays: Any, token: Any, tokens: Any, output: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        packed, token, tokens, output = values
+        tile = _Tile(context, builder, arrays, packed)
+        for height in range(1, _TILE_TOKENS + 1):  # unrolled code for each, so none is padded
+            with builder.if_then(builder.icmp_signed("==", tokens, tokens.type(height))):
+                rows = [builder.add(token, token.type(row)) for row in range(height)]
+                offsets = range(0, _TILE_OUTPUTS, DOT.lanes)
+                tile.emit(rows, [builder.add(output, output.type(it)) for it in offsets])
+
+    return types.void(arrays, types.intp, types.intp, types.intp), emit
+
+
+class _Tile:
+    """Writes the machine code for some tokens and some vectors of outputs."""
+
+    def __init__(self, context: Any, builder: Any, kinds: Any, packed: Any) -> None:
+        self._context, self._builder = context, builder
+        arrays = zip(kinds, cgutils.unpack_tuple(builder, packed), strict=True)
+        self._inputs, self._input_scales, self._panels, self._sums, self._ends, self._out = arrays
+
+    def emit(self, tokens: list[Any], outputs: list[Any]) -> None:
+        builder = self._builder
+        sums = {}
+        for token, output in product(tokens, outputs):
+            start = builder.mul(self._load(_SUMS, self._sums, output), _SUMS(-DOT.zero_point))
+            sums[token, output] = cgutils.alloca_once_value(builder, start)
+        kind, panels = self._panels
+        shape = self._context.make_array(kind)(self._context, builder, panels).shape
+        with cgutils.for_range(builder, builder.extract_value(shape, 1)) as loop:
+            ahead = builder.add(loop.index, loop.index.type(_RUNS_AHEAD))
+            for output in outputs[:: PANEL // DOT.lanes]:
+                prefetch(builder, self._address(*self._run(output, ahead)))
+            weights = {it: self._load(_SUMS, *self._run(it, loop.index)) for it in outputs}
+            for token in tokens:
+                four = self._repeated(self._inputs, token, loop.index)
+                for output in outputs:
+                    total = sums[token, output]
+                    builder.store(
+                        DOT.emit(builder, builder.load(total), four, weights[output]), total
+                    )
+        for (token, output), total in sums.items():
+            self._finish(token, output, builder.load(total))
+
+    def _run(self, output: Any, run: Any) -> tuple[Any, ...]:
+        """Where an output's weights for a run of inputs are."""
+        width = output.type(PANEL)
+        return (
+            self._panels,
+            self._builder.udiv(output, width),
+            run,
+            self._builder.urem(output, width),
         )
-        with (self._folder / _WEIGHTS).open("ab") as file:
-            file.write(bytes(-file.tell() % _PAGE))
-            place = {"location": _WEIGHTS, "offset": file.tell(), "length": levels.nbytes}
-            file.write(_transposed(levels).data)
-        for key, value in place.items():
-            matrix.external_data.add(key=key, value=str(value))
-        self._matrices.append(matrix)
-        return len(self._matrices) - 1
 
-    def save(self) -> None:
-        from onnx import TensorProto, helper
+    def _finish(self, token: Any, output: Any, total: Any) -> None:
+        builder = self._builder
+        scale, bias = (self._load(_FLOATS, self._ends, output.type(it), output) for it in (0, 1))
+        input_scale = self._repeated(self._input_scales, token)
+        scaled = builder.fmul(builder.fmul(builder.sitofp(total, _FLOATS), input_scale), scale)
+        address = builder.bitcast(self._address(self._out, token, output), _FLOATS.as_pointer())
+        builder.store(builder.fadd(scaled, bias), address, align=4)
 
-        graph = _choice(self._matrices, 0, "y")
-        graph.input.append(helper.make_tensor_value_info("index", TensorProto.INT64, []))
-        graph.input.append(helper.make_tensor_value_info("x", TensorProto.UINT8, [None, None]))
-        opsets = [helper.make_opsetid("", 23)]
-        model = helper.make_model(graph, opset_imports=opsets, ir_version=10)
-        (self._folder / _GRAPH).write_bytes(model.SerializeToString())
+    def _address(self, array: Any, *indices: Any) -> Any:
+        return address_of(self._context, self._builder, *array, *indices)
 
+    def _load(self, vector: Any, *place: Any) -> Any:
+        address = self._builder.bitcast(self._address(*place), vector.as_pointer())
+        return self._builder.load(address, align=4)
 
-@contextmanager
-def _letting_go(mapped: mmap.mmap) -> Iterator[None]:
-    """The runtime copies each matrix into its own layout, but under an `If` it never unmaps the
-    original. Left resident, the pages that it has read would double the process's memory."""
-    loaded = threading.Event()
-
-    def let_go() -> None:
-        finished = not hasattr(mapped, "madvise")
-        while not finished:
-            finished = loaded.wait(0.05)
-            mapped.madvise(mmap.MADV_DONTNEED)
-
-    thread = threading.Thread(target=let_go)
-    thread.start()
-    try:
-        yield
-    finally:
-        loaded.set()
-        thread.join()
-
-
-def _transposed(levels: NDArray[np.int8]) -> NDArray[np.int8]:
-    out = np.empty(levels.shape[::-1], np.int8)
-    for start in range(0, len(levels), 64):  # in strips that stay in the CPU's cache
-        out[:, start : start + 64] = levels[start : start + 64].T
-    return out
-
-
-def _choice(matrices: Sequence["onnx.TensorProto"], first: int, name: str) -> "onnx.GraphProto":
-    from onnx import TensorProto, helper
-
-    if half := len(matrices) // 2:
-        constants = [helper.make_tensor(f"{name}.half", TensorProto.INT64, [], [first + half])]
-        below = _choice(matrices[:half], first, f"{name}0")
-        above = _choice(matrices[half:], first + half, f"{name}1")
-        nodes = [
-            helper.make_node("Less", ["index", f"{name}.half"], [f"{name}.below"]),
-            helper.make_node("If", [f"{name}.below"], [name], then_branch=below, else_branch=above),
-        ]
-    else:
-        zero = helper.make_tensor(f"{name}.zero", TensorProto.UINT8, [], [ZERO_POINT])
-        constants = [matrices[0], zero]
-        nodes = [helper.make_node("MatMulInteger", ["x", matrices[0].name, zero.name], [name])]
-    output = helper.make_tensor_value_info(name, TensorProto.INT32, None)
-    return helper.make_graph(nodes, name, [], [output], constants)
+    def _repeated(self, *place: Any) -> Any:
+        return repeated(self._builder, self._builder.load(self._address(*place)), DOT.lanes)

@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from decidedly.engine.activations import gated, normed, softmax
-from decidedly.engine.attention import PAGE, Indices, LayerCache, Layout, attend
+from decidedly.engine.attention import PAGE, Indices, Layout, attend
 from decidedly.engine.checkpoint import Floats, Shape
+from decidedly.engine.lanes import LANES
 from decidedly.engine.parameters import HEAD, Parameters
+from decidedly.engine.threads import team
 
 
 class HaltedError(Exception):
@@ -49,7 +51,7 @@ class Network:
         self._frequencies = shape.rotary_frequencies()
         # Memory is claimed only as slots are first written.
         pages = (layers, -(-slots // PAGE), 2 * shape.kv_heads, PAGE)
-        self._levels = np.empty((*pages, shape.head_size), cache_type)
+        self._levels = np.zeros((*pages, -(-shape.head_size // LANES) * LANES), cache_type)
         self._scales = np.empty(pages, np.float32)
         self._hidden = np.empty((slots, shape.hidden_size), np.float32)
 
@@ -75,7 +77,9 @@ class Network:
 
     def next_token_probabilities(self, slots: Sequence[int]) -> Floats:
         x = self._normed(self.hidden(slots), "model.norm")
-        return softmax(self._parameters.project(x, HEAD))
+        logits = self._parameters.project(x, HEAD)
+        softmax(team(), logits, logits.max(axis=1))
+        return logits
 
     def copy_out(self, slots: Sequence[int]) -> Computed:
         where = _in_pages(slots)
@@ -98,17 +102,17 @@ class Network:
             for part, norm in ((queries, "q_norm"), (keys, "k_norm")):
                 rows = np.ascontiguousarray(part).reshape(-1, shape.head_size)
                 part[:] = self._normed(rows, f"{name}.{norm}").reshape(part.shape)
-        cache = LayerCache(self._levels[layer], self._scales[layer])
-        return project(attend(heads, turns, layout, cache), f"{name}.o_proj")
+        gathered = attend(team(), heads, turns, *layout, self._levels[layer], self._scales[layer])
+        return project(gathered, f"{name}.o_proj")
 
     def _feed_forward(self, x: Floats, layer: int) -> Floats:
         name, project = f"model.layers.{layer}.mlp", self._parameters.project
         x = self._normed(x, f"model.layers.{layer}.post_attention_layernorm")
-        x = gated(project(x, f"{name}.gate_proj", f"{name}.up_proj"))
+        x = gated(team(), project(x, f"{name}.gate_proj", f"{name}.up_proj"))
         return project(x, f"{name}.down_proj")
 
     def _normed(self, x: Floats, name: str) -> Floats:
-        return normed(x, self._parameters.gain(name), self._shape.rms_norm_eps)
+        return normed(team(), x, self._parameters.gain(name), self._shape.rms_norm_eps)
 
 
 def _turns(angles: NDArray[np.float64]) -> Floats:

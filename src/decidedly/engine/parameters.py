@@ -11,12 +11,12 @@ from safetensors.numpy import load_file, save
 
 from decidedly.engine import int8
 from decidedly.engine.checkpoint import Floats, Weights
-from decidedly.engine.matmuls import Matmuls, MatmulWriter
 
 HEAD = "lm_head"
 _TABLE = "model.embed_tokens.weight"
 _TABLE_FILE = "embeddings.npy"
 _VECTORS_FILE = "vectors.safetensors"
+_PANELS_FILE = "panels.bin"
 
 
 class Parameters(Protocol):
@@ -53,7 +53,6 @@ class Quantiser:
 
     def __init__(self, weights: Weights, folder: Path) -> None:
         self._weights, self._folder = weights, folder
-        self._matmuls = MatmulWriter(folder)
         self._vectors: dict[str, NDArray[Any]] = {}
 
     def embedded(self, tokens: Sequence[int]) -> Floats:
@@ -70,13 +69,16 @@ class Quantiser:
         if names == (HEAD,):
             matrix -= matrix.mean(axis=0)  # softmax ignores it, so int8 should not spend bits on it
         # The first token is like no other, and never goes through int8.
-        levels, scaling = int8.quantised_weights(matrix, bias, x[1:])
-        parts = {"index": np.array(self._matmuls.add(levels)), **scaling._asdict()}
+        parts = int8.quantised(matrix, bias, x[1:])._asdict()
+        # Straight to disk, so that a build never holds the whole model.
+        with (self._folder / _PANELS_FILE).open("ab") as file:
+            panels = parts.pop("panels")
+            parts["place"] = np.array([file.tell(), *panels.shape])
+            file.write(panels.data)
         self._vectors |= {f"{names[0]}:{part}": vector for part, vector in parts.items()}
         return np.asarray(x @ matrix.T + bias)
 
     def save(self) -> None:
-        self._matmuls.save()
         (self._folder / _VECTORS_FILE).write_bytes(save(self._vectors))
 
 
@@ -85,16 +87,11 @@ class Quantised:
 
     def __init__(self, folder: Path) -> None:
         self._table = np.load(folder / _TABLE_FILE, mmap_mode="r")
-        self._vectors = vectors = load_file(folder / _VECTORS_FILE)
-        self._projections = {
-            name: (
-                vectors[f"{name}:index"],
-                int8.Scaling(*(vectors[f"{name}:{part}"] for part in int8.Scaling._fields)),
-            )
-            for name in {key.partition(":")[0] for key in vectors if ":" in key}
-        }
-        in_order = sorted(self._projections.values(), key=lambda each: int(each[0]))
-        self._matmuls = Matmuls(folder, [(len(it.input_means), len(it.bias)) for _, it in in_order])
+        self._vectors = load_file(folder / _VECTORS_FILE)
+        # Mapped, so loading copies nothing, and processes share one model's memory.
+        self._mapped = np.memmap(folder / _PANELS_FILE, mode="r")
+        names = (key.removesuffix(":place") for key in self._vectors if key.endswith(":place"))
+        self._projections = {name: self._projection(name) for name in names}
 
     def embedded(self, tokens: Sequence[int]) -> Floats:
         return np.asarray(self._table[tokens], np.float32)
@@ -103,9 +100,12 @@ class Quantised:
         return self._vectors[name]
 
     def project(self, x: Floats, *names: str) -> Floats:
-        index, scaling = self._projections[names[0]]
-        levels, scales = int8.quantised_input(x, scaling)
-        return int8.restored(self._matmuls.product(index, levels), scales, scaling)
+        return self._projections[names[0]](x)
+
+    def _projection(self, name: str) -> int8.Projection:
+        offset, *shape = self._vectors[f"{name}:place"]
+        rest = (self._vectors[f"{name}:{part}"] for part in int8.Projection._fields[1:])
+        return int8.Projection(np.ndarray(shape, np.int32, self._mapped, offset), *rest)
 
 
 def _linear(weights: Weights, names: Sequence[str]) -> tuple[Floats, Floats]:

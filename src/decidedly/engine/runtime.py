@@ -1,9 +1,7 @@
 """ONNX Runtime, imported so that it reports to nobody. No other module imports it."""
 
 import os
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from decidedly.engine.settings import thread_count
 
@@ -19,13 +17,8 @@ __all__ = ["open_session", "ort"]
 _FATAL_ONLY = 4
 
 
-def open_session(
-    path: Path | bytes, weights: Mapping[str, Any] | None = None
-) -> ort.InferenceSession:
-    """`weights` stand in for the graph's own, and must outlive the session."""
+def open_session(path: Path | bytes) -> ort.InferenceSession:
     options = ort.SessionOptions()
-    for name, value in (weights or {}).items():
-        options.add_initializer(name, value)
     options.log_severity_level = _FATAL_ONLY
     options.intra_op_num_threads = thread_count()
     # Every pass has another shape, so a memory plan for each would only pile up.

@@ -18,7 +18,7 @@ from decidedly.files.documents import read_json
 from decidedly.progress import Progress
 
 # Raise it whenever a build would hold something else, or a pass would compute something else.
-_BUILD = "int8-v4"
+_BUILD = "int8-v5"
 _COPIED = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
 
 

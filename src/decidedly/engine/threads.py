@@ -1,26 +1,190 @@
-"""Shares a kernel's work among threads."""
+"""Shares a kernel's work among threads.
 
-from collections.abc import Callable
+A pass is hundreds of kernels, many of them shorter than it takes to wake a thread. So helpers stay
+awake, watching a board on which each kernel is posted in parts. The poster takes parts too, and
+never waits for one that nobody has begun, so an absent helper costs only its help.
+"""
+
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from typing import Any
 
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numpy.typing import NDArray
+
+from decidedly.engine.kernels import address_of, compiled, inner, instruction
 from decidedly.engine.settings import thread_count
 
-_WORTH_A_THREAD = 100_000
+Board = NDArray[np.int64]
+
+# The board's cells.
+_MOST_PARTS, _PART_SIZE, _ASLEEP, _POSTERS, _POSTS = range(5)
+_KERNEL, _ARGUMENTS, _PARTS, _UNCLAIMED, _UNFINISHED, _FAILED = range(5, 11)
+# A millisecond or two, which outlasts the Python between one pass's kernels.
+_PATIENCE = 2000
+
+_WORD = ir.IntType(64)
+_POSTED = ir.FunctionType(_WORD, [_WORD] * 3)  # (arguments' address, part, parts) -> failed
+_give_way = types.ExternalFunction(
+    "SwitchToThread" if sys.platform == "win32" else "sched_yield", types.int32()
+)
+
+
+class Team:
+    def __init__(self, threads: int, part_size: int = 8000) -> None:
+        """`part_size` is how many numbers are worth a part of their own."""
+        self._pool = ThreadPoolExecutor(threads, thread_name_prefix="kernel")
+        self._board = np.zeros(_FAILED + 1, np.int64)
+        # Several parts a thread, so that a slow core takes fewer.
+        self._board[_MOST_PARTS] = 4 * threads if threads > 1 else 1
+        self._board[_PART_SIZE], self._board[_ASLEEP] = part_size, threads - 1
+
+    def wake(self) -> Board:
+        if self._board[_ASLEEP]:
+            for _ in range(_rouse(self._board)):
+                self._pool.submit(_help, self._board)
+        return self._board
 
 
 @cache
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(thread_count() - 1, thread_name_prefix="kernel")
+def _team() -> Team:
+    return Team(thread_count())
 
 
-def spread(kernel: Callable[..., None], size: int, *arguments: object) -> None:
-    """Call `kernel(part, parts, *arguments)` on as many threads as `size` numbers are worth."""
-    parts = min(thread_count(), size // _WORTH_A_THREAD)
-    if parts < 2:
-        kernel(0, 1, *arguments)
-        return
-    others = [_pool().submit(kernel, part, parts, *arguments) for part in range(1, parts)]
-    kernel(0, parts, *arguments)
-    for other in others:
-        other.result()
+def team() -> Board:
+    """What `spread` posts on, with its helpers awake."""
+    return _team().wake()
+
+
+@inner
+def share(part: int, parts: int, count: int) -> range:
+    """Which of `count` items a part takes."""
+    return range(count * part // parts, count * (part + 1) // parts)
+
+
+@instruction
+def spread(typing: Any, board: Any, kernel: Any, size: Any, arguments: Any) -> Any:
+    """Call `kernel(part, parts, *arguments)` for as many parts as `size` numbers are worth."""
+    call = kernel.get_call_type(typing, (types.int64, types.int64, *arguments), {})
+    post = types.void(board, types.int64, types.int64, types.int64)
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
+        borrowed = _borrowed(context, builder, arguments, values[3])
+        function = _postable(context, builder.module, kernel.dispatcher, call, borrowed.type)
+        addresses = function, cgutils.alloca_once_value(builder, borrowed)
+        posted = [values[0], values[2], *(builder.ptrtoint(it, _WORD) for it in addresses)]
+        context.compile_internal(builder, _post, post, posted)
+
+    return types.void(board, kernel, types.int64, arguments), emit
+
+
+def _borrowed(context: Any, builder: Any, kinds: Any, arguments: Any) -> Any:
+    """Arrays without their reference counts, which threads would fight over."""
+    for place, kind in enumerate(kinds):
+        if isinstance(kind, types.Array):
+            array = context.make_array(kind)(
+                context, builder, builder.extract_value(arguments, place)
+            )
+            array.meminfo = array.meminfo.type(None)
+            arguments = builder.insert_value(arguments, array._getvalue(), place)
+    return arguments
+
+
+def _postable(context: Any, module: Any, kernel: Any, call: Any, arguments_type: Any) -> Any:
+    """Wraps a kernel in the one signature that the board knows."""
+    built = kernel.overloads[call.args]
+    context.add_linking_libs([built.library])
+    function = ir.Function(module, _POSTED, module.get_unique_name("posted"))
+    function.linkage = "internal"
+    builder, (address, *parts) = ir.IRBuilder(function.append_basic_block()), function.args
+    packed = builder.load(builder.inttoptr(address, arguments_type.as_pointer()))
+    values = [*parts, *cgutils.unpack_tuple(builder, packed)]
+    status, _ = context.call_internal_no_propagate(builder, built.fndesc, call, values)
+    builder.ret(builder.zext(status.is_error, _WORD))
+    return function
+
+
+def _post(board: Board, size: int, kernel: int, arguments: int) -> None:
+    parts = min(board[_MOST_PARTS], size // board[_PART_SIZE])
+    if _add(board, _POSTERS, 1) or parts < 2:  # another model's pass may have the helpers
+        _add(board, _POSTERS, -1)
+        failed = _call(kernel, arguments, 0, 1)
+    else:
+        board[_KERNEL], board[_ARGUMENTS] = kernel, arguments
+        board[_PARTS], board[_UNFINISHED], board[_FAILED] = parts, parts, 0
+        _swap(board, _UNCLAIMED, parts)
+        _add(board, _POSTS, 1)
+        _take_parts(board)
+        while _read(board, _UNFINISHED):
+            _give_way()
+        failed = board[_FAILED]
+        _add(board, _POSTERS, -1)
+    if failed:
+        raise MemoryError  # kernels raise nothing else
+
+
+@inner
+def _take_parts(board: Board) -> None:
+    # A post cannot end while one of its parts is claimed, so its cells are safe to read.
+    left = _add(board, _UNCLAIMED, -1)
+    while left > 0:
+        if _call(board[_KERNEL], board[_ARGUMENTS], board[_PARTS] - left, board[_PARTS]):
+            board[_FAILED] = 1
+        _add(board, _UNFINISHED, -1)
+        left = _add(board, _UNCLAIMED, -1)
+
+
+@compiled
+def _help(board: Board) -> None:
+    seen, idle = 0, 0
+    while idle < _PATIENCE:
+        posts = _read(board, _POSTS)
+        if posts == seen:
+            idle += 1
+            _give_way()
+        else:
+            seen, idle = posts, 0
+            _take_parts(board)
+    _add(board, _ASLEEP, 1)
+
+
+@compiled
+def _rouse(board: Board) -> int:
+    asleep: int = _swap(board, _ASLEEP, 0)
+    return asleep
+
+
+@instruction
+def _call(_: Any, kernel: Any, arguments: Any, part: Any, parts: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.call(builder.inttoptr(values[0], _POSTED.as_pointer()), values[1:])
+
+    return types.int64(*[types.int64] * 4), emit
+
+
+@instruction
+def _read(_: Any, board: Any, cell: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load_atomic(address_of(context, builder, board, *values), "acquire", 8)
+
+    return types.int64(board, types.intp), emit
+
+
+def _atomic(operation: str) -> Any:
+    @instruction
+    def change(_: Any, board: Any, cell: Any, number: Any) -> Any:
+        """Gives what the cell held before."""
+
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            address = address_of(context, builder, board, *values[:2])
+            return builder.atomic_rmw(operation, address, values[2], "acq_rel")
+
+        return types.int64(board, types.intp, types.int64), emit
+
+    return change
+
+
+_add, _swap = _atomic("add"), _atomic("xchg")
