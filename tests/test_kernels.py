@@ -12,6 +12,7 @@ from products import check_products
 
 from decidedly.engine.attention import PAGE, attend
 from decidedly.engine.int8 import quantised
+from decidedly.engine.kernels import on_compiling
 from decidedly.engine.threads import Team, share, spread
 
 
@@ -107,3 +108,15 @@ print(os.waitstatus_to_exitcode(os.wait()[1]))
     environment = os.environ | {"DECIDEDLY_THREADS": "2"}
     out = subprocess.check_output([sys.executable, "-c", script], env=environment, timeout=120)
     assert int(out) == 7
+
+
+def test_compiling_is_reported_and_can_be_given_up():
+    def give_up():
+        raise KeyboardInterrupt
+
+    double, reports = numba.njit(lambda number: 2 * number), []
+    with pytest.raises(KeyboardInterrupt), on_compiling(give_up):
+        double(1)
+    with on_compiling(lambda: reports.append("compiling")):
+        assert [double(2), double(3)] == [4, 6]
+    assert reports == ["compiling"]

@@ -3,13 +3,14 @@
 numba notices edits only to a kernel's own file. After changing what it calls, delete `__pycache__`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba.core import cgutils, event, types
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 from numpy.typing import NDArray
@@ -28,6 +29,20 @@ def compiled(function: F) -> F:
         return cast(F, numba.njit(function, cache=True, nogil=True, **_OPTIONS))
     except RuntimeError:  # there is no folder that numba may write to
         return cast(F, numba.njit(function, nogil=True, **_OPTIONS))
+
+
+@contextmanager
+def on_compiling(report: Callable[[], None]) -> Iterator[None]:
+    """Report each function that is not on disk yet."""
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        def on_start(self, _: Any) -> None:
+            report()
+
+        def on_end(self, _: Any) -> None: ...
+
+    with event.install_listener("numba:compile", Listener()):
+        yield
 
 
 def inner(function: F) -> F:

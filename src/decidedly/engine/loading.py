@@ -4,8 +4,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from decidedly.engine.attention import Layout
 from decidedly.engine.building import first_token
 from decidedly.engine.checkpoint import Weights, read_shape
+from decidedly.engine.kernels import on_compiling
 from decidedly.engine.network import Network
 from decidedly.engine.parameters import Exact, Quantised
 from decidedly.engine.prefix_files import PrefixFiles
@@ -39,7 +41,15 @@ def open_trees(
         )
     else:
         quantised, first = Quantised(folder), first_token(folder)
+        _ready_kernels(Network(quantised, shape, slots=1, layers=1), progress)
         deep, partial = (Network(quantised, shape, slots, depth) for depth in depths)
         whole = PrefixTree(deep, context, first, PrefixFiles(folder / "prefixes"))
         shallow = PrefixTree(partial, context, first)
     return Trees(ModelTokens(folder, shape), whole, shallow)
+
+
+def _ready_kernels(network: Network, progress: Progress) -> None:
+    """Compiling takes some seconds after an installation, which no request should wait for."""
+    with on_compiling(lambda: progress("Compiling for this CPU", 0, None)):
+        network.advance([0], [0], Layout(np.array([0]), np.array([-1])), lambda: None)
+        network.next_token_probabilities([0])

@@ -38,6 +38,7 @@ class Team:
         """`part_size` is how many numbers are worth a part of their own."""
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix="kernel")
         self._board = np.zeros(_FAILED + 1, np.int64)
+        _help(self._board)  # compiles it on this thread, where a failure would show
         # Several parts a thread, so that a slow core takes fewer.
         self._board[_MOST_PARTS] = 4 * threads if threads > 1 else 1
         self._board[_PART_SIZE], self._board[_ASLEEP] = part_size, threads - 1
