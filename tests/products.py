@@ -1,10 +1,10 @@
-"""Checks the integer matmul against numpy's. As a script, it checks another CPU's instructions."""
+"""Checks the integer matmul against numpy's. It needs no pytest, so it runs under qemu too."""
 
 import numba
 import numpy as np
 
-from decidedly.engine.dots import DOT
-from decidedly.engine.matmuls import PANEL, in_panels, multiply
+from decidedly.engine.kernels.dots import DOT
+from decidedly.engine.kernels.matmuls import PANEL, in_panels, multiply
 
 
 @numba.njit
@@ -28,7 +28,3 @@ def check_products():
         in_three_parts((words, input_scales, panels, weights.sum(1, np.int32), ends, out))
         exact = (inputs @ weights.T).astype(np.float32)
         assert np.array_equal(out, exact * input_scales[:, None] * scales + biases)
-
-
-if __name__ == "__main__":
-    check_products()

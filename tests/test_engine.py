@@ -8,8 +8,9 @@ import pytest
 from checkpoints import SMALL, tiny_checkpoint
 from probing import PASSAGE, TRANSFORMERS_LOGPROBS, mean_kl, rows_after, rows_along, tokens_of
 
-from decidedly.engine import threads, tree
+from decidedly.engine import tree
 from decidedly.engine.engine import Engine
+from decidedly.engine.kernels import threads
 from decidedly.engine.network import Halt, HaltedError
 from decidedly.engine.scorer import Branch
 from decidedly.engine.tree import Probe

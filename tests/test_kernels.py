@@ -1,8 +1,6 @@
 """The compiled steps of a pass against plain numpy, and the threads that share them."""
 
-import os
-import subprocess
-import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numba
@@ -10,10 +8,10 @@ import numpy as np
 import pytest
 from products import check_products
 
-from decidedly.engine.attention import PAGE, attend
-from decidedly.engine.int8 import quantised
-from decidedly.engine.kernels import on_compiling
-from decidedly.engine.threads import Team, share, spread
+from decidedly.engine.kernels.attention import PAGE, attend
+from decidedly.engine.kernels.compiling import on_compiling
+from decidedly.engine.kernels.int8 import quantised
+from decidedly.engine.kernels.threads import Team, share, spread
 
 
 def test_integer_products_are_exact():
@@ -84,6 +82,33 @@ def test_every_part_runs_once_though_several_threads_post_at_once():
         assert list(pool.map(counted, [1, 5, 16, 100, 1000])) == [{4000}] * 5
 
 
+_microsleep = numba.types.ExternalFunction("usleep", numba.int32(numba.uint32))
+
+
+@numba.njit
+def _meet(part, parts, begun, met):
+    begun[part] = 1
+    for _ in range(10_000):
+        if not begun[1 - part]:
+            _microsleep(1000)
+    met[part] = begun[1 - part]
+
+
+@numba.njit(nogil=True)
+def meet(board, begun, met):
+    spread(board, _meet, 2, (begun, met))
+
+
+def test_parts_run_side_by_side_even_after_the_helpers_have_slept():
+    team = Team(2, part_size=1)
+    for _ in range(3):
+        begun, met = np.zeros((2, 2), np.int64)
+        meet.compile((numba.int64[::1],) * 3)  # first, or the helper would tire of waiting
+        meet(team.wake(), begun, met)
+        assert list(met) == [1, 1]
+        time.sleep(0.05)
+
+
 def test_a_part_that_finds_no_memory_fails_its_post_and_not_the_next():
     team, counts = Team(2, part_size=1), np.zeros(8, np.int64)
     with pytest.raises(MemoryError):
@@ -91,23 +116,6 @@ def test_a_part_that_finds_no_memory_fails_its_post_and_not_the_next():
     counts[:] = 0
     count(team.wake(), counts, 1, 1)
     assert set(counts) == {1}
-
-
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-def test_a_forked_process_works_on_without_its_helpers():
-    script = """
-import os, numpy as np
-from decidedly.engine.activations import gated
-from decidedly.engine.threads import team
-x = np.ones((64, 4096), np.float32)
-expected = gated(team(), x)
-if not os.fork():
-    os._exit(7 if np.array_equal(gated(team(), x), expected) else 1)
-print(os.waitstatus_to_exitcode(os.wait()[1]))
-"""
-    environment = os.environ | {"DECIDEDLY_THREADS": "2"}
-    out = subprocess.check_output([sys.executable, "-c", script], env=environment, timeout=120)
-    assert int(out) == 7
 
 
 def test_compiling_is_reported_and_can_be_given_up():

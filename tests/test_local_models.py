@@ -122,3 +122,18 @@ def test_the_same_command_and_seed_give_the_same_reply():
     runs = [subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": n}) for n in "12"]
     first, second = (json.loads(run)["words"] for run in runs)
     assert first == second != []
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_process_goes_on_with_the_loaded_model():
+    script = """
+import multiprocessing, decidedly
+def ask(text):
+    question = {"type": "choice", "criteria": dict.fromkeys("abcdefghij")}
+    return decidedly.ask(text, {"q": question}, model="local:small").answers["q"].probability
+ask("The first.")
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.map_async(ask, ["The second."]).get(60) == [ask("The second.")])
+"""
+    environment = os.environ | {"DECIDEDLY_THREADS": "2"}
+    assert subprocess.check_output([sys.executable, "-c", script], env=environment) == b"True\n"

@@ -35,14 +35,15 @@ def python(script, *launcher):
 @pytest.mark.skipif(
     platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"), reason="needs qemu-x86_64"
 )
-@pytest.mark.parametrize("cpu", ["Haswell", "Nehalem"])
-def test_on_an_older_cpu_int8_is_as_close_to_float32(cpu):
+@pytest.mark.parametrize(("cpu", "lanes"), [("Haswell", 8), ("Nehalem", 4)])
+def test_on_an_older_cpu_int8_is_as_close_to_float32(cpu, lanes):
     text = PASSAGE[:80]
     reference = rows_along(Engine(SMALL, "float32"), text)
     python(
         f"""
 import numpy, probing, products
 from decidedly.engine.engine import Engine
+assert (products.DOT.lanes, products.DOT.zero_point) == ({lanes}, 128)
 products.check_products()
 numpy.save("rows.npy", probing.rows_along(Engine({SMALL!r}), {text!r}))
 """,
@@ -51,9 +52,10 @@ numpy.save("rows.npy", probing.rows_along(Engine({SMALL!r}), {text!r}))
     assert mean_kl(reference, np.load("rows.npy")) < 0.005
 
 
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="numba can hide only x86's")
 def test_products_are_exact_with_no_special_instruction(monkeypatch):
     monkeypatch.setenv("NUMBA_CPU_NAME", "generic")
-    python("import products; products.check_products()")
+    python("import products; assert products.DOT.zero_point == 0; products.check_products()")
 
 
 def test_8000_tokens_fit_in_bounded_memory():

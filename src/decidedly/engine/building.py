@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from decidedly.engine.attention import Layout
 from decidedly.engine.checkpoint import Shape, Weights
+from decidedly.engine.kernels.attention import Layout
 from decidedly.engine.network import Computed, Network
 from decidedly.engine.parameters import Quantiser
 from decidedly.engine.tokens import ModelTokens, Turn

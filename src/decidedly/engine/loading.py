@@ -4,10 +4,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from decidedly.engine.attention import Layout
 from decidedly.engine.building import first_token
 from decidedly.engine.checkpoint import Weights, read_shape
-from decidedly.engine.kernels import on_compiling
+from decidedly.engine.kernels.attention import Layout
+from decidedly.engine.kernels.compiling import on_compiling
 from decidedly.engine.network import Network
 from decidedly.engine.parameters import Exact, Quantised
 from decidedly.engine.prefix_files import PrefixFiles

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save
 
-from decidedly.engine import int8
 from decidedly.engine.checkpoint import Floats, Weights
+from decidedly.engine.kernels import int8
 
 HEAD = "lm_head"
 _TABLE = "model.embed_tokens.weight"

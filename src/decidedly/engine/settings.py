@@ -9,7 +9,7 @@ from decidedly.errors import InputError
 
 @cache
 def thread_count() -> int:
-    """By default, the physical cores within this process's affinity and its container's quota."""
+    """By default, the physical cores, or as many as affinity or a container's quota allow."""
     if wanted := _number("DECIDEDLY_THREADS", 1, 256):
         return wanted
     from joblib import cpu_count

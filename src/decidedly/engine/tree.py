@@ -16,8 +16,8 @@ from weakref import WeakSet, WeakValueDictionary
 import numpy as np
 from cachetools import LRUCache
 
-from decidedly.engine.attention import Layout
 from decidedly.engine.checkpoint import Floats
+from decidedly.engine.kernels.attention import Layout
 from decidedly.engine.network import Computed, Network
 from decidedly.engine.prefix_files import PrefixFiles
 from decidedly.errors import TooLongError

@@ -1,10 +1,12 @@
 """The embedded engine as a decider."""
 
 import asyncio
+import os
+import sys
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cache, partial
 from typing import TypeVar
 
 from cachetools import LRUCache
@@ -23,16 +25,24 @@ from decidedly.protocol.questions import Question, Request
 
 T = TypeVar("T")
 
-# One thread does all engine work, since a pass already uses every core. While it finishes one
-# request, those that wait share its passes.
-_worker = ThreadPoolExecutor(1, thread_name_prefix="engine")
 # Two stay loaded, for a writer and its judge.
 _engines: LRUCache[str, Engine] = LRUCache(2)
 
 
+@cache
+def _worker() -> ThreadPoolExecutor:
+    """One thread does all engine work, since a pass already uses every core. While it finishes one
+    request, those that wait share its passes."""
+    return ThreadPoolExecutor(1, thread_name_prefix="engine")
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_worker.cache_clear)  # a child inherits no threads
+
+
 async def _on_worker(work: Callable[[], T], failure: str, remedy: str = "") -> T:
     try:
-        return await asyncio.wrap_future(_worker.submit(work))
+        return await asyncio.wrap_future(_worker().submit(work))
     except DecidedlyError:
         raise
     except Exception as error:  # the runtime and the tokenizer raise nothing narrower

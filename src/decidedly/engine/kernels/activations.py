@@ -3,9 +3,9 @@
 import numpy as np
 
 from decidedly.engine.checkpoint import Floats
-from decidedly.engine.kernels import compiled, exp, inner
-from decidedly.engine.lanes import sum_of
-from decidedly.engine.threads import Board, share, spread
+from decidedly.engine.kernels.compiling import compiled, exp, inner
+from decidedly.engine.kernels.lanes import sum_of
+from decidedly.engine.kernels.threads import Board, share, spread
 
 
 @compiled

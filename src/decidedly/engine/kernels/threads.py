@@ -5,6 +5,7 @@ awake, watching a board on which each kernel is posted in parts. The poster take
 never waits for one that nobody has begun, so an absent helper costs only its help.
 """
 
+import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -15,16 +16,21 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numpy.typing import NDArray
 
-from decidedly.engine.kernels import address_of, compiled, inner, instruction
+from decidedly.engine.kernels.compiling import address_of, compiled, inner, instruction
 from decidedly.engine.settings import thread_count
 
 Board = NDArray[np.int64]
 
-# The board's cells.
-_MOST_PARTS, _PART_SIZE, _ASLEEP, _POSTERS, _POSTS = range(5)
-_KERNEL, _ARGUMENTS, _PARTS, _UNCLAIMED, _UNFINISHED, _FAILED = range(5, 11)
-# A millisecond or two, which outlasts the Python between one pass's kernels.
-_PATIENCE = 2000
+# The board's cells. Those that threads fight over are in different lines of the CPU's cache.
+_MOST_PARTS, _PART_SIZE, _ASLEEP = 0, 1, 2
+_POSTERS = 3  # a lock that is only ever tried
+_POSTS, _KERNEL, _ARGUMENTS, _PARTS, _FAILED = range(16, 21)
+_UNCLAIMED = 32  # a claim counts it down, and fails if it was not above 0
+_UNFINISHED = 48
+# A waiting thread gives way after some 20 microseconds of looking. A helper sleeps after a
+# millisecond or two of that, which outlasts the Python between one pass's kernels.
+_LOOKS = 30_000
+_PATIENCE = 64
 
 _WORD = ir.IntType(64)
 _POSTED = ir.FunctionType(_WORD, [_WORD] * 3)  # (arguments' address, part, parts) -> failed
@@ -37,7 +43,7 @@ class Team:
     def __init__(self, threads: int, part_size: int = 8000) -> None:
         """`part_size` is how many numbers are worth a part of their own."""
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix="kernel")
-        self._board = np.zeros(_FAILED + 1, np.int64)
+        self._board = np.zeros(_UNFINISHED + 1, np.int64)
         _help(self._board)  # compiles it on this thread, where a failure would show
         # Several parts a thread, so that a slow core takes fewer.
         self._board[_MOST_PARTS] = 4 * threads if threads > 1 else 1
@@ -53,6 +59,10 @@ class Team:
 @cache
 def _team() -> Team:
     return Team(thread_count())
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_team.cache_clear)  # a child inherits no threads
 
 
 def team() -> Board:
@@ -109,18 +119,20 @@ def _postable(context: Any, module: Any, kernel: Any, call: Any, arguments_type:
 
 
 def _post(board: Board, size: int, kernel: int, arguments: int) -> None:
+    """The body of `spread`, which compiles it."""
     parts = min(board[_MOST_PARTS], size // board[_PART_SIZE])
-    if _add(board, _POSTERS, 1) or parts < 2:  # another model's pass may have the helpers
+    if _add(board, _POSTERS, 1) or parts < 2:  # another thread's post may have the helpers
         _add(board, _POSTERS, -1)
         failed = _call(kernel, arguments, 0, 1)
     else:
         board[_KERNEL], board[_ARGUMENTS] = kernel, arguments
         board[_PARTS], board[_UNFINISHED], board[_FAILED] = parts, parts, 0
-        _swap(board, _UNCLAIMED, parts)
+        _swap(board, _UNCLAIMED, parts)  # publishes the writes above
         _add(board, _POSTS, 1)
         _take_parts(board)
-        while _read(board, _UNFINISHED):
-            _give_way()
+        unfinished = _read(board, _UNFINISHED)
+        while unfinished:
+            unfinished = _watch(board, _UNFINISHED, unfinished)
         failed = board[_FAILED]
         _add(board, _POSTERS, -1)
     if failed:
@@ -138,14 +150,24 @@ def _take_parts(board: Board) -> None:
         left = _add(board, _UNCLAIMED, -1)
 
 
+@inner
+def _watch(board: Board, cell: int, known: int) -> int:
+    """What a cell holds once it changes, or else after a short while."""
+    for _ in range(_LOOKS):
+        now: int = _read(board, cell)
+        if now != known:
+            return now
+    _give_way()
+    return known
+
+
 @compiled
 def _help(board: Board) -> None:
     seen, idle = 0, 0
     while idle < _PATIENCE:
-        posts = _read(board, _POSTS)
+        posts = _watch(board, _POSTS, seen)
         if posts == seen:
             idle += 1
-            _give_way()
         else:
             seen, idle = posts, 0
             _take_parts(board)

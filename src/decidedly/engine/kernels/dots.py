@@ -7,10 +7,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-import numpy as np
 from llvmlite import binding, ir
+from numpy._core._multiarray_umath import __cpu_features__  # type: ignore[import-not-found]
 
-from decidedly.engine.kernels import CPU_FEATURES, call_llvm
+from decidedly.engine.kernels.compiling import CPU_FEATURES, call_llvm
 
 
 class Dot(NamedTuple):
@@ -65,8 +65,7 @@ _BEST_FIRST = {
     "ASIMDDP": Dot(_sdot, 4, 0, (4, 16)),
 }
 # On Arm, LLVM lists few of a CPU's features, and numpy has the one that matters.
-_SIMD = np.show_config(mode="dicts").get("SIMD Extensions", {})
-_FEATURES = {*CPU_FEATURES, *_SIMD.get("baseline", ()), *_SIMD.get("found", ())}
+_FEATURES = CPU_FEATURES | {name for name, present in __cpu_features__.items() if present}
 DOT = next(
     (dot for feature, dot in _BEST_FIRST.items() if feature in _FEATURES),
     Dot(_plainly, 4, 0, (2, 16)),

@@ -1,10 +1,10 @@
-"""What the compiled kernels are made of: numba's settings, and helpers for writing LLVM's code.
+"""What the kernels are made of: numba's settings, and helpers for writing LLVM's code."""
 
-numba notices edits only to a kernel's own file. After changing what it calls, delete `__pycache__`.
-"""
-
+import hashlib
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -21,10 +21,14 @@ F = TypeVar("F", bound=Callable[..., Any])
 CPU_FEATURES = frozenset(cpu_target.target_context.codegen().magic_tuple()[2].split(","))
 # No fastmath: it lets the order of a sum differ between fresh code and code from the cache.
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_EDITION = hashlib.sha256(_SOURCES).hexdigest()[:8]
 
 
 def compiled(function: F) -> F:
     """Machine code for this CPU, made at the first call and kept on disk."""
+    # numba files it by name, and would not notice a change to what it calls in another file.
+    function.__qualname__ += f"_{_EDITION}"
     try:
         return cast(F, numba.njit(function, cache=True, nogil=True, **_OPTIONS))
     except RuntimeError:  # there is no folder that numba may write to
@@ -33,11 +37,13 @@ def compiled(function: F) -> F:
 
 @contextmanager
 def on_compiling(report: Callable[[], None]) -> Iterator[None]:
-    """Report each function that is not on disk yet."""
+    """Report each function that this thread needs and that is not on disk yet."""
+    thread = threading.current_thread()
 
     class Listener(event.Listener):  # type: ignore[misc]
         def on_start(self, _: Any) -> None:
-            report()
+            if threading.current_thread() is thread:
+                report()
 
         def on_end(self, _: Any) -> None: ...
 

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from decidedly.engine.checkpoint import Floats
-from decidedly.engine.kernels import compiled, exp, inner, padded, peak
-from decidedly.engine.lanes import (
+from decidedly.engine.kernels.compiling import compiled, exp, inner, padded, peak
+from decidedly.engine.kernels.lanes import (
     LANES,
     ROWS,
     add_product,
@@ -24,7 +24,7 @@ from decidedly.engine.lanes import (
     store,
     times,
 )
-from decidedly.engine.threads import Board, share, spread
+from decidedly.engine.kernels.threads import Board, share, spread
 
 Indices = NDArray[np.int64]
 # Keys and then values, by page, head, slot and channel. Each has a scale.
@@ -61,7 +61,7 @@ def attend(
     """
     count, all_heads, size = heads.shape
     out = np.empty((count, all_heads - levels.shape[1], size), np.float32)
-    top_level = 2.0 ** (8 * levels.itemsize - 1) * 0.99
+    top_level = 2.0 ** (8 * levels.itemsize - 1) * 0.99  # so that rounding cannot overflow
     spread(board, _place, heads.size, (heads, turns, slots[-count:], levels, scales, top_level))
     spread(board, _attend, out.size * len(slots) // 4, (heads, slots, parents, levels, scales, out))
     return out.reshape(count, -1)
@@ -78,6 +78,7 @@ def _place(
     scales: Floats,
     top_level: float,
 ) -> None:
+    """Turn queries and keys by their positions, in place, and cache keys and values."""
     count, all_heads, size = heads.shape
     queries, half = all_heads - levels.shape[1], size // 2
     for token in share(part, parts, count):
@@ -168,7 +169,7 @@ def _unpack(levels: Levels, scales: Floats, head: int, slots: Indices, tile: Flo
 
 @inner
 def _mask(scores: Floats, watchers: Indices, tokens: int, group: int) -> None:
-    everyone = ~(-2 << (tokens - 1))
+    everyone = ~(-2 << (tokens - 1))  # a bit for each; a shift by 64 would be undefined
     for row in range(len(scores)):
         if watchers[row] != everyone:
             for token in range(tokens):

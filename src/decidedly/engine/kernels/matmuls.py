@@ -13,9 +13,9 @@ from numba.core import cgutils, types
 from numpy.typing import NDArray
 
 from decidedly.engine.checkpoint import Floats
-from decidedly.engine.dots import DOT
-from decidedly.engine.kernels import address_of, inner, instruction, prefetch, repeated
-from decidedly.engine.threads import share
+from decidedly.engine.kernels.compiling import address_of, inner, instruction, prefetch, repeated
+from decidedly.engine.kernels.dots import DOT
+from decidedly.engine.kernels.threads import share
 
 # Panel, run of four inputs, output. A word holds the four weights.
 Panels = NDArray[np.int32]

@@ -11,7 +11,7 @@ from numba.core import cgutils, types
 from numba.extending import models, register_model
 
 from decidedly.engine.checkpoint import Floats
-from decidedly.engine.kernels import (
+from decidedly.engine.kernels.compiling import (
     CPU_FEATURES,
     address_of,
     call_llvm,
@@ -42,6 +42,7 @@ class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
 
 
 def _vector_at(context: Any, builder: Any, kind: Any, array: Any, *indices: Any) -> Any:
+    assert kind.layout == "C"
     address = address_of(context, builder, kind, array, *indices)
     return builder.bitcast(
         address, ir.VectorType(context.get_data_type(kind.dtype), LANES).as_pointer()
