@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save
 
+from decidedly.engine import huge_pages
 from decidedly.engine.checkpoint import Floats, Weights
 from decidedly.engine.kernels import int8
 
@@ -79,6 +80,7 @@ class Quantiser:
         return np.asarray(x @ matrix.T + bias)
 
     def save(self) -> None:
+        huge_pages.drop_small_pages(self._folder / _PANELS_FILE)
         (self._folder / _VECTORS_FILE).write_bytes(save(self._vectors))
 
 
@@ -89,7 +91,7 @@ class Quantised:
         self._table = np.load(folder / _TABLE_FILE, mmap_mode="r")
         self._vectors = load_file(folder / _VECTORS_FILE)
         # Mapped, so loading copies nothing, and processes share one model's memory.
-        self._mapped = np.memmap(folder / _PANELS_FILE, mode="r")
+        self._mapped = huge_pages.mapped(folder / _PANELS_FILE)
         names = (key.removesuffix(":place") for key in self._vectors if key.endswith(":place"))
         self._projections = {name: self._projection(name) for name in names}
 
