@@ -174,6 +174,11 @@ def test_a_title_keeps_its_limits_and_has_no_stop(name, seed, max_words, max_cha
     assert not re.search(r"\d|[.,;:]$", text)
 
 
+def test_a_number_that_looks_like_a_lists_can_be_in_a_title():
+    job = Job.of("title", "Seats: 12. Doors: 4. It is red.", {"max_words": 1})
+    assert compose(job, Scripted(**wanting("12"))).text == "12"
+
+
 def test_the_real_model_titles_a_text_and_a_table_alike(cli):
     text, flags = "My kettle leaks from the lid.", ["--model", "local:small", "--max-words", 4]
     title = cli("title", text, *flags, "--json").json["text"]

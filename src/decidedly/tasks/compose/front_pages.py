@@ -17,6 +17,7 @@ from decidedly.tasks.compose.vocabulary import (
     words_in,
 )
 from decidedly.tasks.compose.word_settings import WordSettings
+from decidedly.tasks.number_words import SPELLED_IN
 
 _OWN_WORDS_IN_FRONT = 60
 _PAGE_OPTIONS = 244  # and room for the digits and the end
@@ -26,8 +27,7 @@ _INITIALS = [f"{letter}." for letter in "abcdefghijklmnopqrstuvwxyz"]
 # So far down a language's list there are no names yet.
 _NAMELESS_WORDS = 120
 _ENGLISH_LINKS = "yes because cannot should must may does did before until during while"
-_NUMBER_LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pt")
-_LIST_NUMBER = re.compile(r"(^|(?<=[.:]) )\s*\d{1,2}[.)](?= )", re.MULTILINE)
+_LIST_NUMBER = re.compile(r"(?:^|(?<=[.:]) )\s*(\d{1,2})[.)](?= )", re.MULTILINE)
 
 
 def reply_page(source: str, settings: WordSettings) -> Page:
@@ -47,7 +47,7 @@ def title_page(text: str, settings: WordSettings) -> Page:
     if settings.listed:
         return _listed_page(text, settings.listed, settings)
     words = frequent_words(settings.vocabulary_size, settings.language)
-    own = distinct(word.removesuffix(".") for word in _quotable(_LIST_NUMBER.sub("\n", text)))
+    own = distinct(word.removesuffix(".") for word in _quotable(_without_numbering(text)))
     return _page(_commonest_first(own, text), words, settings)
 
 
@@ -103,6 +103,13 @@ def _commonest_first(words: Sequence[str], source: str) -> list[str]:
     return sorted(words, key=lambda word: -counts[word.casefold()])
 
 
+def _without_numbering(text: str) -> str:
+    """Only numbers in a run count items: the 12 of "Seats: 12. Doors: 4." is a fact."""
+    numbers = set(map(int, _LIST_NUMBER.findall(text)))
+    in_runs = {number for number in numbers if {number - 1, number + 1} & numbers}
+    return _LIST_NUMBER.sub(lambda found: "\n" if int(found[1]) in in_runs else found[0], text)
+
+
 def _quotable(text: str) -> tuple[str, ...]:
     """A text's words, where a number keeps its sign and unit."""
     figures = [it for it in as_typed(text) if re.search(r"\d", it) and len(it) <= MAX_WORD_CHARS]
@@ -112,5 +119,5 @@ def _quotable(text: str) -> tuple[str, ...]:
 def _is_number(word: str, language: str) -> bool:
     from text_to_num import alpha2digit
 
-    spelled = alpha2digit(word, language, 0) if language in _NUMBER_LANGUAGES else word
+    spelled = alpha2digit(word, language, 0) if language in SPELLED_IN else word
     return any(map(str.isdigit, spelled))

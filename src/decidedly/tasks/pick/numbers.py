@@ -9,12 +9,12 @@ import regex
 from babel.numbers import list_currencies, parse_decimal
 from text_to_num import text2num
 
+from decidedly.tasks.number_words import SPELLED_IN
 from decidedly.tasks.pick.conventions import Conventions, Parsed
 from decidedly.tasks.pick.spans import Span, runs, units
 
 # Between them, they have every way to group digits and mark decimals.
 _STYLES = ("en", "de", "en_IN")
-_SPELLED_IN = ("en", "de", "es", "fr", "it", "nl", "pt")
 _MOST_WORDS = 12
 _MOST_DIGITS = 24
 _SHORTHAND = {"k": 10**3, "K": 10**3, "M": 10**6, "bn": 10**9}
@@ -78,7 +78,7 @@ def _plain(number: Decimal) -> int | float:
 
 def _spelled(text: str, conventions: Conventions) -> Iterator[tuple[Span, Parsed]]:
     """Only the longest run counts: there is no forty in forty-five."""
-    languages = [it for it in conventions.languages if it in _SPELLED_IN]
+    languages = [it for it in conventions.languages if it in SPELLED_IN]
     words = [unit for unit in units(text) if unit.of(text).isalpha() or unit.of(text) == "-"]
     end = 0
     for first, word in enumerate(words):
