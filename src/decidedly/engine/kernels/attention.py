@@ -16,13 +16,13 @@ from decidedly.engine.kernels.lanes import (
     LANES,
     ROWS,
     add_product,
-    aligned,
     fetch,
     greater,
     load,
     multiply_add,
     store,
     times,
+    zeros,
 )
 from decidedly.engine.kernels.threads import Board, share, spread
 
@@ -112,22 +112,22 @@ def _attend(
     key_heads = levels.shape[1] // 2
     group = query_heads // key_heads
     step, sharpness = max(1, _BLOCK_QUERIES // group), np.float32(1 / np.sqrt(size))
-    blocks, tile = padded(count, step) // step, aligned(_TILE_KEYS, levels.shape[3])
+    blocks, tile = padded(count, step) // step, zeros(_TILE_KEYS, levels.shape[3])
     for item in share(part, parts, key_heads * blocks):
         head, first = item // blocks, item % blocks * step
         used = min(step, count - first) * group
         seen, watchers = _sight(slots, parents, len(slots) - count + first, used // group)
-        queries = aligned(size, padded(used, LANES))
+        queries = zeros(size, padded(used, LANES))
         for row in range(used):
             for i in range(size):
                 query = heads[first + row // group, head * group + row % group, i]
                 queries[i, row] = query * sharpness
-        weights = aligned(len(seen), queries.shape[1])
+        weights = zeros(len(seen), queries.shape[1])
         for start in range(0, len(seen), _TILE_KEYS):
             _unpack(levels, scales, head, seen[start:], tile)
             add_product(tile, queries, weights[start : start + _TILE_KEYS])
         _mask(weights, watchers, used // group, group)
-        totals, mixed = _exponentiate(weights), aligned(padded(used, ROWS), tile.shape[1])
+        totals, mixed = _exponentiate(weights), zeros(padded(used, ROWS), tile.shape[1])
         for start in range(0, len(seen), _TILE_KEYS):
             _unpack(levels, scales, key_heads + head, seen[start:], tile)
             add_product(weights[start:].T, tile[: len(seen) - start], mixed)
@@ -181,7 +181,7 @@ def _mask(scores: Floats, watchers: Indices, tokens: int, group: int) -> None:
 @inner
 def _exponentiate(scores: Floats) -> Floats:
     """A softmax down each column, in place, except for the division. Gives the divisors."""
-    totals = aligned(1, scores.shape[1])
+    totals = zeros(1, scores.shape[1])
     for column in range(0, scores.shape[1], LANES):
         top = load(scores, (0, column))
         for row in range(len(scores)):

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from decidedly.engine.checkpoint import Floats
 from decidedly.engine.kernels.compiling import compiled, inner, padded, peak
 from decidedly.engine.kernels.dots import DOT
+from decidedly.engine.kernels.lanes import aligned
 from decidedly.engine.kernels.matmuls import PANEL, Panels, in_panels, multiply
 from decidedly.engine.kernels.threads import Board, share, spread, team
 
@@ -72,8 +73,8 @@ def _project(
     outputs: NDArray[np.int64],
 ) -> Floats:
     # Rows a power of two apart would compete for the same few lines of the CPU's cache.
-    levels = np.empty((len(x), padded(x.shape[1], 128) + 64), np.uint8)
-    scales, out = np.empty(len(x), np.float32), np.empty((len(x), len(weight_sums)), np.float32)
+    levels = aligned(len(x), padded(x.shape[1], 128) // 4 + 16).view(np.uint8)
+    scales, out = np.empty(len(x), np.float32), aligned(len(x), len(weight_sums))
     means, factors = means_and_factors[0], means_and_factors[1]
     spread(board, _quantise_input, x.size, (x, means, factors, levels, scales))
     arrays = levels.view(np.int32), scales, panels, weight_sums, scales_and_biases, out

@@ -125,10 +125,17 @@ def _across(_: Any, lanes: Any) -> Any:
 
 @inner
 def aligned(rows: int, columns: int) -> Floats:
-    """Zeros in which no vector straddles two lines of the CPU's cache."""
-    roomy = np.zeros(rows * columns + LANES, np.float32)
+    """Room in which no vector straddles two lines of the CPU's cache."""
+    roomy = np.empty(rows * columns + LANES, np.float32)
     start = -np.int64(roomy.ctypes.data) // 4 % LANES
     return roomy[start : start + rows * columns].reshape(rows, columns)
+
+
+@inner
+def zeros(rows: int, columns: int) -> Floats:
+    room = aligned(rows, columns)
+    room.fill(0)
+    return room
 
 
 @inner

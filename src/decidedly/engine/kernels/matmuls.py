@@ -46,24 +46,41 @@ def multiply(
     out: Floats,
 ) -> None:
     """`out = (inputs - zero point) @ weights.T * input scale * output scale + bias`."""
+    arrays = inputs, input_scales, panels, weight_sums, scales_and_biases, out
+    tiles = -(-len(out) // _TILE_TOKENS)
     for column in share(part, parts, out.shape[1] // _TILE_OUTPUTS):
-        for token in range(0, len(out), _TILE_TOKENS):
-            arrays = inputs, input_scales, panels, weight_sums, scales_and_biases, out
-            _tile(arrays, token, min(_TILE_TOKENS, len(out) - token), column * _TILE_OUTPUTS)
+        for tile in range(tiles):
+            token, fetching = tile * _TILE_TOKENS, _fetching(tile, tiles, panels.shape[1])
+            tokens = min(_TILE_TOKENS, len(out) - token)
+            _tile(arrays, token, tokens, column * _TILE_OUTPUTS, fetching)
+
+
+@inner
+def _fetching(tile: int, tiles: int, runs: int) -> tuple[int, int]:
+    """The word, counted from its panel's start, that a tile sends for first, and its step a run.
+
+    A column's first tile fetches just ahead of itself. The rest find those weights in the CPU's
+    cache, so they share out the next column's, and memory works while they multiply.
+    """
+    if tile == 0:
+        return _RUNS_AHEAD * PANEL, PANEL
+    first = runs * _TILE_OUTPUTS + runs * PANEL * (tile - 1) // (tiles - 1)
+    return first, -(-PANEL // (tiles - 1))
 
 
 @instruction
-def _tile(_: Any, arrays: Any, token: Any, tokens: Any, output: Any) -> Any:
+def _tile(_: Any, arrays: Any, token: Any, tokens: Any, output: Any, fetching: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        packed, token, tokens, output = values
+        packed, token, tokens, output, words = values
         tile = _Tile(context, builder, arrays, packed)
+        offsets = range(0, _TILE_OUTPUTS, DOT.lanes)
+        outputs = [builder.add(output, output.type(it)) for it in offsets]
         for height in range(1, _TILE_TOKENS + 1):  # unrolled code for each, so none is padded
             with builder.if_then(builder.icmp_signed("==", tokens, tokens.type(height))):
                 rows = [builder.add(token, token.type(row)) for row in range(height)]
-                offsets = range(0, _TILE_OUTPUTS, DOT.lanes)
-                tile.emit(rows, [builder.add(output, output.type(it)) for it in offsets])
+                tile.emit(rows, outputs, *cgutils.unpack_tuple(builder, words))
 
-    return types.void(arrays, types.intp, types.intp, types.intp), emit
+    return types.void(arrays, types.intp, types.intp, types.intp, fetching), emit
 
 
 class _Tile:
@@ -74,18 +91,21 @@ class _Tile:
         arrays = zip(kinds, cgutils.unpack_tuple(builder, packed), strict=True)
         self._inputs, self._input_scales, self._panels, self._sums, self._ends, self._out = arrays
 
-    def emit(self, tokens: list[Any], outputs: list[Any]) -> None:
+    def emit(self, tokens: list[Any], outputs: list[Any], first_fetched: Any, step: Any) -> None:
         builder = self._builder
         sums = {}
         for token, output in product(tokens, outputs):
             start = builder.mul(self._load(_SUMS, self._sums, output), _SUMS(-DOT.zero_point))
             sums[token, output] = cgutils.alloca_once_value(builder, start)
+            # Rows of results lie too far apart for the CPU to see these writes coming.
+            prefetch(builder, self._address(self._out, token, output))
         kind, panels = self._panels
         shape = self._context.make_array(kind)(self._context, builder, panels).shape
         with cgutils.for_range(builder, builder.extract_value(shape, 1)) as loop:
-            ahead = builder.add(loop.index, loop.index.type(_RUNS_AHEAD))
+            ahead = builder.add(first_fetched, builder.mul(loop.index, step))
             for output in outputs[:: PANEL // DOT.lanes]:
-                prefetch(builder, self._address(*self._run(output, ahead)))
+                panel = self._address(*self._run(output, ahead.type(0)))
+                prefetch(builder, builder.gep(panel, [ahead]))
             weights = {it: self._load(_SUMS, *self._run(it, loop.index)) for it in outputs}
             for token in tokens:
                 four = self._repeated(self._inputs, token, loop.index)
