@@ -43,10 +43,11 @@ def sharing():
         folder = DATA / "tasks" / task
         with (folder / "train.csv").open(encoding="utf-8", newline="") as file:
             texts = [row["text"] for row in csv.DictReader(file)][:50]
-        shared, apart = (
-            float(python("-c", _ROWS, input=json.dumps([texts, f"{folder}/questions.json", n])))
-            for n in (None, 1)
-        )
+        rates = {None: [], 1: []}
+        for at_once in (None, 1, 1, None) * 2:  # in turns, since a machine's speed drifts
+            asked = json.dumps([texts, f"{folder}/questions.json", at_once])
+            rates[at_once].append(float(python("-c", _ROWS, input=asked)))
+        shared, apart = map(median, rates.values())
         print(f"{task}, rows a second: {shared:.2f}; one by one {apart:.2f}: {shared / apart:.2f}")
 
 
