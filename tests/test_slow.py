@@ -36,7 +36,8 @@ def python(script, *launcher):
     platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"), reason="needs qemu-x86_64"
 )
 @pytest.mark.parametrize(("cpu", "lanes"), [("Haswell", 8), ("Nehalem", 4)])
-def test_on_an_older_cpu_int8_is_as_close_to_float32(cpu, lanes):
+def test_on_an_older_cpu_int8_is_as_close_to_float32(cpu, lanes, monkeypatch):
+    monkeypatch.setenv("OPENBLAS_CORETYPE", cpu)  # numpy's own choice crashes qemu's Nehalem
     text = PASSAGE[:80]
     reference = rows_along(Engine(SMALL, "float32"), text)
     python(
@@ -58,7 +59,8 @@ def test_products_are_exact_with_no_special_instruction(monkeypatch):
     python("import products; assert products.DOT.zero_point == 0; products.check_products()")
 
 
-def test_8000_tokens_fit_in_bounded_memory():
+def test_8000_tokens_fit_in_bounded_memory(monkeypatch):
+    monkeypatch.setenv("DECIDEDLY_PREFIX_CACHE_MB", "0")  # a prompt from disk would go uncounted
     out = python(f"""
 import pathlib, re
 from decidedly.engine.engine import Engine
