@@ -13,9 +13,9 @@ import numpy as np
 from harness import RELEASE, shared_request
 from runtimes import LLAMA_CPP, OURS, runtime
 
-from decidedly.engine.checkpoint import read_shape
+from decidedly.engine.checkpoints.checkpoint import read_shape
+from decidedly.engine.checkpoints.tokenizer import ModelTokens
 from decidedly.engine.store import built_model
-from decidedly.engine.tokens import ModelTokens
 from decidedly.models.built_in import BUILT_IN
 from decidedly.progress import quietly
 

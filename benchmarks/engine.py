@@ -17,8 +17,8 @@ from harness import RELEASE
 from onnx import TensorProto, helper, numpy_helper
 from runtimes import LLAMA_CPP, OURS, UNCURED, runtime
 
-from decidedly.engine.checkpoint import read_shape
-from decidedly.engine.runtime import open_session
+from decidedly.encoders.runtime import open_session
+from decidedly.engine.checkpoints.checkpoint import read_shape
 from decidedly.engine.store import built_model
 from decidedly.models.built_in import BUILT_IN
 from decidedly.progress import quietly

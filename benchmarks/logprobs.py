@@ -18,13 +18,14 @@ from pathlib import Path
 from harness import DATA
 
 import decidedly
-from decidedly.engine.settings import thread_count
+from decidedly.environment import thread_count
 from decidedly.evals.suites.answers.question_file import holds_answer
+from decidedly.models.resolving import resolve
 from decidedly.protocol.questions import Request
 from decidedly.running.runner import Runner
 from decidedly.tasks.task import send
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
 from llama_servers import llama_server
 
 
@@ -33,7 +34,7 @@ def read(name):
 
 
 async def easy(model, rows):
-    async with Runner.open(model) as runner:
+    async with Runner.open(resolve(model)) as runner:
         for case in read("tasks/jevbench-easy.jsonl")[:rows]:
             response, _ = await runner.run(send(Request.model_validate(case)))
             [(name, label)] = case["labels"].items()

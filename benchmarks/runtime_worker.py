@@ -15,7 +15,7 @@ import numpy as np
 def decidedly(source, saturating=""):
     from decidedly.engine import network
     from decidedly.engine.engine import Engine
-    from decidedly.engine.tree import Probe
+    from decidedly.readouts.probes import Probe
 
     if saturating:  # the last release without its cure: wrong here, but what it runs given VNNI
         network.int8_saturates = lambda folder: False

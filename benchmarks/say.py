@@ -16,12 +16,12 @@ from statistics import fmean
 from harness import DATA, MEDIUM, RELEASE, released_environment
 
 import decidedly
-from decidedly.engine.draft_readouts import DEFAULT_OPENING
 from decidedly.engine.engine import Engine
 from decidedly.engine.network import Halt
-from decidedly.engine.scorer import likeliest
 from decidedly.evals.suites.answers.question_file import holds_answer
 from decidedly.lockstep import together
+from decidedly.readouts.draft.readouts import DEFAULT_OPENING
+from decidedly.readouts.scorer import likeliest
 
 LINES = (DATA / "qa" / "trec-300.jsonl").read_text(encoding="utf-8").splitlines()
 CASES = [json.loads(line) for line in LINES[100:]]

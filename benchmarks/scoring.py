@@ -12,9 +12,9 @@ from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 
-from decidedly.api.choose import read_menu
 from decidedly.cli.main import main
 from decidedly.evals.suites.choices.cases import BUNDLED_MENU
+from decidedly.running.task_files import read_menu
 
 REPEATS = 5
 

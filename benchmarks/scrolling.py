@@ -17,12 +17,12 @@ from statistics import quantiles
 
 from decidedly.models.model import Model
 from decidedly.tasks.ask.question_set import parse_questions
-from decidedly.web.offer import Offer
+from decidedly.web.offer import PageModels
 from decidedly.web.table.changes import begun
 from decidedly.web.table.sheet import EMBED, Sheet
 from decidedly.web.table.shelf import shelve
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
 from page_browser import button, chromium
 from page_server import running_ui
 
@@ -51,7 +51,7 @@ def store_table():
     texts = (f"{n} {' '.join(chance.choices(WORDS, k=chance.randint(5, 60)))}" for n in range(ROWS))
     content, asked = "\n".join(["text", *texts]).encode(), parse_questions(QUESTIONS)
     folder = shelve("rows.csv", content, lambda table: begun(table, EMBED, asked))
-    sheet = Sheet(folder, folder.work(), Offer.of(["local:small"], Model()))
+    sheet = Sheet(folder, folder.work(), PageModels.of(["local:small"], Model()))
     with sheet.journal(to_write=True) as journal:
         for row in sheet.rows:
             cells = {f"{name}_answer": chance.choice(WORDS[:6]) for name in asked}

@@ -14,7 +14,7 @@ from statistics import quantiles
 
 import decidedly
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
 from page_browser import chromium, go_to
 from page_server import running_ui
 

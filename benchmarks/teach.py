@@ -20,9 +20,9 @@ from statistics import fmean
 from harness import DATA, peer_command
 
 import decidedly
-from decidedly.api.teach import JUDGE_CELLS
 from decidedly.cli.main import main
 from decidedly.evals.statistics import Share
+from decidedly.teaching.runs import JUDGE_CELLS
 
 TASKS = DATA / "tasks"
 BANKING = TASKS / "banking77"

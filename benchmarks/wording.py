@@ -18,7 +18,7 @@ import decidedly
 from decidedly.protocol.portable import restored
 from decidedly.protocol.questions import Choice
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
 from loopback import Loopback, system_one
 
 SENTENCES = {

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy.optimize import minimize
 
-from decidedly.engine.profiles import Evidence, Profile, Weights
+from decidedly.readouts.plain.profiles import Evidence, Profile, Weights
 
 # By task, the evidence on each question and the index of its right outcome.
 Samples: TypeAlias = Mapping[str, Sequence[tuple[Evidence, int]]]

@@ -12,17 +12,17 @@ from pathlib import Path
 
 from labelled import Example
 
-from decidedly.engine.checkpoint import read_shape
+from decidedly.engine.checkpoints.checkpoint import read_shape
+from decidedly.engine.checkpoints.tokenizer import ModelTokens
 from decidedly.engine.engine import Engine
-from decidedly.engine.likeness import Likeness
 from decidedly.engine.network import Halt
-from decidedly.engine.plain_readouts import PlainReadouts
-from decidedly.engine.profiles import Evidence, Profile
-from decidedly.engine.scorer import Scorer
 from decidedly.engine.store import built_model
-from decidedly.engine.tokens import ModelTokens
 from decidedly.lockstep import together
 from decidedly.progress import quietly
+from decidedly.readouts.plain.profiles import Evidence, Profile
+from decidedly.readouts.plain.readouts import PlainReadouts
+from decidedly.readouts.plain.similarity import Likeness
+from decidedly.readouts.scorer import Scorer
 
 _AT_ONCE = 12
 _likeness = Likeness()

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import yaml
 from pydantic import TypeAdapter
 
-from decidedly.api.choose import read_menu
 from decidedly.evals.sampling import seeded_sample
 from decidedly.evals.suites.wic.decider_formats import verdict_request
 from decidedly.evals.suites.wic.pairs import read_pairs
 from decidedly.files.documents import read_document
 from decidedly.protocol.questions import Content, Noul, Question, Score
+from decidedly.running.task_files import read_menu
 from decidedly.tasks.choose.decision import choice_request
 
 HERE = Path(__file__).parent

@@ -14,8 +14,8 @@ import numpy as np
 from labelled import Example
 
 import decidedly
-from decidedly.engine.texts import as_text
 from decidedly.protocol.questions import Choice, Noul
+from decidedly.protocol.texts import as_text
 
 _PIPELINE = """
 import json, sys, transformers

@@ -31,7 +31,7 @@ from decidedly.tasks.pick.fields import Picked
 from decidedly.tasks.rivals import Rival
 from decidedly.teaching.reports import Teaching
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Answered",

@@ -13,6 +13,7 @@ from decidedly.errors import DecidedlyError
 from decidedly.models.interfaces import Decider
 from decidedly.models.model import Model
 from decidedly.models.opening import open_decider
+from decidedly.models.resolving import resolve
 from decidedly.server.app import create_app
 from decidedly.server.player import Player, open_player
 
@@ -55,7 +56,7 @@ def open_stage(name: str | None, base_url: str | None, key_env: str | None) -> I
         decider = None
         if name:
             with _in_one_line():
-                opening = open_decider(Model(name, base_url, key_env))
+                opening = open_decider(resolve(Model(name, base_url, key_env), needs="choices"))
                 decider = held.enter_context(loop.wrap_async_context_manager(opening))
         listener = held.enter_context(claim_port("127.0.0.1", 0))
         stage = Stage(address_of(listener), decider, held)

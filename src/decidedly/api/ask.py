@@ -2,30 +2,27 @@
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
-from decidedly.api.taught import promise_of, read_taught, taught_model
-from decidedly.errors import DecidedlyError, InputError
-from decidedly.files.documents import read_document
-from decidedly.files.table_output import ERROR, check_free, joined
-from decidedly.files.tables import TEXT, Row, Table
-from decidedly.models.model import Model, as_model
-from decidedly.protocol.questions import Choice, Content
+from decidedly.errors import DecidedlyError
+from decidedly.models.model import Model
+from decidedly.protocol.questions import Content
 from decidedly.running.blocking import blocking
 from decidedly.running.budget import Budget
 from decidedly.running.results import Answers
+from decidedly.running.row_map import check_concurrency
 from decidedly.running.runner import Runner
-from decidedly.running.side_by_side import check_concurrency
-from decidedly.running.tables.cases import Texts
-from decidedly.running.tables.jobs import Cells, ask_job
-from decidedly.running.tables.journal import TableJournal
+from decidedly.running.single import run_ask
+from decidedly.running.task_files import QuestionsGiven, read_questions
+from decidedly.tables.cases import TextColumns
+from decidedly.tables.in_memory import table_of
+from decidedly.tables.jobs import Cells, ask_job
+from decidedly.tables.journal import TableJournal
+from decidedly.tables.output import ERROR, check_free, joined
+from decidedly.tables.table import Row
 from decidedly.tasks.ask import answering
-from decidedly.tasks.ask.answering import Promise
-from decidedly.tasks.ask.question_set import Questions, parse_questions
-
-QuestionsGiven: TypeAlias = str | Path | Mapping[str, Any]
+from decidedly.teaching.use import accuracy_target, read_taught, resolve_judge
 
 
 async def ask_async(
@@ -43,7 +40,9 @@ async def ask_async(
     `taught` is a file that `teach` wrote. With it, an `accuracy` such as 0.95 sets each `sure`.
     """
     asked, state = read_questions(questions), answering.checked_state(text)
-    judge, promise = _prepared(model, asked, taught, accuracy)
+    lessons = read_taught(taught)
+    judge = resolve_judge(model, asked, lessons)
+    promise = accuracy_target(lessons, accuracy, asked)
     async with Runner.open(judge, budget) as runner:
         return await run_ask(state, asked, runner, promise)
 
@@ -66,8 +65,10 @@ async def ask_many_async(
     """
     check_concurrency(concurrency)
     asked, table = read_questions(questions), table_of(rows)
-    texts = Texts(table, [text_column] if isinstance(text_column, str) else text_column)
-    judge, promise = _prepared(model, asked, taught, accuracy)
+    texts = TextColumns(table, [text_column] if isinstance(text_column, str) else text_column)
+    lessons = read_taught(taught)
+    judge = resolve_judge(model, asked, lessons)
+    promise = accuracy_target(lessons, accuracy, asked)
     job = ask_job(table, texts, asked, promise)
     check_free(table, job.columns)
     results: list[Cells] = []
@@ -91,47 +92,3 @@ async def ask_many_async(
 
 ask = blocking(ask_async)
 ask_many = blocking(ask_many_async)
-
-
-def read_questions(questions: QuestionsGiven) -> Questions:
-    if isinstance(questions, str | PathLike):
-        return parse_questions(read_document(questions), str(questions))
-    return parse_questions(questions)
-
-
-def judge_for(model: Model, questions: Questions | None) -> Model:
-    """The model, or the default one, if it can answer such questions."""
-    judge = model.or_default("judge").for_questions()
-    choices = all(isinstance(it, Choice) for it in (questions or {}).values())
-    return judge if choices else judge.for_any_question()
-
-
-def _prepared(
-    model: str | Model | None, asked: Questions, path: str | Path | None, level: float | str | None
-) -> tuple[Model, Promise | None]:
-    taught = read_taught(path)
-    judge = judge_for(taught_model(as_model(model), taught, asked), asked)
-    return judge, promise_of(taught, level, asked)
-
-
-async def run_ask(
-    state: Content, questions: Questions, runner: Runner, promise: Promise | None = None
-) -> Answers:
-    answers, spent = await runner.run(answering.ask(state, questions, promise))
-    return Answers(answers=answers, **vars(spent))
-
-
-def table_of(rows: Any) -> Table:
-    """Strings, mappings or a DataFrame. No row is skipped, so that results line up with them."""
-    if isinstance(rows, str | bytes | PathLike | Mapping) or not isinstance(rows, Iterable):
-        raise InputError("The rows must be a list of strings or of mappings, or a DataFrame.")
-    if hasattr(rows, "columns") and hasattr(rows, "to_dict"):
-        rows = rows.to_dict(orient="records")
-    listed = [
-        Row(
-            f"row {n}",
-            {str(k): v for k, v in it.items()} if isinstance(it, Mapping) else {TEXT: it},
-        )
-        for n, it in enumerate(rows, 1)
-    ]
-    return Table.of("The table", lambda: iter(listed))

@@ -1,28 +1,17 @@
 """Choosing settings from Python."""
 
-import time
 from collections.abc import Mapping
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from decidedly.api.taught import read_taught, taught_model
-from decidedly.checks import check_text
-from decidedly.errors import InputError
-from decidedly.files.documents import read_document
-from decidedly.models.model import Model, as_model
-from decidedly.models.opening import open_writer
-from decidedly.progress import Progress, quietly
+from decidedly.models.model import Model
 from decidedly.running.blocking import blocking
 from decidedly.running.budget import Budget
-from decidedly.running.decision_cache import remembered
-from decidedly.running.results import Selection, Spending
-from decidedly.running.runner import Runner
-from decidedly.running.written_choice import UnreadableReplyError, choice_prompt, settle_written
+from decidedly.running.choosing import choose_from
+from decidedly.running.results import Selection
+from decidedly.running.task_files import read_menu
 from decidedly.tasks.choose import decision
-from decidedly.tasks.choose.constraints import check_satisfiable
-from decidedly.tasks.choose.decision import MAX_INTENT_CHARS, Chosen
-from decidedly.tasks.choose.menu import Menu
+from decidedly.teaching.use import read_taught, resolve_judge
 
 
 async def choose_async(
@@ -39,62 +28,8 @@ async def choose_async(
     With `cache`, a decision is kept on disk for an hour, and a repeat of it opens no model.
     """
     menu = read_menu(options)
-    judge = taught_model(as_model(model), read_taught(taught), decision.whole_questions(menu))
+    judge = resolve_judge(model, decision.whole_questions(menu), read_taught(taught), writers=True)
     return await choose_from(menu, intent, judge, budget, cache=cache)
 
 
 choose = blocking(choose_async)
-
-
-def read_menu(options: str | Path | Mapping[str, Any]) -> Menu:
-    if isinstance(options, str | PathLike):
-        return Menu.of(read_document(options), str(options))
-    return Menu.of(options)
-
-
-async def choose_from(
-    menu: Menu,
-    intent: str,
-    model: Model,
-    budget: Budget | None,
-    *,
-    cache: bool,
-    progress: Progress = quietly,
-) -> Selection:
-    check_text(intent, "intent", MAX_INTENT_CHARS)
-    judge = model.or_default("judge")
-
-    async def decide(slot: int) -> Selection:
-        check_satisfiable(menu)
-        if judge.back_end.writes:
-            if budget not in (None, Budget()):
-                raise InputError(
-                    f"Budgets are for deciders; {judge.name} gets one call, within --timeout."
-                )
-            return await _by_writer(intent, menu, judge, slot)
-        async with Runner.open(judge, budget, progress) as runner:
-            return _selection(*await runner.run(decision.choose(intent, menu, slot)))
-
-    return await (remembered(intent, menu, judge, decide, progress) if cache else decide(0))
-
-
-async def _by_writer(intent: str, menu: Menu, model: Model, slot: int) -> Selection:
-    async with open_writer(model) as writer:
-        started = time.monotonic()
-        written = await writer.write(choice_prompt(intent, menu, slot))
-    spent = Spending(
-        model=writer.name,
-        requests=1,
-        input_tokens=written.usage.input_tokens or 0,
-        seconds=round(time.monotonic() - started, 3),
-    )
-    try:
-        return _selection(settle_written(written.text, menu), spent)
-    except UnreadableReplyError:
-        written.check_whole()
-        raise
-
-
-def _selection(fields: dict[str, Chosen], spent: Spending) -> Selection:
-    values = {field: chosen.value for field, chosen in fields.items()}
-    return Selection(decision=values, fields=fields, **spent.model_dump())

@@ -1,26 +1,19 @@
 """Composing from Python."""
 
-from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
-from contextlib import ExitStack
-from os import PathLike
+from collections.abc import Coroutine, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
-from decidedly.errors import InputError
-from decidedly.files.tables import open_table
 from decidedly.files.text import read_text
 from decidedly.models.model import Model, as_model
-from decidedly.progress import Progress, quietly
 from decidedly.running.blocking import blocking
 from decidedly.running.budget import Budget
-from decidedly.running.composition import run_job
-from decidedly.running.events import Event, Listener
+from decidedly.running.composition import compose_job
+from decidedly.running.events import Listener
 from decidedly.running.results import Composition
-from decidedly.running.runner import Runner
-from decidedly.running.traces import parse_trace, result_of, trace_writer
-from decidedly.tasks.compose.job import Job
-from decidedly.tasks.compose.phrases import phrase_lines, whole_phrases
-from decidedly.tasks.compose.vocabulary import closed_vocabulary, listed_lines, word_column
+from decidedly.running.traces import parse_trace, result_of
+from decidedly.tables.word_lists import with_vocabulary
+from decidedly.tasks.compose.job import CompositionJob
 
 
 class _AsyncComposer(Protocol):
@@ -60,7 +53,7 @@ def _composer(name: str, summary: str) -> _AsyncComposer:
         on_event: Listener | None = None,
         **settings: object,
     ) -> Composition:
-        job = Job.of(
+        job = CompositionJob.of(
             name, question, with_vocabulary(settings), history=history, prefix=prefix, seed=seed
         )
         return await compose_job(job, as_model(model), budget, trace=trace, on_event=on_event)
@@ -90,7 +83,7 @@ async def title_async(
 
     Any other keyword is a setting, such as `max_words` or `max_chars`.
     """
-    job = Job.of("title", text, with_vocabulary(settings), seed=seed)
+    job = CompositionJob.of("title", text, with_vocabulary(settings), seed=seed)
     return await compose_job(job, as_model(model), budget, trace=trace, on_event=on_event)
 
 
@@ -104,51 +97,3 @@ spell = blocking(spell_async)
 def replay(trace: str | Path) -> Composition:
     """The result of a traced run, with no model. If the trace was cut short, `stop` is "cut"."""
     return result_of(parse_trace(read_text(trace), trace))
-
-
-def with_vocabulary(settings: Mapping[str, object]) -> Mapping[str, object]:
-    """The settings, with a `vocab` or `phrases` that names a file replaced by what it lists."""
-    read = dict(settings)
-    for name, reader in (("vocab", _words_of), ("phrases", _phrases_of)):
-        if isinstance(path := settings.get(name), str | PathLike):
-            try:
-                read[name] = reader(Path(path))
-            except ValueError as error:
-                raise InputError(f"{path}: {error}.") from error
-    return read
-
-
-def _words_of(path: Path) -> tuple[str, ...]:
-    text = read_text(path)
-    if column := word_column(text):
-        with open_table(path, [column]) as table:
-            text = "\n".join(row.values[table.require(column)] for row in table.rows())
-    return closed_vocabulary(listed_lines(text))
-
-
-def _phrases_of(path: Path) -> tuple[str, ...]:
-    return whole_phrases(phrase_lines(read_text(path)))
-
-
-async def compose_job(
-    job: Job,
-    model: Model,
-    budget: Budget | None = None,
-    *,
-    trace: str | Path | None = None,
-    on_event: Listener | None = None,
-    progress: Progress = quietly,
-    gate: Callable[[], Awaitable[object]] | None = None,
-) -> Composition:
-    with ExitStack() as stack:
-        listeners = [on_event] if on_event else []
-        if trace is not None:
-            listeners.append(stack.enter_context(trace_writer(trace)))
-
-        def emit(event: Event) -> None:
-            for listener in listeners:
-                listener(event)
-
-        composing = model.or_default(job.settings.purpose).for_any_question()
-        async with Runner.open(composing, budget, progress) as runner:
-            return await run_job(job, runner.account(emit, gate))

@@ -3,11 +3,13 @@
 from dataclasses import replace
 from datetime import date
 
-from decidedly.models.model import Model, as_model
+from decidedly.models.model import Model
+from decidedly.models.resolving import resolve
 from decidedly.running.blocking import blocking
 from decidedly.running.budget import Budget
 from decidedly.running.results import Picks
 from decidedly.running.runner import Runner
+from decidedly.running.single import run_pick
 from decidedly.tasks.pick.conventions import Conventions
 from decidedly.tasks.pick.job import FieldsLike, PickJob, Wanted
 
@@ -29,14 +31,9 @@ async def pick_async(
     """
     conventions = Conventions.of(locale, today)
     wanted = replace(Wanted.of(fields), conventions=conventions, share_spans=share_spans)
-    job, chosen = PickJob(text, wanted), as_model(model).or_default("judge").for_any_question()
+    job, chosen = PickJob(text, wanted), resolve(model)
     async with Runner.open(chosen, budget) as runner:
         return await run_pick(job, runner)
 
 
 pick = blocking(pick_async)
-
-
-async def run_pick(job: PickJob, runner: Runner) -> Picks:
-    filled, spent = await runner.run(job.task())
-    return Picks(**filled._asdict(), **vars(spent))

@@ -10,23 +10,24 @@ from typing import Annotated, NoReturn
 import typer
 
 import decidedly
-from decidedly.cli import (
-    ask_command,
-    chat_command,
-    choose_command,
-    compose_commands,
-    contrast_command,
-    models_command,
-    pick_command,
-    record_commands,
-    serve_command,
-    teach_command,
-    terminal,
-    title_command,
-    ui_command,
+from decidedly.cli.commands import (
+    ask,
+    chat,
+    choose,
+    compose,
+    contrast,
+    models,
+    pick,
+    records,
+    serve,
+    teach,
+    title,
+    ui,
 )
-from decidedly.cli.flags import option
-from decidedly.errors import DecidedlyError, InputError, shortened
+from decidedly.cli.flags.groups import option
+from decidedly.cli.output import terminal
+from decidedly.errors import DecidedlyError, InputError, shortened, worded
+from decidedly.flag_names import as_flag
 from decidedly.running.budget import LimitError
 
 _LINE_CHARS = 1000
@@ -38,18 +39,18 @@ app = typer.Typer(
 )
 
 for _module in (
-    compose_commands,
-    title_command,
-    chat_command,
-    ask_command,
-    teach_command,
-    pick_command,
-    choose_command,
-    contrast_command,
-    record_commands,
-    serve_command,
-    ui_command,
-    models_command,
+    compose,
+    title,
+    chat,
+    ask,
+    teach,
+    pick,
+    choose,
+    contrast,
+    records,
+    serve,
+    ui,
+    models,
 ):
     app.add_typer(_module.commands)
 
@@ -91,7 +92,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _fail(message: object, status: int) -> int:
-    line = " ".join(str(message).splitlines())
+    line = " ".join(worded([message], as_flag).splitlines())
     terminal.note(f"error: {shortened(line, _LINE_CHARS)}", "red")
     return status
 

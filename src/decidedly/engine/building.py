@@ -10,12 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
-from decidedly.engine.checkpoint import Shape, Weights
+from decidedly.engine.checkpoints.checkpoint import Shape, Weights
+from decidedly.engine.checkpoints.tokenizer import ModelTokens
 from decidedly.engine.kernels.attention import Layout
 from decidedly.engine.network import Computed, Network
 from decidedly.engine.parameters import Quantiser
-from decidedly.engine.tokens import ModelTokens, Turn
 from decidedly.engine.tree import FirstToken
+from decidedly.readouts.tokens import Turn
 
 _FIRST_TOKEN = "first_token.npz"
 _SAMPLE: list[Turn] = [

@@ -3,22 +3,22 @@
 from collections.abc import Callable, Sequence
 from typing import Literal, TypeVar
 
-from decidedly.engine.checkpoint import Floats
-from decidedly.engine.likeness import Likeness
 from decidedly.engine.loading import open_trees
 from decidedly.engine.network import Halt
-from decidedly.engine.profiles import profile_of
-from decidedly.engine.readouts import answers
 from decidedly.engine.scheduler import Scheduler
-from decidedly.engine.scorer import Scorer
-from decidedly.engine.tokens import Tokens
-from decidedly.engine.tree import PrefixTree, Reading
+from decidedly.engine.tree import PrefixTree
 from decidedly.progress import Progress, quietly
 from decidedly.protocol.answers import (
     Response,
     Usage,
 )
 from decidedly.protocol.questions import Request
+from decidedly.readouts.dispatch import answers
+from decidedly.readouts.plain.profiles import profile_of
+from decidedly.readouts.plain.similarity import Likeness
+from decidedly.readouts.probes import Floats, Probing
+from decidedly.readouts.scorer import Scorer
+from decidedly.readouts.tokens import Tokens
 
 T = TypeVar("T")
 
@@ -28,7 +28,7 @@ class NetworkScorer(Scorer):
         super().__init__(tree, tokens)
         self.scheduler = Scheduler(tree)
 
-    def run(self, reading: Reading[T], halt: Halt) -> T:
+    def run(self, reading: Probing[T], halt: Halt) -> T:
         return self.scheduler.finish(self.scheduler.submit(reading, halt))
 
 

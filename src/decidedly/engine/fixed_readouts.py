@@ -9,16 +9,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from decidedly.engine.checkpoint import Floats
 from decidedly.engine.engine import Engine
 from decidedly.engine.network import Halt
-from decidedly.engine.scorer import log_sum
-from decidedly.engine.texts import as_text
-from decidedly.engine.tokens import Tokens
 from decidedly.errors import InputError
 from decidedly.lockstep import together
 from decidedly.protocol.fixed_prompts import FixedPrompt
 from decidedly.protocol.questions import Choice, Noul, Question
+from decidedly.protocol.texts import as_text
+from decidedly.readouts.probes import Floats
+from decidedly.readouts.scorer import log_sum
+from decidedly.readouts.tokens import Tokens
 
 _SYSTEM = "Read the text, then answer the question about it."
 _LEAD = 'Answer: "'

@@ -5,14 +5,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from decidedly.engine.building import first_token
-from decidedly.engine.checkpoint import Weights, read_shape
+from decidedly.engine.checkpoints.checkpoint import Weights, read_shape
+from decidedly.engine.checkpoints.tokenizer import ModelTokens
 from decidedly.engine.kernels.attention import Layout
 from decidedly.engine.kernels.compiling import on_compiling
 from decidedly.engine.network import Network
 from decidedly.engine.parameters import Exact, Quantised
 from decidedly.engine.prefix_files import PrefixFiles
 from decidedly.engine.store import built_model, checkpoint_of
-from decidedly.engine.tokens import ModelTokens
 from decidedly.engine.tree import PrefixTree
 from decidedly.progress import Progress
 

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from decidedly.engine.checkpoint import Floats, Shape
+from decidedly.engine.checkpoints.checkpoint import Shape
 from decidedly.engine.kernels.activations import gated, normed, softmax
 from decidedly.engine.kernels.attention import PAGE, Indices, Layout, attend
 from decidedly.engine.kernels.lanes import LANES
 from decidedly.engine.kernels.threads import team
 from decidedly.engine.parameters import HEAD, Parameters
+from decidedly.readouts.probes import Floats
 
 
 class HaltedError(Exception):

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file, save
 
 from decidedly.engine import huge_pages
-from decidedly.engine.checkpoint import Floats, Weights
+from decidedly.engine.checkpoints.checkpoint import Weights
 from decidedly.engine.kernels import int8
+from decidedly.readouts.probes import Floats
 
 HEAD = "lm_head"
 _TABLE = "model.embed_tokens.weight"

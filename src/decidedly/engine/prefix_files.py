@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from decidedly.engine.network import Computed
-from decidedly.engine.settings import prefix_cache_bytes
+from decidedly.environment import prefix_cache_bytes
 
 
 class PrefixFiles:

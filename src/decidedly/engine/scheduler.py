@@ -5,7 +5,8 @@ from concurrent.futures import Future
 from typing import Any, Generic, TypeVar
 
 from decidedly.engine.network import Halt, HaltedError
-from decidedly.engine.tree import Node, PrefixTree, Probe, Reading, Step
+from decidedly.engine.tree import PrefixTree, Step
+from decidedly.readouts.probes import Node, Probe, Probing
 
 T = TypeVar("T")
 
@@ -14,7 +15,7 @@ _AT_ONCE = 32
 
 
 class Job(Generic[T]):
-    def __init__(self, reading: Reading[T], halt: Halt) -> None:
+    def __init__(self, reading: Probing[T], halt: Halt) -> None:
         self.halt = halt
         self.outcome: Future[T] = Future()
         self.computed_tokens = 0
@@ -61,7 +62,7 @@ class Scheduler:
         self._arrived: deque[Job[Any]] = deque()
         self._jobs: list[Job[Any]] = []
 
-    def submit(self, reading: Reading[T], halt: Halt) -> Job[T]:
+    def submit(self, reading: Probing[T], halt: Halt) -> Job[T]:
         job = Job(reading, halt)
         self._arrived.append(job)
         return job

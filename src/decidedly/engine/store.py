@@ -10,11 +10,11 @@ from filelock import FileLock, Timeout
 
 from decidedly.engine.building import write_build
 from decidedly.engine.builds import graphs_of, is_whole, list_contents
-from decidedly.engine.checkpoint import Weights, read_shape, weight_files
-from decidedly.engine.hub import MissingFileError, fetch
-from decidedly.engine.settings import check_settings
+from decidedly.engine.checkpoints.checkpoint import Weights, read_shape, weight_files
+from decidedly.environment import check_settings
 from decidedly.errors import ModelError
 from decidedly.files.documents import read_json
+from decidedly.hub.downloads import MissingFileError, fetch
 from decidedly.progress import Progress
 
 # Raise it whenever a build would hold something else, or a pass would compute something else.

@@ -10,68 +10,23 @@ Rules:
 
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple, TypeAlias, TypeVar
-from weakref import WeakSet, WeakValueDictionary
+from typing import NamedTuple
+from weakref import WeakSet
 
 import numpy as np
 from cachetools import LRUCache
 
-from decidedly.engine.checkpoint import Floats
 from decidedly.engine.kernels.attention import Layout
 from decidedly.engine.network import Computed, Network
 from decidedly.engine.prefix_files import PrefixFiles
 from decidedly.errors import TooLongError
-from decidedly.lockstep import Steps
+from decidedly.readouts.probes import Floats, Node, Nodes
 
 # Past this a pass gains nothing, and only keeps other requests waiting.
 PASS_TOKENS = 256
 # Next-token probabilities take 0.2 MB a node, so few are held at once.
 _HEAD_ROWS = 64
 _KEPT_ROWS = 256
-
-
-class Node:
-    __slots__ = ("__weakref__", "parent", "position", "token")
-
-    def __init__(self, parent: "Node | None", token: int) -> None:
-        self.parent = parent
-        self.token = token
-        self.position: int = -1 if parent is None else parent.position + 1
-
-    def lineage(self) -> list["Node"]:
-        """Its ancestors and itself, from the first token on."""
-        nodes, node = [], self
-        while node.parent is not None:
-            nodes.append(node)
-            node = node.parent
-        return nodes[::-1]
-
-
-class Nodes:
-    """Gives each token sequence one node, for as long as something refers to it."""
-
-    def __init__(self) -> None:
-        self.root = Node(None, -1)
-        self._children: WeakValueDictionary[tuple[int, int], Node] = WeakValueDictionary()
-
-    def extend(self, node: Node, tokens: Sequence[int]) -> Node:
-        for token in tokens:
-            child = self._children.get((id(node), token))
-            if child is None:
-                child = self._children[id(node), token] = Node(node, token)
-            node = child
-        return node
-
-
-class Probe(NamedTuple):
-    """Asks for `read(probabilities of the token that follows node)`."""
-
-    node: Node
-    read: Callable[[Floats], Any]
-
-
-T = TypeVar("T")
-Reading: TypeAlias = Steps[Probe, Any, T]
 
 
 class FirstToken(NamedTuple):

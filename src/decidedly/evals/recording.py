@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic
 
-from decidedly.errors import DecidedlyError, InputError
+from decidedly.errors import DecidedlyError, InputError, Setting
 from decidedly.evals.records import CLOSING, FILES, R, Record, read_record
 from decidedly.files.appender import Appender
-from decidedly.models.model import Model
+from decidedly.flag_names import as_flag
+from decidedly.models.resolving import ResolvedModel
 from decidedly.progress import Progress, quietly
 from decidedly.running.resuming import check_same_run
-from decidedly.running.side_by_side import STOPPING, Pace, SideBySide, check_concurrency
+from decidedly.running.row_map import STOPPING, Pace, RowMap, check_concurrency
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,9 @@ class Plan:
 
     def __post_init__(self) -> None:
         if self.resume and self.output is None:
-            raise InputError("--resume needs --output, the record to continue.")
+            raise InputError(
+                Setting("resume"), " needs ", Setting("output"), ", the record to continue."
+            )
         check_concurrency(self.concurrency)
         if self.output and self.output.exists() and not self.output.is_file():
             raise InputError(f"Cannot write a record to {self.output}: it is not a plain file.")
@@ -88,7 +91,7 @@ class Recording(Generic[R]):
         self,
         blanks: Sequence[R],
         answer: Callable[[R], Awaitable[R]],
-        model: Model,
+        model: ResolvedModel,
         activity: str,
         *,
         timed: bool = False,
@@ -100,9 +103,11 @@ class Recording(Generic[R]):
             nonlocal done
             if isinstance(result, DecidedlyError) and not isinstance(result, STOPPING):
                 if self._begun(blank):
-                    self._plan.announce(f"Row {blank.id} is kept unfinished: {result}")
+                    self._plan.announce(
+                        f"Row {blank.id} is kept unfinished: {result.worded(as_flag)}"
+                    )
                 else:
-                    self.keep(blank.key, blank.model_copy(update={"error": str(result)}))
+                    self.keep(blank.key, blank.model_copy(update={"error": result.worded(as_flag)}))
             done += 1
             self._plan.progress(activity, done, len(blanks))
 
@@ -111,7 +116,7 @@ class Recording(Generic[R]):
                 self._file_is_current = False
         self._plan.progress(activity, 0, len(blanks))
         pace = Pace.of(model, self._plan.concurrency, timed=timed)
-        await SideBySide(lambda blank: _timed(answer, blank), deliver, pace, self).run(blanks)
+        await RowMap(lambda blank: _timed(answer, blank), deliver, pace, self).run(blanks)
 
     def finish(self) -> Record[R]:
         fruitless = all(row.failed for row in self._rows.values() if self._tested(row))

@@ -27,7 +27,7 @@ CLOSING = "\n]}\n"
 _log = logging.getLogger(__name__)
 
 
-class Row(BaseModel, frozen=True, allow_inf_nan=False):
+class RecordRow(BaseModel, frozen=True, allow_inf_nan=False):
     """One sample of one case. Each suite adds what it records."""
 
     # Other programs write rows too, and a slip in one of these would change the score.
@@ -60,7 +60,7 @@ class Row(BaseModel, frozen=True, allow_inf_nan=False):
         return "\n" + json.dumps(self.model_dump(mode="json", exclude_defaults=True, by_alias=True))
 
 
-R = TypeVar("R", bound=Row)
+R = TypeVar("R", bound=RecordRow)
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class StoredRecord(BaseModel, frozen=True):
                     check_spelling(row, kind.telling_keys)
                 rows.append(kind.model_validate(row))
             except InputError as error:
-                raise InputError(f"{self.source}, row {number}: {error}.") from error
+                raise InputError(f"{self.source}, row {number}: ", error, ".") from error
             except ValidationError as error:
                 raise InputError(f"{self.source}, row {number}: {first_problem(error)}.") from error
         return Record(self.suite, self.model, self.settings, rows, self.source, self.format)

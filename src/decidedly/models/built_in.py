@@ -52,7 +52,7 @@ def announce_download(source: str) -> None:
 
 @cache  # so that a loop asks the hub, and warns, once for its cache folder
 def _xlarge_if_served(_: Path) -> str:
-    from decidedly.engine.hub import is_served
+    from decidedly.hub.downloads import is_served
 
     if is_served(BUILT_IN["xlarge"]):
         return "local:xlarge"
@@ -68,6 +68,6 @@ def _is_here(size: str) -> bool:
     source = BUILT_IN[size]
     if any(map(is_whole, graphs_of(source).glob("int8-*"))):
         return True
-    from decidedly.engine.hub import downloaded_bytes
+    from decidedly.hub.downloads import downloaded_bytes
 
     return downloaded_bytes().get(source, 0) > 0.99e6 * DOWNLOAD_MB[size]

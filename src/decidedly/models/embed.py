@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from cachetools import LRUCache
 
-from decidedly.engine.embedder import Embedder, Vectors
-from decidedly.engine.texts import as_text
+from decidedly.encoders.encoder import Encoder, Vectors
 from decidedly.errors import InputError
 from decidedly.models.model import Model
 from decidedly.models.versions import source_of
@@ -15,18 +14,19 @@ from decidedly.progress import Progress
 from decidedly.protocol.answers import ChoiceAnswer, Response
 from decidedly.protocol.limits import Limits
 from decidedly.protocol.questions import Choice, Question, Request
+from decidedly.protocol.texts import as_text
 
 # Sentence encoders are trained on a softmax over cosines at this scale.
 _SCALE = 20.0
 
 # They stay loaded, for a program that asks in a loop. A taught file may need two.
-_embedders: LRUCache[str, Embedder] = LRUCache(2)
+_embedders: LRUCache[str, Encoder] = LRUCache(2)
 
 
 class EmbeddingDecider:
     billed = False
 
-    def __init__(self, name: str, embedder: Embedder) -> None:
+    def __init__(self, name: str, embedder: Encoder) -> None:
         self.name = name
         self.limits = Limits(options=100_000, request_tokens=10**9)
         self._embedder = embedder
@@ -34,7 +34,7 @@ class EmbeddingDecider:
     @classmethod
     async def open(cls, model: Model, progress: Progress) -> "EmbeddingDecider":
         source = source_of(model)
-        embedder = _embedders.get(source) or await asyncio.to_thread(Embedder, source, progress)
+        embedder = _embedders.get(source) or await asyncio.to_thread(Encoder, source, progress)
         _embedders[source] = embedder
         return cls(str(model.name), embedder)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from aiolimiter import AsyncLimiter
 
-from decidedly.errors import ModelError, UnreachableError
+from decidedly.errors import ModelError, Setting, UnreachableError
 from decidedly.models.model import Model
 from decidedly.protocol.answers import Usage
 
@@ -33,7 +33,9 @@ class Bounds:
         return AsyncLimiter(1, 1 / self.requests_per_second)
 
     def timed_out(self, address: str) -> ModelError:
-        return ModelError(f"{address} gave no answer in {self.timeout_s:g} s; raise --timeout.")
+        return ModelError(
+            f"{address} gave no answer in {self.timeout_s:g} s; raise ", Setting("timeout_s"), "."
+        )
 
 
 def unreachable(address: str) -> UnreachableError:
@@ -41,16 +43,20 @@ def unreachable(address: str) -> UnreachableError:
 
 
 def refusal(address: str, status: int, key_env: str | None, reason: str = "") -> ModelError:
-    """Errors are recorded, so `reason` must have been made discreet."""
+    """Errors are recorded, so `reason` must have been redacted."""
     if status in (401, 403):
-        remedy = f"check {key_env}" if key_env else "name its variable with --key-env"
-        return UnreachableError(f"{address} refused the key ({status}); {remedy}.")
+        refused = f"{address} refused the key ({status}); "
+        if key_env:
+            return UnreachableError(refused, f"check {key_env}.")
+        return UnreachableError(refused, "name its variable with ", Setting("key_env"), ".")
     if status == 402:
         return UnreachableError(f"The credit at {address} is spent (402).")
     if status == 404:
         return UnreachableError(f"{address} answered 404. Check the address and the model's name.")
     if status == 429:
-        return ModelError(f"{address} is busy (429); wait, or lower --rate-limit.")
+        return ModelError(
+            f"{address} is busy (429); wait, or lower ", Setting("requests_per_second"), "."
+        )
     return ModelError(f"{address} answered {status}{reason and ': '}{reason}.")
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from decidedly.engine.builds import graphs_of
-from decidedly.engine.hub import downloaded_bytes, remove_download
 from decidedly.files.folders import cache_folder
+from decidedly.hub.downloads import downloaded_bytes, remove_download
 from decidedly.models.built_in import BUILT_IN, announce_download
 from decidedly.models.model import Model
 from decidedly.models.opening import implementation
@@ -15,21 +15,23 @@ from decidedly.progress import Progress
 
 
 @dataclass(frozen=True)
-class Shelved:
+class InstalledModel:
     name: str
     source: str
     download_bytes: int
     built_bytes: int
 
 
-def shelved() -> list[Shelved]:
+def installed_models() -> list[InstalledModel]:
     """The built-in models, present or not, and every other model that has been built."""
     names = {source: f"local:{size}" for size, source in BUILT_IN.items()}
     built = _built()
     names |= {source: f"local:{source}" for source in built if source not in names}
     downloads = downloaded_bytes()
     return [
-        Shelved(name, source, downloads.get(source, 0), sum(map(_size, built.get(source, ()))))
+        InstalledModel(
+            name, source, downloads.get(source, 0), sum(map(_size, built.get(source, ())))
+        )
         for source, name in names.items()
     ]
 
@@ -37,8 +39,8 @@ def shelved() -> list[Shelved]:
 def fetch(model: Model, progress: Progress) -> None:
     """The model, and the sentence encoder that it needs for long menus."""
     implementation(model)  # nothing is downloaded where it could not run
-    from decidedly.engine.likeness import encoder
     from decidedly.engine.store import built_model
+    from decidedly.readouts.plain.similarity import encoder
 
     announce_download(model.source)
     built_model(model.source, progress)

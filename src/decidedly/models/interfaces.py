@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from decidedly.errors import ModelError
+from decidedly.errors import ModelError, Setting
 from decidedly.protocol.answers import Response, Usage
 from decidedly.protocol.limits import Limits
 from decidedly.protocol.questions import Request
@@ -38,8 +38,10 @@ class Written:
         """For a reply that is of no use: if the cap is why, that is not the model's miss."""
         if self.cut_at is not None:
             raise ModelError(
-                f"The reply was cut off at {self.cut_at:,} tokens, which hidden reasoning counts "
-                "toward (finish_reason: length); raise --max-reply-tokens."
+                f"The reply was cut off at {self.cut_at:,} tokens, which hidden reasoning "
+                "counts toward (finish_reason: length); raise ",
+                Setting("max_reply_tokens"),
+                ".",
             )
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dotenv import dotenv_values
 
-from decidedly.errors import InputError
+from decidedly.errors import InputError, Setting
 from decidedly.files.text import read_text
 
 JEV_KEY = "TYPESAFE_API_KEY"
@@ -21,7 +21,9 @@ def find_key(variable: str) -> str | None:
 
 def require_key(variable: str) -> str:
     if not variable.isidentifier():  # perhaps the key itself, so it is not quoted
-        raise InputError("--key-env takes the name of a variable, such as MY_KEY, not a key.")
+        raise InputError(
+            Setting("key_env"), " takes the name of a variable, such as MY_KEY, not a key."
+        )
     key = find_key(variable)
     if key is None:
         raise InputError(f"No key found: set {variable} in the environment or in .env.")

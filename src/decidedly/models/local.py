@@ -11,7 +11,6 @@ from typing import TypeVar
 
 from cachetools import LRUCache
 
-from decidedly.engine.checkpoint import Floats
 from decidedly.engine.engine import Engine
 from decidedly.engine.fixed_readouts import fixed_prompt, logprobs, states
 from decidedly.engine.network import Halt
@@ -22,6 +21,7 @@ from decidedly.protocol.answers import Response
 from decidedly.protocol.fixed_prompts import FixedPrompt
 from decidedly.protocol.limits import Limits
 from decidedly.protocol.questions import Question, Request
+from decidedly.readouts.probes import Floats
 
 T = TypeVar("T")
 

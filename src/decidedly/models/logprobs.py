@@ -7,9 +7,6 @@ from contextlib import AsyncExitStack, closing
 
 from cachetools import LRUCache
 
-from decidedly.engine.listings import Call, Listing
-from decidedly.engine.profiles import profile_of
-from decidedly.engine.served import ServedEngine
 from decidedly.models.built_in import built_in_behind
 from decidedly.models.model import Model
 from decidedly.models.openai_client import OpenAIClient
@@ -18,6 +15,9 @@ from decidedly.progress import Progress
 from decidedly.protocol.answers import Response, Usage
 from decidedly.protocol.limits import Limits
 from decidedly.protocol.questions import Request
+from decidedly.readouts.plain.profiles import profile_of
+from decidedly.readouts.served.listings import Call, Listing
+from decidedly.readouts.served.readouts import ServedEngine
 
 # As many as llama-server has by default. With more, calls push each other out of its cache.
 _SLOTS = 4

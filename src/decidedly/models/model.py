@@ -1,40 +1,32 @@
 """Which model to ask, and how to reach it."""
 
 import math
-import re
 from collections.abc import Sequence
-from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, Protocol
 from urllib.parse import urlsplit
 
 from decidedly.checks import quoted
-from decidedly.errors import InputError
+from decidedly.errors import InputError, Setting
 from decidedly.models.back_ends import BACK_ENDS, BackEnd
-from decidedly.models.built_in import BUILT_IN, default_judge
-from decidedly.models.interfaces import Decider
-from decidedly.models.jev import default_jev
-from decidedly.models.keys import JEV_KEY, find_key
-from decidedly.progress import Progress
+from decidedly.models.built_in import BUILT_IN
 from decidedly.protocol.limits import USD_PER_MILLION_TOKENS
 
-
-class Overlay(Protocol):
-    """What a model was taught. It answers in the model's place, and opens it if it must."""
-
-    @property
-    def fingerprint(self) -> str: ...
-
-    @property
-    def rows_at_once(self) -> int | None: ...
-
-    def open(self, model: "Model", progress: Progress) -> AbstractAsyncContextManager[Decider]: ...
+_LEAST = {
+    "timeout_s": 0.001,
+    "max_options": 2,
+    "max_questions": 1,
+    "max_context_tokens": 1,
+    "max_reply_tokens": 1,
+    "slots": 1,
+    "requests_per_second": 0.001,
+    "usd_per_million_tokens": 0,
+}
 
 
 @dataclass(frozen=True)
 class Model:
-    """A model as the `--model` flag names it, with the flags that go with it.
+    """A model's name, as the `--model` flag takes it, and how to reach it.
 
     With no name it is Jev when a key is set, and otherwise a built-in local model.
     """
@@ -50,26 +42,22 @@ class Model:
     like_jev: bool = False
     max_context_tokens: int | None = None
     max_reply_tokens: int | None = None
-    overlay: Overlay | None = None
     slots: int | None = None
 
     def __post_init__(self) -> None:
-        for flag, value, least in (
-            ("--timeout", self.timeout_s, 0.001),
-            ("--max-options", self.max_options, 2),
-            ("--max-questions", self.max_questions, 1),
-            ("--max-context", self.max_context_tokens, 1),
-            ("--max-reply-tokens", self.max_reply_tokens, 1),
-            ("--slots", self.slots, 1),
-            ("--rate-limit", self.requests_per_second, 0.001),
-            ("--price", self.usd_per_million_tokens, 0),
-        ):
+        for name, least in _LEAST.items():
+            value = getattr(self, name)
             if value is not None and not least <= value < math.inf:
-                raise InputError(f"{flag} must be at least {least}, not {value}.")
+                raise InputError(Setting(name), f" must be at least {least}, not {value}.")
         if self.base_url is not None:
             if "?" in self.base_url:
-                raise InputError("--base-url takes no query; name a key's variable with --key-env.")
-            check_url(self.base_url, "--base-url")
+                raise InputError(
+                    Setting("base_url"),
+                    " takes no query; name a key's variable with ",
+                    Setting("key_env"),
+                    ".",
+                )
+            check_url(self.base_url, Setting("base_url"))
         if self.name is not None:
             self._check_name()
 
@@ -81,13 +69,6 @@ class Model:
     def back_end(self) -> BackEnd:
         """What it can do."""
         return BACK_ENDS[self.kind or "local"]
-
-    @property
-    def recorded_name(self) -> str:
-        """Its name in a file. A route's query is left out, as it may hold a token."""
-        name = str(self.name).partition("?")[0]
-        name += f" (taught {self.overlay.fingerprint[:8]})" if self.overlay else ""
-        return f"{name} (like Jev)" if self.like_jev else name
 
     @property
     def price(self) -> float:
@@ -105,35 +86,6 @@ class Model:
         """A local model's hub repository or folder."""
         return BUILT_IN.get(self.target) or str(Path(self.target).expanduser())
 
-    def or_default(self, to: Literal["compose", "judge"], *, hosted: bool = True) -> "Model":
-        """This model, or the default: the medium one writes well, but it takes more to judge."""
-        if self.name is not None:
-            return self
-        if self.base_url is not None:
-            return replace(self, name=f"systemone:{default_jev()}")
-        if self.key_env is not None:
-            raise InputError("--key-env needs --model or --base-url, to say whose key it is.")
-        if hosted and not self.like_jev and find_key(JEV_KEY):
-            return replace(self, name="jev")
-        return replace(self, name=default_judge() if to == "judge" else "local:medium")
-
-    def for_questions(self) -> "Model":
-        """This model, if it is a decider."""
-        if self.back_end.role != "decider":
-            raise InputError(
-                f"{self.name} does not answer typed questions; use local:, jev, systemone: or "
-                "logprobs:."
-            )
-        return self
-
-    def for_any_question(self) -> "Model":
-        """This model, if it can do more than choose. Composers need Nouls and Scores too."""
-        if self.back_end.only_choices and not self.overlay:
-            raise InputError(
-                f"{self.name} answers only Choices; use local:, jev, systemone: or logprobs:."
-            )
-        return self
-
     def _check_name(self) -> None:
         bare = self.name in BACK_ENDS and not self.back_end.needs_target
         known = self.kind in BACK_ENDS and bool(self.target or bare)
@@ -146,20 +98,18 @@ class Model:
                 "logprobs:NAME; evaluations also take embed, chat:, completion:, hf: and route:."
             )
         if self.back_end.base_url == "needed" and self.base_url is None:
-            raise InputError(f"{self.name} needs --base-url, the address of its server.")
+            raise InputError(
+                f"{self.name} needs ", Setting("base_url"), ", the address of its server."
+            )
         if self.back_end.base_url == "refused" and self.base_url is not None:
             raise InputError(
-                f"--base-url does not go with {self.kind}; for a server use systemone:NAME or "
-                "logprobs:NAME."
+                Setting("base_url"),
+                f" does not go with {self.kind}; for a server use systemone:NAME or logprobs:NAME.",
             )
         if self.like_jev and not self.back_end.embedded:
-            raise InputError(f"--like-jev goes with a local model, not with {self.name}.")
-
-
-def names_in(recorded: str) -> list[str]:
-    """The names that `recorded_name` was given, but for a route's, which it does not keep whole."""
-    names = re.sub(r" \((taught \w+|like Jev)\)", "", recorded).split(", ")
-    return [name for name in names if not name.startswith("route:")]
+            raise InputError(
+                Setting("like_jev"), f" goes with a local model, not with {self.name}."
+            )
 
 
 def as_model(model: "str | Model | None") -> Model:
@@ -173,7 +123,12 @@ def models_named(names: Sequence[str | None], connection: Model) -> list[Model]:
     remote = set(kinds) - {kind for kind, it in known.items() if it.local}
     served = {kind for kind, it in known.items() if it.base_url == "needed"}
     if not served and len(remote) > 1 and (connection.base_url or connection.key_env):
-        raise InputError("--base-url and --key-env are for one service; run these models apart.")
+        raise InputError(
+            Setting("base_url"),
+            " and ",
+            Setting("key_env"),
+            " are for one service; run these models apart.",
+        )
     owners = served or remote or set(kinds)
     serverless = replace(connection, base_url=None, key_env=None)
     # With no local model at all, --like-jev stays on, to be refused.
@@ -188,13 +143,15 @@ def models_named(names: Sequence[str | None], connection: Model) -> list[Model]:
     ]
 
 
-def check_url(url: str, flag: str) -> None:
+def check_url(url: str, what: Setting | str) -> None:
     try:
         parts = urlsplit(url)
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         valid = False
     if valid and parts.username is not None:
-        raise InputError(f"{flag} must not hold a password; name a key's variable with --key-env.")
+        raise InputError(
+            what, " must not hold a password; name a key's variable with ", Setting("key_env"), "."
+        )
     if not valid or not url.isprintable() or " " in url:
-        raise InputError(f"{flag} must look like http://127.0.0.1:8000, not {url!r}.")
+        raise InputError(what, f" must look like http://127.0.0.1:8000, not {url!r}.")

@@ -14,7 +14,7 @@ from decidedly.errors import ModelError, UnreachableError
 from decidedly.models.endpoints import Bounds, refusal, unreachable
 from decidedly.models.keys import require_key
 from decidedly.models.model import Model
-from decidedly.models.reasons import discreet
+from decidedly.models.redaction import redact
 
 HF_ROUTER = "https://router.huggingface.co/v1"
 HF_KEY = "HF_TOKEN"
@@ -74,5 +74,5 @@ class OpenAIClient:
         said = error.body
         if isinstance(said, dict):
             said = said.get("message") or said.get("detail")
-        reason = discreet(str(said or ""), private, self._key)
+        reason = redact(str(said or ""), private, self._key)
         return refusal(self.address, error.status_code, self._key_env, reason)

@@ -6,10 +6,11 @@ from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any
 
-from decidedly.errors import InputError, ModelError
+from decidedly.errors import InputError, ModelError, Setting
 from decidedly.models.built_in import announce_download
 from decidedly.models.interfaces import Decider, Writer
 from decidedly.models.model import Model
+from decidedly.models.resolving import ResolvedModel
 from decidedly.models.stand_in import StandIn
 from decidedly.progress import Progress, quietly
 from decidedly.protocol.limits import Limits
@@ -23,10 +24,13 @@ def implementation(model: Model) -> Any:
         if not (model.back_end.local or model.back_end.read_here):
             raise
         raise ModelError(
-            f"{model.name} needs {error.name or 'a package'}, which is not available here. Local "
-            "models and logprobs: run on Python 3.11 to 3.14, on Linux, Windows, or macOS 14 and "
-            "later on Apple silicon. Use --model jev, or --base-url with a server such as "
-            "`decidedly serve` on another machine."
+            f"{model.name} needs {error.name or 'a package'}, which is not available here. "
+            "Local models and logprobs: run on Python 3.11 to 3.14, on Linux, Windows, "
+            "or macOS 14 and later on Apple silicon. Use ",
+            Setting("model", "jev"),
+            ", or ",
+            Setting("base_url"),
+            " with a server such as `decidedly serve` on another machine.",
         ) from error
 
 
@@ -44,13 +48,14 @@ async def _opened(model: Model, progress: Progress) -> AsyncIterator[Any]:
 
 
 @asynccontextmanager
-async def open_decider(model: Model, progress: Progress = quietly) -> AsyncIterator[Decider]:
+async def open_decider(
+    model: ResolvedModel, progress: Progress = quietly
+) -> AsyncIterator[Decider]:
     if model.overlay:
-        beneath = replace(model, overlay=None, like_jev=False)
-        async with model.overlay.open(beneath, progress) as taught:
+        async with model.overlay.open(model.bare(), progress) as taught:
             yield StandIn(taught) if model.like_jev else taught
         return
-    async with _opened(model.for_questions(), progress) as opened:
+    async with _opened(model, progress) as opened:
         decider: Decider = StandIn(opened) if model.like_jev else opened
         decider.limits = capped(decider.limits, model)
         yield decider

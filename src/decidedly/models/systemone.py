@@ -8,12 +8,19 @@ from aiolimiter import AsyncLimiter
 from pydantic import ValidationError
 
 from decidedly.checks import quoted
-from decidedly.errors import DecidedlyError, InputError, ModelError, TooLongError, first_problem
+from decidedly.errors import (
+    DecidedlyError,
+    InputError,
+    ModelError,
+    Setting,
+    TooLongError,
+    first_problem,
+)
 from decidedly.models.endpoints import refusal, unreachable
 from decidedly.models.jev import ADDRESS_ENV, jev_named, moved_address
 from decidedly.models.keys import JEV_KEY, find_key, require_key
 from decidedly.models.model import Model, check_url
-from decidedly.models.reasons import discreet
+from decidedly.models.redaction import redact
 from decidedly.progress import Progress
 from decidedly.protocol.answers import Answer, NoulAnswer, Response, Usage
 from decidedly.protocol.limits import Limits
@@ -42,7 +49,9 @@ class SystemOneDecider:
         address = model.base_url or moved_address()
         if not address and find_key(ADDRESS_ENV):
             # Obeyed, a stray .env could redirect a key. Ignored, the text would go to Jev unasked.
-            raise InputError(f"{ADDRESS_ENV} is not read from .env; export it, or use --base-url.")
+            raise InputError(
+                f"{ADDRESS_ENV} is not read from .env; export it, or use ", Setting("base_url"), "."
+            )
         if address:
             check_url(address, ADDRESS_ENV)
         self._address = (address or sdk.constants.DEFAULT_BASE_URL).rstrip("/").removesuffix("/v1")
@@ -112,7 +121,9 @@ class SystemOneDecider:
         address = self._address
         if isinstance(error, TimeoutError):
             return ModelError(
-                f"{address} gave no answer in {self._timeout_s:g} s; raise --timeout."
+                f"{address} gave no answer in {self._timeout_s:g} s; raise ",
+                Setting("timeout_s"),
+                ".",
             )
         if isinstance(error, sdk.TypeSafeAPIConnectionError):
             return unreachable(address)
@@ -126,22 +137,32 @@ class SystemOneDecider:
             return refusal(address, error.status, self._key_env)
         if error.status == 413 or "max_tokens_exceeded" in str(error.body):
             return TooLongError(
-                f"The request is too long for {address}. Shorten the text, or lower "
-                "--max-questions or --max-options."
+                f"The request is too long for {address}. Shorten the text, or lower ",
+                Setting("max_questions"),
+                " or ",
+                Setting("max_options"),
+                ".",
             )
         if error.status in (429, 529):
             return ModelError(
-                f"{address} stayed busy ({error.status}); wait, or lower --rate-limit."
+                f"{address} stayed busy ({error.status}); wait, or lower ",
+                Setting("requests_per_second"),
+                ".",
             )
         said = str(error).partition(f": {error.status}")[2].partition(" (request_id=")[0]
         sent = request.state if isinstance(request.state, str) else compact_json(request.state)
-        refused = refusal(address, error.status, self._key_env, discreet(said, sent, self._key))
+        refused = refusal(address, error.status, self._key_env, redact(said, sent, self._key))
         if error.status not in (400, 422):
             return refused
         if "model" in said.lower() and not re.search("option|question|criteria|choice", said, re.I):
-            return ModelError(f"{refused} Check the model's name.")
+            return ModelError(refused, " Check the model's name.")
         return ModelError(
-            f"{refused} If it has caps, state them with --max-options and --max-questions."
+            refused,
+            " If it has caps, state them with ",
+            Setting("max_options"),
+            " and ",
+            Setting("max_questions"),
+            ".",
         )
 
 

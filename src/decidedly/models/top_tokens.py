@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import openai
 from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 
-from decidedly.engine.listings import Call, Listing
 from decidedly.errors import ModelError, TooLongError, UnreachableError
 from decidedly.models.model import Model
 from decidedly.models.openai_client import OpenAIClient
+from decidedly.readouts.served.listings import Call, Listing
 
 _NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
 _NO_REASONING = {"reasoning_effort": "none"}
@@ -207,9 +207,9 @@ class TopTokens:
             try:
                 text = await self.client.post("/chat/completions", body)
             except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-                refusal = str(self.client.refusal(error, private))
+                refusal = self.client.refusal(error, private)
                 if _TOO_LONG.search(str(error.body)):
-                    raise TooLongError(f"{refusal} Shorten the text.") from None
+                    raise TooLongError(refusal, " Shorten the text.") from None
                 raise (ModelError if private else _RefusedError)(refusal) from None
         try:
             return Reply.model_validate_json(text)

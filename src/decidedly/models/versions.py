@@ -1,19 +1,10 @@
 """Names a model so that a file can tell it from any other, in this release or a later one."""
 
-from pathlib import Path
-
-from decidedly.engine.revisions import DEFAULT_ENCODER, LARGE_ENCODER, revision
+from decidedly.hub.revisions import DEFAULT_ENCODER, LARGE_ENCODER, revision
 from decidedly.models.built_in import BUILT_IN
 from decidedly.models.model import Model
+from decidedly.models.resolving import ResolvedModel, resolve
 from decidedly.progress import Progress
-
-
-def lasting_name(model: Model) -> str:
-    """Without the aliases, which a later release may point elsewhere."""
-    if not model.back_end.local:
-        return str(model.name)
-    source = source_of(model)
-    return f"{model.kind}:{Path(source).resolve() if Path(source).is_dir() else source}"
 
 
 def short_name(name: str) -> str:
@@ -21,8 +12,13 @@ def short_name(name: str) -> str:
     return {**aliases, f"embed:{DEFAULT_ENCODER}": "embed"}.get(name, name)
 
 
-def large_embedder() -> Model:
-    return Model(f"embed:{LARGE_ENCODER}")
+def encoder_named(name: str = "embed") -> ResolvedModel:
+    """Resolve the name of a sentence encoder."""
+    return resolve(name, needs="choices")
+
+
+def large_embedder() -> ResolvedModel:
+    return encoder_named(f"embed:{LARGE_ENCODER}")
 
 
 def source_of(model: Model) -> str:

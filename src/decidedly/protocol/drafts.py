@@ -12,7 +12,7 @@ from decidedly.protocol.questions import Content
 
 BLANK = "___"
 
-Kind: TypeAlias = Literal[
+PlaceKind: TypeAlias = Literal[
     "fill", "soon", "anywhere", "lean", "best", "status", "fits", "misfit", "complete", "quality"
 ]
 Role: TypeAlias = Literal["skip", "end", "other", "reject", "complete", "incomplete", "invalid"]
@@ -35,7 +35,7 @@ class Place(BaseModel, frozen=True):
     """A draft question's instructions."""
 
     question: str
-    kind: Kind
+    kind: PlaceKind
     before: str | None = None  # None stands for the state's draft
     text: str = ""
     after: str = ""

@@ -9,7 +9,7 @@ from typing import TypeVar
 from decidedly.errors import TooLongError
 from decidedly.lockstep import together
 from decidedly.models.interfaces import Decider
-from decidedly.models.model import Model
+from decidedly.models.resolving import ResolvedModel
 from decidedly.protocol.answers import Response, Usage
 from decidedly.protocol.limits import modelled_seconds, modelled_tokens
 from decidedly.protocol.questions import Request
@@ -28,7 +28,7 @@ class Account:
     def __init__(
         self,
         decider: Decider,
-        model: Model,
+        model: ResolvedModel,
         budget: Budget,
         on_event: Listener | None = None,
         gate: Callable[[], Awaitable[object]] | None = None,

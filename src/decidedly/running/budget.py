@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass
 
-from decidedly.errors import DecidedlyError, InputError
+from decidedly.errors import DecidedlyError, InputError, Setting
 
 # About 2.4 million tokens at the list price: several times what any composer needs for a sentence.
 DEFAULT_MAX_COST_USD = 0.10
@@ -21,12 +21,12 @@ class Budget:
     def __post_init__(self) -> None:
         for name, limit in asdict(self).items():
             if limit is not None and not limit >= 0:
-                raise InputError(f"--{name.replace('_', '-')} must be 0 or more, not {limit}.")
+                raise InputError(Setting(name), f" must be 0 or more, not {limit}.")
 
 
 class LimitError(DecidedlyError):
     """The next round would pass a limit of the budget."""
 
     def __init__(self, limit: str) -> None:
-        super().__init__(f"Stopped by --{limit.replace('_', '-')}; raise it to go further.")
+        super().__init__("Stopped by ", Setting(limit), "; raise it to go further.")
         self.limit = limit

@@ -1,18 +1,26 @@
 """One composer, one question, one model: from checked input to a result."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import ExitStack
 from dataclasses import asdict
+from pathlib import Path
 
 from decidedly.errors import DecidedlyError, TooLongError
+from decidedly.models.model import Model
+from decidedly.models.resolving import resolve
+from decidedly.progress import Progress, quietly
 from decidedly.protocol.drafts import Message
 from decidedly.running.account import Account
-from decidedly.running.budget import LimitError
-from decidedly.running.events import Event, Finished, Started
+from decidedly.running.budget import Budget, LimitError
+from decidedly.running.events import Event, Finished, Listener, Started
 from decidedly.running.results import Composition
 from decidedly.running.run_state import RunState
+from decidedly.running.runner import Runner
+from decidedly.running.traces import trace_writer
 from decidedly.tasks.compose.catalogue import RECIPES
-from decidedly.tasks.compose.composer import Brief, Outcome
-from decidedly.tasks.compose.job import Job
+from decidedly.tasks.compose.composer import Brief, Composed
+from decidedly.tasks.compose.job import CompositionJob
 
 # Of the model's context, what is kept free for rules, the draft and a question.
 _RESERVED_TOKENS = 3_000
@@ -20,7 +28,31 @@ _RESERVED_TOKENS = 3_000
 _BYTES_PER_TOKEN = 3.5
 
 
-async def run_job(job: Job, account: Account) -> Composition:
+async def compose_job(
+    job: CompositionJob,
+    model: Model,
+    budget: Budget | None = None,
+    *,
+    trace: str | Path | None = None,
+    on_event: Listener | None = None,
+    progress: Progress = quietly,
+    gate: Callable[[], Awaitable[object]] | None = None,
+) -> Composition:
+    with ExitStack() as stack:
+        listeners = [on_event] if on_event else []
+        if trace is not None:
+            listeners.append(stack.enter_context(trace_writer(trace)))
+
+        def emit(event: Event) -> None:
+            for listener in listeners:
+                listener(event)
+
+        composing = resolve(model, job.settings.purpose)
+        async with Runner.open(composing, budget, progress) as runner:
+            return await run_job(job, runner.account(emit, gate))
+
+
+async def run_job(job: CompositionJob, account: Account) -> Composition:
     """Compose. However the run ends, its last event holds the best text so far."""
     state = RunState()
     listener = account.emit
@@ -29,7 +61,7 @@ async def run_job(job: Job, account: Account) -> Composition:
         state.see(event)
         listener(event)
 
-    def finish(outcome: Outcome) -> Composition:
+    def finish(outcome: Composed) -> Composition:
         result = state.composition(outcome, account.spent)
         emit(Finished(result=result))
         return result

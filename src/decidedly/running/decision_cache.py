@@ -12,17 +12,17 @@ import secrets
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from dataclasses import astuple
 from pathlib import Path
 from typing import Literal
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
-from decidedly.errors import InputError
+from decidedly.errors import InputError, Setting
 from decidedly.files.folders import cache_folder
 from decidedly.files.outputs import write_text
-from decidedly.models.jev import LATEST, default_jev, moved_address
-from decidedly.models.model import Model
+from decidedly.models.resolving import ResolvedModel
 from decidedly.progress import Progress
 from decidedly.running.results import Selection
 from decidedly.tasks.choose.intents import is_open
@@ -53,14 +53,13 @@ class _Entry(BaseModel):
 async def remembered(
     intent: str,
     menu: Menu,
-    model: Model,
+    model: ResolvedModel,
     decide: Callable[[int], Awaitable[Selection]],
     progress: Progress,
 ) -> Selection:
     """The decision in the slot whose turn it is. If that has none, `decide(slot)` fills it."""
     folder = cache_folder() / "decisions"
-    subject = [*identity(model), model.like_jev, menu.model_dump(), intent]
-    subject += [model.overlay.fingerprint] if model.overlay else []
+    subject = [astuple(model.identity), menu.model_dump(), intent]
     key = hmac.new(_secret(folder), json.dumps(subject).encode(), "sha256").hexdigest()
     path = folder / f"{key}.json"
     patience_s = model.timeout_s or _PATIENCE_S
@@ -84,14 +83,6 @@ async def remembered(
         with suppress(OSError):
             _sweep(folder)
         return result
-
-
-def identity(model: Model) -> tuple[str | None, str | None]:
-    """The name and the server that are really asked."""
-    if model.kind != "jev":
-        return model.name, model.base_url
-    moved = model.name == "jev" and default_jev() != LATEST
-    return f"jev={default_jev()}" if moved else model.name, model.base_url or moved_address()
 
 
 @asynccontextmanager
@@ -129,8 +120,11 @@ def _secret(folder: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise InputError(
-            f"Cannot use the decision cache in {folder}: {error.strerror or 'it is locked'}. "
-            "Name another folder with DECIDEDLY_CACHE, or pass --no-cache."
+            f"Cannot use the decision cache in {folder}: "
+            f"{error.strerror or 'it is locked'}. Name another folder with "
+            "DECIDEDLY_CACHE, or pass ",
+            Setting("no_cache"),
+            ".",
         ) from error
 
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 
-from decidedly.errors import InputError
+from decidedly.errors import InputError, Setting
 
 
 def fingerprint(content: object) -> str:
@@ -16,6 +16,8 @@ def check_same_run(source: object, then: Mapping[str, object], now: Mapping[str,
     for name, value in now.items():
         if then.get(name) != value:
             raise InputError(
-                f"{source} cannot be resumed: that run differs from this one in its "
-                f"{name}. Repeat its command, or name another --output."
+                f"{source} cannot be resumed: that run differs from this one in its {name}. "
+                "Repeat its command, or name another ",
+                Setting("output"),
+                ".",
             )

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from decidedly.running.events import Event, Exchanged, Finished, Started
 from decidedly.running.results import Composition, Spending
-from decidedly.tasks.compose.composer import COMPLETE, Outcome
+from decidedly.tasks.compose.composer import COMPLETE, Composed
 from decidedly.tasks.compose.events import Discarded, Drafted, Graded
 
 
@@ -32,18 +32,18 @@ class RunState:
             case Finished():
                 self.result = self.spent = event.result
 
-    def best_so_far(self, stop: str) -> Outcome:
+    def best_so_far(self, stop: str) -> Composed:
         """The best graded try; failing that a finished one; failing that the longest."""
         if not self.drafts:
-            return Outcome("", (), stop)
+            return Composed("", (), stop)
         best = max(
             self.drafts.values(),
             key=lambda d: (self.grades.get(d.attempt, -1), d.stop == COMPLETE, len(d.text)),
         )
         words = tuple(word for word in best.words if not word.blank)
-        return Outcome(best.text, words, stop, best.attempt, self.grades.get(best.attempt))
+        return Composed(best.text, words, stop, best.attempt, self.grades.get(best.attempt))
 
-    def composition(self, outcome: Outcome, spent: Spending) -> Composition:
+    def composition(self, outcome: Composed, spent: Spending) -> Composition:
         assert self.started is not None
         return Composition(
             **vars(spent),

@@ -2,20 +2,20 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from decidedly.errors import DecidedlyError
 from decidedly.models.chance import ChanceDecider
 from decidedly.models.interfaces import Decider
-from decidedly.models.model import Model
 from decidedly.models.opening import capped, open_decider
+from decidedly.models.resolving import ResolvedModel
 from decidedly.progress import Progress, quietly
 from decidedly.running.account import Account
 from decidedly.running.budget import DEFAULT_MAX_COST_USD, DEFAULT_TABLE_COST_USD, Budget
 from decidedly.running.events import Listener
 from decidedly.running.results import Spending
-from decidedly.running.side_by_side import Journal, Pace, SideBySide
+from decidedly.running.row_map import Journal, Pace, RowMap
 from decidedly.tasks.task import Task
 
 Row = TypeVar("Row")
@@ -25,21 +25,21 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Runner:
     decider: Decider
-    model: Model = field(default_factory=Model)
+    model: ResolvedModel
     budget: Budget | None = None
 
     @classmethod
     @asynccontextmanager
     async def open(
-        cls, model: Model, budget: Budget | None = None, progress: Progress = quietly
+        cls, model: ResolvedModel, budget: Budget | None = None, progress: Progress = quietly
     ) -> AsyncIterator["Runner"]:
         async with open_decider(model, progress) as decider:
             yield cls(decider, model, budget)
 
     @classmethod
-    def rehearsal(cls, model: Model) -> "Runner":
+    def for_dry_run(cls, model: ResolvedModel) -> "Runner":
         """Chance in the model's place, to count what tasks would take."""
-        decider = ChanceDecider("rehearsal")
+        decider = ChanceDecider("dry run")
         decider.limits = capped(decider.limits, model)
         return cls(decider, model)
 
@@ -70,5 +70,5 @@ class Runner:
         """Run each row's task, side by side and on one budget, but for those in the journal."""
         account = self.account(default_cost=DEFAULT_TABLE_COST_USD)
         pace = Pace.of(self.model, concurrency)
-        await SideBySide(lambda row: account.run(task_for(row)), deliver, pace, journal).run(rows)
+        await RowMap(lambda row: account.run(task_for(row)), deliver, pace, journal).run(rows)
         return account.spent

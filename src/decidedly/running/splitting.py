@@ -2,7 +2,7 @@
 
 import sys
 
-from decidedly.errors import TooLongError
+from decidedly.errors import Setting, TooLongError
 from decidedly.lockstep import together
 from decidedly.protocol.answers import Answer, ChoiceAnswer, Response
 from decidedly.protocol.limits import Limits
@@ -50,7 +50,9 @@ def check_state(state: Content, limits: Limits) -> None:
     if (tokens := content_tokens(state)) > limits.context_tokens * _CLEARLY:
         raise TooLongError(
             f"The text has about {tokens:,.0f} tokens, and the model takes "
-            f"{limits.context_tokens:,}. Shorten it, or raise --max-context if it takes more."
+            f"{limits.context_tokens:,}. Shorten it, or raise ",
+            Setting("max_context_tokens"),
+            " if it takes more.",
         )
 
 

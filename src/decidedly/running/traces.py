@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from decidedly.checks import check_version
-from decidedly.errors import InputError, first_problem
+from decidedly.errors import InputError, Setting, first_problem
 from decidedly.files.appender import Appender
 from decidedly.files.documents import parse_json
 from decidedly.running.events import TRACE_FORMAT, TRACE_VERSION, Event, Listener, Started
@@ -45,7 +45,9 @@ def parse_trace(text: str, name: str | Path) -> list[Event]:
     except InputError:
         header = None
     if not isinstance(header, dict) or header.get("format") != TRACE_FORMAT:
-        raise InputError(f"{name} is not a decidedly trace; --trace FILE writes one.")
+        raise InputError(
+            f"{name} is not a decidedly trace; ", Setting("trace", "FILE"), " writes one."
+        )
     check_version(header, TRACE_VERSION, f"{name} is a trace")
     events: list[Event] = []
     for number, line in lines:

@@ -49,7 +49,7 @@ def bare_json(reply: str) -> Any:
 def settle_written(reply: str, menu: Menu) -> dict[str, Chosen]:
     """A writer's decision, with as few fields changed as the constraints allow."""
     decision = menu.respelled(bare_json(reply))
-    if fault := menu.fault_in(decision):
+    if fault := menu.validation_error(decision):
         raise ModelError(f"The model's decision is invalid: {fault}.")
     scores = {
         field: {name: float(name == name_of(decision[field])) for name in setting.options}

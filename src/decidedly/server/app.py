@@ -13,7 +13,8 @@ from starlette.requests import Request as HttpRequest
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from decidedly.errors import InputError, ModelError, TooLongError
+from decidedly.errors import InputError, ModelError, Setting, TooLongError
+from decidedly.flag_names import as_flag
 from decidedly.models.interfaces import Decider
 from decidedly.protocol.answers import Response
 from decidedly.protocol.questions import Request
@@ -55,12 +56,11 @@ def create_app(
                 request = await asyncio.to_thread(parse_request, body, encoding, decider.limits)
                 response = await _while_connected(http, decider, request)
         except TooLongError as error:
-            raise too_long(str(error)) from error
+            raise too_long(error.worded(_as_serve_flag)) from error
         except InputError as error:
-            raise refusal(400, "api_usage_error", str(error)) from error
+            raise refusal(400, "api_usage_error", error.worded(_as_serve_flag)) from error
         except ModelError as error:
-            # To `serve`, --key-env is the key that it demands of its own clients.
-            message = str(error).replace("--key-env", "--model-key-env")
+            message = error.worded(_as_serve_flag)
             _log.warning("%s", message)
             raise refusal(502 if hosted else 500, "api_error", message) from error
         except ClientDisconnect as error:
@@ -89,6 +89,11 @@ def create_app(
     )
     app.state.decider, app.state.on_stop = decider, uploads.hurry
     return app
+
+
+def _as_serve_flag(setting: Setting) -> str:
+    """Name a setting as `serve` does, whose own key variable is the one demanded of clients."""
+    return "--model-key-env" if setting.name == "key_env" else as_flag(setting)
 
 
 def _check_caller(http: HttpRequest, key: str | None, hosted: bool) -> None:

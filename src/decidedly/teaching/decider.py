@@ -15,7 +15,7 @@ from decidedly.tasks.task import send
 from decidedly.teaching.heads import Evidence, Matrix, leaving, softmax
 from decidedly.teaching.lessons import Lesson, Lessons
 from decidedly.teaching.readers import Readers, answer_of, logs_of, shares_of
-from decidedly.teaching.wording import text_of
+from decidedly.teaching.text_features import text_of
 
 _NO_USAGE = Usage(input_tokens=0, output_tokens=0)
 

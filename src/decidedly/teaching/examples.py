@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from decidedly.protocol.questions import Choice, Content, Noul, Question
 from decidedly.tasks.ask.question_set import outcomes
 from decidedly.teaching.labels import Label, Labelled
-from decidedly.teaching.wording import digest, text_of
+from decidedly.teaching.text_features import digest, text_of
 
 Marks: TypeAlias = NDArray[np.bool_]
 

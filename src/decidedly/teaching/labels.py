@@ -8,7 +8,7 @@ from typing import NamedTuple
 from decidedly.checks import quoted
 from decidedly.errors import InputError
 from decidedly.protocol.questions import Content, Question
-from decidedly.running.tables.cases import Case
+from decidedly.tables.cases import LabelledCase
 from decidedly.tasks.ask.answering import checked_state
 from decidedly.tasks.ask.question_set import Questions
 from decidedly.tasks.choose.decision import whole_questions
@@ -31,7 +31,7 @@ class Labelled:
 
 
 def labels_of_cases(
-    cases: Iterable[Case], shared: Questions | None, menu: Menu | None = None
+    cases: Iterable[LabelledCase], shared: Questions | None, menu: Menu | None = None
 ) -> dict[str, Labelled]:
     found = _fields(menu) if menu else {name: Labelled(it) for name, it in (shared or {}).items()}
     unusable = []

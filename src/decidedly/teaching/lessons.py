@@ -9,7 +9,7 @@ from decidedly.protocol.portable import asked_by, restored
 from decidedly.protocol.questions import Choice, Content, Noul, Question
 from decidedly.tasks.ask.question_set import outcomes
 from decidedly.teaching.heads import EMBEDDINGS, FROM_THE_JUDGE, Evidence, Head
-from decidedly.teaching.wording import BUCKETS
+from decidedly.teaching.text_features import BUCKETS
 
 _Probability = Annotated[float, Field(ge=0, le=1)]
 

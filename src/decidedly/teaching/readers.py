@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from decidedly.errors import DecidedlyError
-from decidedly.models.model import Model
+from decidedly.models.resolving import ResolvedModel
 from decidedly.progress import Progress
 from decidedly.protocol.answers import Answer, ChoiceAnswer, NoulAnswer, ScoreAnswer
 from decidedly.protocol.fixed_prompts import FixedPrompt
@@ -17,7 +17,7 @@ from decidedly.running.budget import Budget
 from decidedly.running.runner import Runner
 from decidedly.tasks.ask.question_set import outcomes
 from decidedly.teaching.heads import Evidence, Matrix
-from decidedly.teaching.wording import letter_runs
+from decidedly.teaching.text_features import letter_runs
 
 if TYPE_CHECKING:
     from decidedly.models.embed import EmbeddingDecider
@@ -30,8 +30,8 @@ _LEAST_PROBABILITY = 0.002
 class Readers:
     def __init__(
         self,
-        judge: Model,
-        embedders: Mapping[Evidence, Model],
+        judge: ResolvedModel,
+        embedders: Mapping[Evidence, ResolvedModel],
         progress: Progress,
         budget: Budget | None = None,
     ) -> None:
@@ -46,10 +46,10 @@ class Readers:
         await asyncio.gather(*self._openings.values(), return_exceptions=True)
         await self._open.aclose()
 
-    def has_opened(self, model: Model) -> bool:
+    def has_opened(self, model: ResolvedModel) -> bool:
         return model.name in self._openings
 
-    async def runner(self, model: Model) -> Runner:
+    async def runner(self, model: ResolvedModel) -> Runner:
         if not self.has_opened(model):
             opening = Runner.open(model, self._budget, self._progress)
             self._openings[model.name] = asyncio.create_task(

@@ -4,20 +4,20 @@ import asyncio
 import json
 import logging
 from collections.abc import Sequence
+from dataclasses import astuple
 from typing import TypeAlias
 
 import numpy as np
 
 from decidedly.errors import DecidedlyError, InputError, ModelError
-from decidedly.models.model import Model
-from decidedly.models.versions import lasting_name, revision_of
+from decidedly.models.resolving import ResolvedModel
+from decidedly.models.versions import revision_of
 from decidedly.progress import Progress
 from decidedly.protocol.fixed_prompts import FixedPrompt
 from decidedly.protocol.questions import Content, Question, Request
 from decidedly.running.account import Account
 from decidedly.running.budget import DEFAULT_TABLE_COST_USD
-from decidedly.running.decision_cache import identity
-from decidedly.running.side_by_side import Pace, SideBySide
+from decidedly.running.row_map import Pace, RowMap
 from decidedly.tasks.task import send
 from decidedly.teaching.examples import Examples
 from decidedly.teaching.heads import Evidence, Matrix
@@ -46,11 +46,11 @@ class Reading:
         self._read: dict[bytes, bytes] = {}
         self._hosted_version = ""
 
-    async def version(self, model: Model) -> Version:
+    async def version(self, model: ResolvedModel) -> Version:
         if not model.back_end.local:
-            return Version(name=lasting_name(model), revision=self._hosted_version)
+            return Version(name=model.identity.source, revision=self._hosted_version)
         revision = await asyncio.to_thread(revision_of, model, self._progress)
-        return Version(name=lasting_name(model), revision=revision)
+        return Version(name=model.identity.source, revision=revision)
 
     async def prompt(self, question: Question) -> FixedPrompt:
         key = self._memory.key("prompt", await self.version(self.judge), question.model_dump())
@@ -92,7 +92,7 @@ class Reading:
     async def plain(self, wanted: Sequence[tuple[Examples, int]]) -> list[Matrix]:
         """The untaught probabilities of so many of each question's first examples."""
         local = self.judge.back_end.local
-        model = await self.version(self.judge) if local else identity(self.judge)
+        model = await self.version(self.judge) if local else astuple(self.judge.identity)
         keys: list[list[bytes]] = []
         errands: dict[str, _Errand] = {}
         for examples, size in wanted:
@@ -138,10 +138,10 @@ class Reading:
             done += 1
             self._progress(f"Asking {self.judge.name} untaught", done, len(pending))
             if isinstance(failure, InputError):
-                raise InputError(f"{errand[0]}: {failure}")
+                raise InputError(f"{errand[0]}: ", failure)
             failures.extend([failure] if failure else [])
 
-        await SideBySide(ask, deliver, Pace.of(self.judge)).run(pending)
+        await RowMap(ask, deliver, Pace.of(self.judge)).run(pending)
         if failures:
             raise failures[0]
 

@@ -10,17 +10,18 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
 from decidedly.errors import DecidedlyError, InputError
-from decidedly.models.model import Model
+from decidedly.models.resolving import ResolvedModel
+from decidedly.models.versions import encoder_named
 from decidedly.progress import Progress
 from decidedly.protocol.questions import Content
 from decidedly.running.budget import DEFAULT_TABLE_COST_USD, Budget
+from decidedly.running.row_map import Pace, RowMap
 from decidedly.running.runner import Runner
-from decidedly.running.side_by_side import Pace, SideBySide
 from decidedly.tasks.ask.answering import Answered, ask
 from decidedly.teaching.heads import Matrix
 from decidedly.teaching.readers import Readers
 from decidedly.teaching.taught import Taught
-from decidedly.teaching.wording import digest, text_of
+from decidedly.teaching.text_features import digest, text_of
 
 # A larger pool is sampled: to this, or for a judge, which is far slower, to the second.
 _MOST_ROWS, _MOST_JUDGED = 20_000, 300
@@ -30,7 +31,7 @@ _TEXTS_AT_ONCE = 512
 
 
 async def worth_labelling(
-    states: Sequence[Content], count: int, model: Model, budget: Budget, progress: Progress
+    states: Sequence[Content], count: int, model: ResolvedModel, budget: Budget, progress: Progress
 ) -> list[int]:
     """Places in `states`, the most useful first. An untaught `model` gets typical, varied rows."""
     taught = model.overlay if isinstance(model.overlay, Taught) else None
@@ -51,7 +52,11 @@ async def worth_labelling(
 
 
 async def _doubts(
-    states: Sequence[Content], taught: Taught, model: Model, budget: Budget, progress: Progress
+    states: Sequence[Content],
+    taught: Taught,
+    model: ResolvedModel,
+    budget: Budget,
+    progress: Progress,
 ) -> Matrix:
     """For each text, how close the two best answers are, summed over the questions."""
     doubts: list[float] = []
@@ -68,12 +73,12 @@ async def _doubts(
     async with Runner.open(model, budget, progress) as runner:
         account = runner.account(default_cost=DEFAULT_TABLE_COST_USD)
         questions, pace = taught.asked or taught.questions, Pace.of(model)
-        await SideBySide(lambda it: account.run(ask(it, questions)), deliver, pace).run(states)
+        await RowMap(lambda it: account.run(ask(it, questions)), deliver, pace).run(states)
     return np.array(doubts)
 
 
-async def _vectors(texts: Sequence[str], model: Model, progress: Progress) -> Matrix:
-    embedder = Model(model.name if model.kind == "embed" else "embed")
+async def _vectors(texts: Sequence[str], model: ResolvedModel, progress: Progress) -> Matrix:
+    embedder = encoder_named(model.name if model.kind == "embed" else "embed")
     rows = []
     async with aclosing(Readers(embedder, {"embedding": embedder}, progress)) as readers:
         for start in range(0, len(texts), _TEXTS_AT_ONCE):

@@ -10,18 +10,18 @@ from pathlib import Path
 
 from decidedly.checks import quoted
 from decidedly.errors import InputError
-from decidedly.models.model import Model
-from decidedly.models.versions import lasting_name, revision_of, short_name
+from decidedly.models.resolving import ResolvedModel
+from decidedly.models.versions import encoder_named, revision_of, short_name
 from decidedly.progress import Progress
 from decidedly.protocol.questions import Content, Question
-from decidedly.tasks.ask.answering import Promise
+from decidedly.tasks.ask.answering import AccuracyTarget
 from decidedly.tasks.ask.question_set import Questions
 from decidedly.teaching.decider import TaughtDecider
 from decidedly.teaching.lessons import Lesson, Lessons, Version
 from decidedly.teaching.readers import Readers
 from decidedly.teaching.sureness import CONFIDENCE, Cut, cut_for, labels_needed
 from decidedly.teaching.taught_file import read_lessons
-from decidedly.teaching.wording import digest, text_of
+from decidedly.teaching.text_features import digest, text_of
 
 # Enough rows at once for the embedder to find several of each length.
 _ROWS_AT_ONCE = 512
@@ -51,13 +51,12 @@ class Taught:
     def questions(self) -> Questions:
         return {name: lesson.question for name, lesson in self.lessons.questions.items()}
 
-    def on(self, model: Model, asked: Questions | None = None, *, hosted: bool = True) -> Model:
-        """`model` with these lessons. With no name it is the model that they need."""
-        taught = replace(self, asked=asked, judge_named=model.name is not None)
+    def for_run(self, asked: Questions | None, *, judge_named: bool) -> "Taught":
+        """Return this file as one run uses it, and warn if it teaches none of the questions."""
+        taught = replace(self, asked=asked, judge_named=judge_named)
         if asked and not any(taught._in_use()):
             _log.warning("%s teaches none of these questions.", self.source)
-        named = replace(model, name=model.name or taught._natural_model(model.base_url))
-        return replace(named.or_default("judge", hosted=hosted).for_questions(), overlay=taught)
+        return taught
 
     def lesson_for(self, name: str, question: Question) -> Lesson | None:
         lesson = self.lessons.lesson_for(name, question)
@@ -75,14 +74,14 @@ class Taught:
     def among_labels(self, states: Iterable[Content | None]) -> list[bool]:
         return [digest(text_of(state)).hex() in self.lessons.labelled for state in states]
 
-    def promise(self, accuracy: float) -> Promise:
+    def promise(self, accuracy: float) -> AccuracyTarget:
         cuts = {id(it): cut_for(it.held_out, accuracy) for it in self.lessons.questions.values()}
 
         def least(name: str, question: Question) -> float:
             cut = cuts.get(id(self.lesson_for(name, question)))
             return cut.least if cut else math.inf
 
-        return Promise(accuracy, least)
+        return AccuracyTarget(accuracy, least)
 
     def explain(self, name: str, question: Question, accuracy: float) -> tuple[Cut | None, str]:
         """The cut for a question, and a line that says what it means or why there is none."""
@@ -111,10 +110,10 @@ class Taught:
         return None if self._needs_judge() or not self.asked else _ROWS_AT_ONCE
 
     @asynccontextmanager
-    async def open(self, model: Model, progress: Progress) -> AsyncIterator[TaughtDecider]:
+    async def open(self, model: ResolvedModel, progress: Progress) -> AsyncIterator[TaughtDecider]:
         used = {kind for lesson in self._in_use() if lesson for kind in lesson.evidence}
         needed = self.lessons.embedders
-        embedders = {kind: Model(short_name(it.name)) for kind, it in needed.items()}
+        embedders = {kind: encoder_named(short_name(it.name)) for kind, it in needed.items()}
         if model.kind == "embed" and self.judge_named:
             embedders["embedding"] = model
         async with aclosing(Readers(model, embedders, progress)) as readers:
@@ -129,10 +128,10 @@ class Taught:
                 await decider.open_judge()
             yield decider
 
-    async def _check(self, model: Model, needed: Version, progress: Progress) -> None:
+    async def _check(self, model: ResolvedModel, needed: Version, progress: Progress) -> None:
         """Local weights go by their revision, so a folder may move. A hosted model goes by name."""
         wanted = short_name(needed.name)
-        same = same_name = lasting_name(model) == needed.name
+        same = same_name = model.identity.source == needed.name
         if model.back_end.local and needed.name.startswith(f"{model.kind}:"):
             revision = await asyncio.to_thread(revision_of, model, progress)
             if not (same := revision == needed.revision) and same_name:
@@ -154,11 +153,13 @@ class Taught:
     def _needs_judge(self) -> bool:
         return self._rests_on_judge() or not all(self._in_use())
 
-    def _embedder(self) -> Model:
-        return Model(short_name(self.lessons.embedder.name) if self.lessons.embedder else "embed")
+    def _embedder(self) -> ResolvedModel:
+        return encoder_named(
+            short_name(self.lessons.embedder.name) if self.lessons.embedder else "embed"
+        )
 
-    def _natural_model(self, base_url: str | None) -> str | None:
-        """None leaves it to the usual default."""
+    def default_name(self, base_url: str | None) -> str | None:
+        """Name the model that these lessons need, or return None if the usual default will do."""
         own = short_name(self.lessons.judge.name)
         if self._rests_on_judge():
             return own

@@ -10,8 +10,8 @@ import numpy as np
 
 from decidedly.checks import quoted
 from decidedly.errors import InputError, shortened
-from decidedly.models.model import Model
-from decidedly.models.versions import large_embedder
+from decidedly.models.resolving import ResolvedModel
+from decidedly.models.versions import encoder_named, large_embedder
 from decidedly.progress import Progress
 from decidedly.protocol.questions import Noul
 from decidedly.running.budget import Budget
@@ -26,7 +26,7 @@ from decidedly.teaching.readers import Readers
 from decidedly.teaching.reading import Reading
 from decidedly.teaching.reports import Learned, Tally
 from decidedly.teaching.study import Studied, Study
-from decidedly.teaching.wording import digest
+from decidedly.teaching.text_features import digest
 
 # A label looks wrong when a head that has not seen it gives it less than its share of this.
 _UNLIKELY = 0.08
@@ -45,15 +45,15 @@ class Course:
 
 async def teach_all(
     labelled: Mapping[str, Labelled],
-    judge: Model,
+    judge: ResolvedModel,
     judge_cells: int,
     budget: Budget | None,
     progress: Progress,
 ) -> Course:
     started = time.monotonic()
-    embedders: dict[Evidence, Model] = {"embedding": judge}
+    embedders: dict[Evidence, ResolvedModel] = {"embedding": judge}
     if judge.kind != "embed":
-        embedders = {"embedding": Model("embed"), "large embedding": large_embedder()}
+        embedders = {"embedding": encoder_named(), "large embedding": large_embedder()}
     lessons, learned = {}, {}
     async with aclosing(Readers(judge, embedders, progress, budget)) as readers:
         with closing(Memory()) as memory:

@@ -12,18 +12,18 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from decidedly.api.compose import compose_job
 from decidedly.checks import check_text
 from decidedly.errors import InputError
 from decidedly.running.budget import Budget
+from decidedly.running.composition import compose_job
 from decidedly.running.events import Finished
 from decidedly.running.runner import Runner
 from decidedly.running.traces import parse_trace, result_of, trace_line
 from decidedly.tasks.choose.decision import MAX_INTENT_CHARS
-from decidedly.tasks.compose.job import Job
+from decidedly.tasks.compose.job import CompositionJob
 from decidedly.web import bodies, choice_view, pick_view
 from decidedly.web.guard import Guard, refusal
-from decidedly.web.offer import Offer
+from decidedly.web.offer import PageModels
 from decidedly.web.steering import Opening
 from decidedly.web.streams import JSON_LINES, Order, Run, Runs
 from decidedly.web.table.routes import table_routes
@@ -32,7 +32,7 @@ from decidedly.web.wording import explained
 STATIC = Path(__file__).with_name("static")
 
 
-def create_app(offer: Offer, budget: Budget, runs: Runs) -> FastAPI:
+def create_app(offer: PageModels, budget: Budget, runs: Runs) -> FastAPI:
     """`budget` applies to each run."""
     # Windows may have .js registered as plain text, and browsers refuse such a module.
     mimetypes.add_type("text/javascript", ".js")
@@ -47,7 +47,7 @@ def create_app(offer: Offer, budget: Budget, runs: Runs) -> FastAPI:
     return app
 
 
-def _model_routes(offer: Offer, budget: Budget, runs: Runs) -> APIRouter:
+def _model_routes(offer: PageModels, budget: Budget, runs: Runs) -> APIRouter:
     """Each checks its input first, so that a mistake gets a 4xx and not a stream that fails."""
     routes = APIRouter()
 
@@ -60,7 +60,7 @@ def _model_routes(offer: Offer, budget: Budget, runs: Runs) -> APIRouter:
         body = await bodies.read_body(http, bodies.ComposeBody)
         model = offer.model(body.model)
         opening = body.turning.opening(body.composer) if body.turning else Opening()
-        job = Job.of(
+        job = CompositionJob.of(
             body.composer,
             body.question,
             body.settings,

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from decidedly.api.choose import read_menu
 from decidedly.evals.contrast import ENHANCED_RATIO, contrast_ratio
 from decidedly.evals.suites.choices.cases import BUNDLED_MENU
 from decidedly.files.documents import parse_document
 from decidedly.files.text import decode_text
 from decidedly.names import name_of
 from decidedly.running.runner import Runner
+from decidedly.running.task_files import read_menu
 from decidedly.tasks.choose.constraints import check_satisfiable
 from decidedly.tasks.choose.decision import choice_request, settle
 from decidedly.tasks.choose.menu import Menu

@@ -7,48 +7,44 @@ from typing import Any
 from decidedly.checks import quoted
 from decidedly.errors import InputError
 from decidedly.models.built_in import BUILT_IN, DOWNLOAD_MB
-from decidedly.models.installed import shelved
+from decidedly.models.installed import installed_models
 from decidedly.models.keys import JEV_KEY, find_key
 from decidedly.models.model import Model, models_named
+from decidedly.models.resolving import ResolvedModel, resolve
 from decidedly.tasks.compose.catalogue import COMPOSERS, DEFAULT_COMPOSER
-from decidedly.tasks.compose.composer import Settings
+from decidedly.tasks.compose.composer import ComposerSettings
 
 # Asked for something that a text does not give, these tend to find it all the same.
 _MISSING_ABSENCE = ("local:small", "local:medium")
 
 
 @dataclass(frozen=True)
-class Offer:
+class PageModels:
     """The page knows models by name alone; their addresses and keys stay here."""
 
-    models: dict[str, Model]
+    models: dict[str, ResolvedModel]
     to_compose: str
     to_judge: str
 
     @classmethod
-    def of(cls, names: Sequence[str], connection: Model) -> "Offer":
+    def of(cls, names: Sequence[str], connection: Model) -> "PageModels":
         """The named models, the first of them preferred, and then the built-in ones."""
-        given = models_named(names, connection)
-        for model in given:
-            if model.back_end.role != "decider":
-                raise InputError(
-                    f"{model.name} gives no probabilities to show; use local:, jev, systemone: or "
-                    "logprobs:."
-                )
+        given = [resolve(model, needs="choices") for model in models_named(names, connection)]
         preferred = given[0] if given else connection
-        composing, judging = preferred.or_default("compose"), preferred.or_default("judge")
+        composing = resolve(preferred, "compose", needs="choices")
+        judging = resolve(preferred, "judge", needs="choices")
         built_in = [f"local:{size}" for size in BUILT_IN] + (["jev"] if find_key(JEV_KEY) else [])
         price = connection.usd_per_million_tokens
-        models = {name: Model(name, usd_per_million_tokens=price) for name in built_in}
-        models |= {str(model.name): model for model in (*given, composing, judging)}
-        return cls(models, str(composing.name), str(judging.name))
+        models = {name: resolve(Model(name, usd_per_million_tokens=price)) for name in built_in}
+        models |= {model.name: model for model in (*given, composing, judging)}
+        return cls(models, composing.name, judging.name)
 
-    def judging_with(self, taught: Model) -> "Offer":
+    def judging_with(self, taught: ResolvedModel) -> "PageModels":
         """The untaught model stays on offer, to compare with."""
         name = f"{taught.name} (taught)"
         return replace(self, models={**self.models, name: taught}, to_judge=name)
 
-    def model(self, name: str) -> Model:
+    def model(self, name: str) -> ResolvedModel:
         if name not in self.models:
             raise InputError(
                 f"{quoted(name)} is not on offer; there are {', '.join(self.models)}. "
@@ -59,7 +55,7 @@ class Offer:
     def described(self) -> dict[str, Any]:
         to_fetch = {
             each.name: DOWNLOAD_MB.get(each.name.removeprefix("local:"))
-            for each in shelved()
+            for each in installed_models()
             if not (each.built_bytes or each.download_bytes)
         }
         return {
@@ -78,7 +74,7 @@ class Offer:
         }
 
 
-def _controls(settings: type[Settings]) -> list[dict[str, Any]]:
+def _controls(settings: type[ComposerSettings]) -> list[dict[str, Any]]:
     """Each setting as a form needs it, so that a new one appears in the page by itself."""
     controls = []
     for name, schema in settings.model_json_schema()["properties"].items():

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from decidedly.api.pick import run_pick
 from decidedly.running.runner import Runner
+from decidedly.running.single import run_pick
 from decidedly.tasks.pick.conventions import Conventions
 from decidedly.tasks.pick.job import PickJob, Wanted
 from decidedly.web.bodies import PickBody

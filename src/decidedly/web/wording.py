@@ -5,7 +5,8 @@ import re
 from pydantic import ValidationError
 
 from decidedly.checks import quoted
-from decidedly.errors import first_problem
+from decidedly.errors import first_problem, worded
+from decidedly.flag_names import as_flag
 
 # What the page cannot change. Any other flag is one of its controls, under the same name.
 STARTING_FLAGS = frozenset(
@@ -45,7 +46,7 @@ _DEMANDS = {
 
 
 def explained(error: BaseException) -> str:
-    message = str(error)
+    message = worded([error], as_flag)
     if isinstance(cause := error.__cause__, ValidationError):
         message = message.replace(first_problem(cause), _demand(cause))
     return without_flags(message)

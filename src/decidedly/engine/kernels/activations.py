@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from decidedly.engine.checkpoint import Floats
 from decidedly.engine.kernels.compiling import compiled, exp, inner
 from decidedly.engine.kernels.lanes import sum_of
 from decidedly.engine.kernels.threads import Board, share, spread
+from decidedly.readouts.probes import Floats
 
 
 @compiled

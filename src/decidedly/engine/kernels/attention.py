@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from decidedly.engine.checkpoint import Floats
 from decidedly.engine.kernels.compiling import compiled, exp, inner, padded, peak
 from decidedly.engine.kernels.lanes import (
     LANES,
@@ -25,6 +24,7 @@ from decidedly.engine.kernels.lanes import (
     zeros,
 )
 from decidedly.engine.kernels.threads import Board, share, spread
+from decidedly.readouts.probes import Floats
 
 Indices = NDArray[np.int64]
 # Keys and then values, by page, head, slot and channel. Each has a scale.

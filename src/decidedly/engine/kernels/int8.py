@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from decidedly.engine.checkpoint import Floats
 from decidedly.engine.kernels.compiling import compiled, inner, padded, peak
 from decidedly.engine.kernels.dots import DOT
 from decidedly.engine.kernels.lanes import aligned
 from decidedly.engine.kernels.matmuls import PANEL, Panels, in_panels, multiply
 from decidedly.engine.kernels.threads import Board, share, spread, team
+from decidedly.readouts.probes import Floats
 
 _ZERO_POINT = DOT.zero_point
 _TOP_LEVEL = 127

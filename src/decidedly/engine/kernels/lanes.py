@@ -10,7 +10,6 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import models, register_model
 
-from decidedly.engine.checkpoint import Floats
 from decidedly.engine.kernels.compiling import (
     CPU_FEATURES,
     address_of,
@@ -20,6 +19,7 @@ from decidedly.engine.kernels.compiling import (
     prefetch,
     repeated,
 )
+from decidedly.readouts.probes import Floats
 
 LANES = 16
 ROWS = 4

@@ -12,10 +12,10 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numpy.typing import NDArray
 
-from decidedly.engine.checkpoint import Floats
 from decidedly.engine.kernels.compiling import address_of, inner, instruction, prefetch, repeated
 from decidedly.engine.kernels.dots import DOT
 from decidedly.engine.kernels.threads import share
+from decidedly.readouts.probes import Floats
 
 # Panel, run of four inputs, output. A word holds the four weights.
 Panels = NDArray[np.int32]

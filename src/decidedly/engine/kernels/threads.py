@@ -17,7 +17,7 @@ from numba.core import cgutils, types
 from numpy.typing import NDArray
 
 from decidedly.engine.kernels.compiling import address_of, compiled, inner, instruction
-from decidedly.engine.settings import thread_count
+from decidedly.environment import thread_count
 
 Board = NDArray[np.int64]
 

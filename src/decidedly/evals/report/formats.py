@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from decidedly.evals.printable import printable
 from decidedly.evals.report.cases import cases_of
 from decidedly.evals.report.sections import Section
-from decidedly.files.table_output import inert
+from decidedly.tables.output import inert
 
 _CASE_COLUMNS = ("suite", "model", "variant", "id", "passed", "case", "expected", "given")
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|&~$#@]|:(?=//)|(?<=www)\.")

@@ -19,7 +19,7 @@ _DECIMALS = 4
 
 
 @dataclass(frozen=True)
-class Promise:
+class AccuracyTarget:
     """Answers to a named question are right this often from the probability that `least` gives."""
 
     accuracy: float
@@ -41,7 +41,7 @@ class Answered(BaseModel, frozen=True):
 
 
 def ask(
-    state: Content | None, questions: Questions, promise: Promise | None = None
+    state: Content | None, questions: Questions, promise: AccuracyTarget | None = None
 ) -> Task[dict[str, Answered]]:
     response = yield from send(Request(state=checked_state(state), questions=dict(questions)))
     answers = {name: _answered(each, response.answers[name]) for name, each in questions.items()}

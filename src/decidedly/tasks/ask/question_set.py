@@ -40,7 +40,7 @@ def parse_questions(document: object, source: str = "The questions") -> dict[str
             check_text(_name(name), "name", 200)
             questions[_name(name)] = _question(given)
         except InputError as error:
-            raise InputError(f"{source}, question {quoted(name)}: {error}") from error
+            raise InputError(f"{source}, question {quoted(name)}: ", error) from error
     return questions
 
 

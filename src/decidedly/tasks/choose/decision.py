@@ -12,7 +12,7 @@ from decidedly.protocol.answers import Response
 from decidedly.protocol.questions import Choice, Content, Question, Request
 from decidedly.tasks.choose.constraints import best_combination
 from decidedly.tasks.choose.intents import shortlist, spaced
-from decidedly.tasks.choose.menu import Menu, Option, Setting
+from decidedly.tasks.choose.menu import Menu, MenuField, MenuOption
 from decidedly.tasks.task import Task, send
 
 MAX_INTENT_CHARS = 4_000
@@ -49,19 +49,19 @@ def whole_questions(menu: Menu) -> dict[str, Question]:
     return {field: _question(field, it, it.values) for field, it in menu.fields.items()}
 
 
-def _question(field: str, setting: Setting, offered: Sequence[Option]) -> Question:
+def _question(field: str, setting: MenuField, offered: Sequence[MenuOption]) -> Question:
     return Choice(
         instructions=setting.question or f'What should "{spaced(field)}" be set to?',
         criteria=_criteria(setting, offered),
     )
 
 
-def _criteria(setting: Setting, offered: Sequence[Option]) -> dict[str, Content | None]:
+def _criteria(setting: MenuField, offered: Sequence[MenuOption]) -> dict[str, Content | None]:
     ranks = _ranks(setting)
     return {option.name: about(option) or ranks.get(option.name) for option in offered}
 
 
-def _ranks(setting: Setting) -> dict[str, str]:
+def _ranks(setting: MenuField) -> dict[str, str]:
     """Where bare numbers stand among themselves: a small model cannot tell that 150 is slow."""
     if not all(_NUMBER.fullmatch(each.name) and not about(each) for each in setting.values):
         return {}
@@ -74,7 +74,7 @@ def _ranks(setting: Setting) -> dict[str, str]:
     return ranks | {names[0]: "lowest", names[-1]: "highest"}
 
 
-def about(option: Option) -> str:
+def about(option: MenuOption) -> str:
     aliases = f"(also: {', '.join(option.aliases)})" if option.aliases else ""
     return f"{option.description} {aliases}".strip()
 
@@ -100,7 +100,7 @@ def settle(response: Response, menu: Menu, slot: int = 0) -> dict[str, Chosen]:
     }
 
 
-def _log_scores(setting: Setting, shares: Mapping[str, float]) -> dict[str, float]:
+def _log_scores(setting: MenuField, shares: Mapping[str, float]) -> dict[str, float]:
     return {
         name: math.log(
             max(shares[name], _LEAST_PROBABILITY) if name in shares else _UNOFFERED_PROBABILITY
@@ -109,7 +109,7 @@ def _log_scores(setting: Setting, shares: Mapping[str, float]) -> dict[str, floa
     }
 
 
-def _chosen(setting: Setting, name: str, ranked: Mapping[str, float]) -> Chosen:
+def _chosen(setting: MenuField, name: str, ranked: Mapping[str, float]) -> Chosen:
     rival = next((other for other in ranked if other != name), None)
     return Chosen(
         value=setting.options[name].value,

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from fnmatch import fnmatchcase
 
-from decidedly.tasks.choose.menu import Menu, Option, Setting
+from decidedly.tasks.choose.menu import Menu, MenuField, MenuOption
 
 # Shorter words are mostly "a", "the" and "of", which every description shares.
 _TELLING_WORD_CHARS = 4
@@ -19,7 +19,7 @@ def _plain(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold()))
 
 
-def _named(intent: str, setting: Setting) -> list[Option]:
+def _named(intent: str, setting: MenuField) -> list[MenuOption]:
     words = f" {_plain(intent)} "
 
     def said(name: str) -> bool:
@@ -40,7 +40,7 @@ def is_open(intent: str, menu: Menu) -> bool:
     )
 
 
-def shortlist(intent: str, setting: Setting, slot: int = 0) -> tuple[Option, ...]:
+def shortlist(intent: str, setting: MenuField, slot: int = 0) -> tuple[MenuOption, ...]:
     """The values to offer: all that the intent names, then those that share most words with it.
 
     Ties go by the menu's order, which is rotated for each slot so that every value has its turn.
@@ -50,7 +50,7 @@ def shortlist(intent: str, setting: Setting, slot: int = 0) -> tuple[Option, ...
         return setting.values
     wanted = {word for word in _plain(intent).split() if len(word) >= _TELLING_WORD_CHARS}
 
-    def shared_words(option: Option) -> int:
+    def shared_words(option: MenuOption) -> int:
         about = " ".join([spaced(option.name), option.description, *option.aliases])
         return len(wanted.intersection(_plain(about).split()))
 

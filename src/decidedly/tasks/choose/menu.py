@@ -44,7 +44,7 @@ OPEN_PHRASES = (
 )
 
 
-class Option(BaseModel, frozen=True, extra="forbid"):
+class MenuOption(BaseModel, frozen=True, extra="forbid"):
     value: Value
     description: str = ""
     aliases: Names = ()
@@ -67,21 +67,21 @@ def _options(values: object) -> object:
         ]
     if not isinstance(values, list | tuple):
         raise ValueError("list the values that it offers")
-    return [each if isinstance(each, Mapping | Option) else {"value": each} for each in values]
+    return [each if isinstance(each, Mapping | MenuOption) else {"value": each} for each in values]
 
 
 def _stands_for_values(key: object, given: object) -> bool:
     """Whether an entry of a field holds its values, and so is not one value with its details."""
     if isinstance(given, Mapping):
-        details = any(slip_for(name, Option.model_fields) for name in given)
+        details = any(slip_for(name, MenuOption.model_fields) for name in given)
         return bool(nearest(key, ["values"]) or (given and not details))
     return isinstance(given, list) or str(key).casefold() == "values"
 
 
-class Setting(BaseModel, frozen=True, extra="forbid"):
+class MenuField(BaseModel, frozen=True, extra="forbid"):
     """One field of a menu."""
 
-    values: Annotated[tuple[Option, ...], BeforeValidator(_options)]
+    values: Annotated[tuple[MenuOption, ...], BeforeValidator(_options)]
     question: str = ""
     shortlist: int | None = Field(default=None, ge=2)
 
@@ -109,7 +109,7 @@ class Setting(BaseModel, frozen=True, extra="forbid"):
         return self
 
     @cached_property
-    def options(self) -> dict[str, Option]:
+    def options(self) -> dict[str, MenuOption]:
         return {option.name: option for option in self.values}
 
     @cached_property
@@ -141,7 +141,7 @@ class Menu(BaseModel, frozen=True, extra="forbid"):
     """The settings on offer. `Menu.of` makes one from what an options file holds."""
 
     version: Literal[1] = 1
-    fields: dict[Name, Setting] = Field(min_length=1, max_length=MAX_FIELDS)
+    fields: dict[Name, MenuField] = Field(min_length=1, max_length=MAX_FIELDS)
     constraints: tuple[Constraint, ...] = Field(default=(), max_length=MAX_CONSTRAINTS)
     open_phrases: Names = OPEN_PHRASES
 
@@ -191,7 +191,7 @@ class Menu(BaseModel, frozen=True, extra="forbid"):
         """The menu in its plain form."""
         return {field: [each.value for each in it.values] for field, it in self.fields.items()}
 
-    def fault_in(self, decision: object) -> str | None:
+    def validation_error(self, decision: object) -> str | None:
         """Why a decision is invalid, or None if it gives every field an offered value."""
         if not isinstance(decision, dict):
             return "the decision is not an object"
@@ -239,8 +239,8 @@ def _check_distinct(names: Iterable[str]) -> None:
         raise ValueError(f"{quoted(name)} is offered twice")
 
 
-def _respelled(by_field: Mapping[str, Any], fields: Mapping[str, Setting]) -> dict[str, Any]:
-    def spelled(value: Any, setting: Setting | None) -> Any:
+def _respelled(by_field: Mapping[str, Any], fields: Mapping[str, MenuField]) -> dict[str, Any]:
+    def spelled(value: Any, setting: MenuField | None) -> Any:
         if isinstance(value, tuple):
             return tuple(spelled(each, setting) for each in value)
         known = setting.spellings if setting else {}

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from decidedly.protocol.drafts import Message
-from decidedly.tasks.compose.composer import Brief, Outcome
+from decidedly.tasks.compose.composer import Brief, Composed
 from decidedly.tasks.compose.vocabulary import by_frequency, folded, words_in
 from decidedly.tasks.compose.word_by_word import Writer
 from decidedly.tasks.task import Task
@@ -24,7 +24,7 @@ def example_turns() -> list[tuple[str, str]]:
     ]
 
 
-def write(brief: Brief, writer: Writer, question: str, count: int) -> Task[list[Outcome]]:
+def write(brief: Brief, writer: Writer, question: str, count: int) -> Task[list[Composed]]:
     """Fewer come back only if the guarantees leave no other."""
     outcomes = [(yield from writer.write(brief))]
     for _ in range(count - 1):
@@ -40,7 +40,7 @@ def write(brief: Brief, writer: Writer, question: str, count: int) -> Task[list[
     return outcomes
 
 
-def _gist(outcome: Outcome, question: str, language: str) -> list[str]:
+def _gist(outcome: Composed, question: str, language: str) -> list[str]:
     """The word or phrase that adds the rarest word to the question, and so most of the meaning."""
     asked = set(words_in(folded(question)))
     said = (folded(word.text) for word in outcome.words)

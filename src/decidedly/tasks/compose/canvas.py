@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from decidedly.protocol.drafts import BLANK, Kind, Option, Place
+from decidedly.protocol.drafts import BLANK, Option, Place, PlaceKind
 from decidedly.protocol.questions import Choice, Noul, Question, Request
 from decidedly.tasks.compose import prose
 from decidedly.tasks.compose.composer import Brief
@@ -91,7 +91,9 @@ class Canvas:
     def _with(self, index: int, text: str) -> str:
         return " ".join(self.changed({index: Word(text=text)}).pattern) + "."
 
-    def _around(self, index: int, question: str, kind: Kind, text: str = "") -> dict[str, object]:
+    def _around(
+        self, index: int, question: str, kind: PlaceKind, text: str = ""
+    ) -> dict[str, object]:
         before, after = " ".join(self.pattern[:index]), " ".join(self.pattern[index + 1 :])
         return Place(
             question=question, kind=kind, before=before, text=text, after=f"{after}."

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from decidedly.checks import quoted
 from decidedly.errors import InputError, first_problem
-from decidedly.tasks.compose.composer import Brief, Outcome, Settings
+from decidedly.tasks.compose.composer import Brief, Composed, ComposerSettings
 from decidedly.tasks.compose.diffuse import DiffuseSettings, diffuse
 from decidedly.tasks.compose.say import SaySettings, say
 from decidedly.tasks.compose.spell import SpellSettings, spell
@@ -18,8 +18,8 @@ from decidedly.tasks.task import Task
 
 
 class Composer(NamedTuple):
-    compose: Callable[[Brief, Any], Task[Outcome]]
-    settings: type[Settings]
+    compose: Callable[[Brief, Any], Task[Composed]]
+    settings: type[ComposerSettings]
 
 
 COMPOSERS = {
@@ -34,7 +34,7 @@ RECIPES = {**COMPOSERS, "title": Composer(title, TitleSettings)}
 DEFAULT_COMPOSER = "say"
 
 
-def settings_for(composer: str, values: Mapping[str, object]) -> Settings:
+def settings_for(composer: str, values: Mapping[str, object]) -> ComposerSettings:
     """A composer's settings from values by name, which may be text as a command line gives it."""
     if composer not in RECIPES:
         raise InputError(f"Unknown composer {quoted(composer)}; there are {', '.join(COMPOSERS)}.")

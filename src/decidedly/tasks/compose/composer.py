@@ -16,7 +16,7 @@ T = TypeVar("T")
 COMPLETE = "complete"
 
 
-class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
+class ComposerSettings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     """A composer's constants."""
 
     def check(self, question: str, prefix: str) -> None:
@@ -66,7 +66,7 @@ class Brief:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Composed:
     text: str
     words: tuple[Word, ...]
     stop: str  # COMPLETE, or the limit that ended it

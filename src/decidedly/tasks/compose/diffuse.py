@@ -15,7 +15,7 @@ from decidedly.protocol.limits import modelled_tokens
 from decidedly.protocol.questions import Request
 from decidedly.tasks.compose import prose
 from decidedly.tasks.compose.canvas import EMPTY, NO_WORD, Canvas, Placement
-from decidedly.tasks.compose.composer import COMPLETE, Brief, Outcome
+from decidedly.tasks.compose.composer import COMPLETE, Brief, Composed
 from decidedly.tasks.compose.events import Discarded, Scouted, Word
 from decidedly.tasks.compose.grading import best_of, report
 from decidedly.tasks.compose.scouting import ScoutingSettings, scouting_questions, shortlist
@@ -43,7 +43,7 @@ class DiffuseSettings(ScoutingSettings, frozen=True):
     max_steps: int = Field(16, ge=1, le=200, description="the hard stop")
 
 
-def diffuse(brief: Brief, settings: DiffuseSettings) -> Task[Outcome]:
+def diffuse(brief: Brief, settings: DiffuseSettings) -> Task[Composed]:
     pool = yield from _scout_pool(brief, settings)
     outcomes = yield from together(
         _Try(brief, settings, attempt, brief.shuffled(pool, attempt)).run()
@@ -77,7 +77,7 @@ class _Try:
     reblanks: int = 0
     ahead: tuple[Request, Response] | None = None
 
-    def run(self) -> Task[Outcome]:
+    def run(self) -> Task[Composed]:
         settings = self.settings
         canvas = Canvas((*prose.given(self.brief.prefix), *[EMPTY] * settings.blanks))
         for _ in range(settings.max_steps):
@@ -188,7 +188,7 @@ class _Try:
         frontier = rivals(((f"{each.text} at {each.place + 1}", each.fit) for each in weighed), 8)
         report(self.brief, self.attempt, move, canvas.places, frontier)
 
-    def end(self, canvas: Canvas, stop: str) -> Outcome:
+    def end(self, canvas: Canvas, stop: str) -> Composed:
         self.discard_look_ahead()
         move = "finish" if stop == COMPLETE else "stop"
         return report(self.brief, self.attempt, move, canvas.words, stop=stop)

@@ -7,7 +7,7 @@ from decidedly.lockstep import both, together
 from decidedly.protocol.drafts import Message, Place
 from decidedly.protocol.questions import Request, Score
 from decidedly.tasks.compose import prose
-from decidedly.tasks.compose.composer import COMPLETE, Brief, Outcome
+from decidedly.tasks.compose.composer import COMPLETE, Brief, Composed
 from decidedly.tasks.compose.events import Drafted, Graded, Word
 from decidedly.tasks.rivals import Rival
 from decidedly.tasks.task import Task, send
@@ -41,7 +41,7 @@ def report(
     stop: str | None = None,
     *,
     closing_mark: bool = True,
-) -> Outcome:
+) -> Composed:
     """Tell listeners where a try of words stands, and return that as an outcome."""
     fixed = len(prose.given(brief.prefix))
     text = prose.sentence(words, closed=closing_mark and stop == COMPLETE, fixed=fixed)
@@ -49,10 +49,10 @@ def report(
     brief.emit(
         Drafted(attempt=attempt, move=move, text=text, words=shown, frontier=frontier, stop=stop)
     )
-    return Outcome(text, shown, stop or "", attempt)
+    return Composed(text, shown, stop or "", attempt)
 
 
-def best_of(brief: Brief, tries: Sequence[Outcome], *, polish: bool) -> Task[Outcome]:
+def best_of(brief: Brief, tries: Sequence[Composed], *, polish: bool) -> Task[Composed]:
     """Grade and polish each distinct answer, all in one round. The earliest wins a tie."""
     unique = {outcome.text: outcome for outcome in reversed(tries)}
     to_grade = [text for text in unique if text] if len(tries) > 1 else []

@@ -8,8 +8,8 @@ from typing import Annotated, TypeAlias
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from decidedly.checks import quoted
-from decidedly.errors import InputError
-from decidedly.tasks.compose.composer import Settings
+from decidedly.errors import InputError, Setting
+from decidedly.tasks.compose.composer import ComposerSettings
 from decidedly.tasks.compose.inflection import with_forms
 from decidedly.tasks.compose.phrases import Phrases
 from decidedly.tasks.compose.prose import LEADS
@@ -47,7 +47,7 @@ def _unsaid(words: Sequence[str], text: str) -> list[str]:
     return left
 
 
-class Guarantees(Settings, frozen=True):
+class Guarantees(ComposerSettings, frozen=True):
     """Words are compared without regard to letter case. A prefix counts as part of the reply."""
 
     vocab: ClosedVocabulary | None = Field(None, description="the only words that may appear")
@@ -66,25 +66,33 @@ class Guarantees(Settings, frozen=True):
 
     def check(self, question: str, prefix: str) -> None:
         if self.inflect and not self.vocab:
-            raise InputError("--inflect needs --vocab, the words whose forms it admits.")
-        lists = "--phrases" if self.phrases else "--vocab"
+            raise InputError(
+                Setting("inflect"),
+                " needs ",
+                Setting("vocab"),
+                ", the words whose forms it admits.",
+            )
+        lists = Setting("phrases" if self.phrases else "vocab")
         usable = [entry for entry in self.listed if not self.bans(entry)]
         if self.listed and not usable:
-            raise InputError(f"--ban leaves no word of {lists}.")
-        for flag, words in (("--prefix", as_typed(prefix)), ("--include", self.include)):
+            raise InputError(Setting("ban"), " leaves no word of ", lists, ".")
+        for name, words in (("prefix", as_typed(prefix)), ("include", self.include)):
+            setting = Setting(name)
             if banned := next(filter(self.bans, words), None):
-                raise InputError(f"{quoted(banned)} is in {flag} and also in --ban.")
+                raise InputError(
+                    f"{quoted(banned)} is in ", setting, " and also in ", Setting("ban"), "."
+                )
             if words:
-                check_within(as_typed(" ".join(usable)), words, flag, lists)
+                check_within(as_typed(" ".join(usable)), words, setting, lists)
         short_enough = [entry for entry in usable if entry.count(" ") < self.max_words]
         shortest = (
             prefix.split() or self.owed([])[:1] or [min(short_enough or usable or "a", key=len)]
         )
         if limit := self.passed_limit(shortest):
             least = " ".join([*shortest, *self.owed(shortest)])
-            flag = f"--{limit.replace('_', '-')} {getattr(self, limit)}"
             raise InputError(
-                f"{flag} leaves no room for the shortest possible reply, {quoted(least)}."
+                Setting(limit, str(getattr(self, limit))),
+                f" leaves no room for the shortest possible reply, {quoted(least)}.",
             )
 
     @cached_property

@@ -9,19 +9,19 @@ from decidedly.checks import check_text
 from decidedly.errors import InputError, first_problem
 from decidedly.protocol.drafts import Message
 from decidedly.tasks.compose.catalogue import settings_for
-from decidedly.tasks.compose.composer import Settings
+from decidedly.tasks.compose.composer import ComposerSettings
 
 MAX_QUESTION_CHARS = 20_000
 MAX_PREFIX_CHARS = 2_000
 
 
 @dataclass(frozen=True)
-class Job:
+class CompositionJob:
     """Making one checks it, so that bad input fails before any model loads."""
 
     composer: str
     messages: tuple[Message, ...]
-    settings: Settings
+    settings: ComposerSettings
     prefix: str = ""
     seed: int = 0
     steered: bool = False
@@ -36,7 +36,7 @@ class Job:
         history: Sequence[Message | Mapping[str, str]] = (),
         prefix: str = "",
         seed: int = 0,
-    ) -> "Job":
+    ) -> "CompositionJob":
         check_text(question, "text" if composer == "title" else "question", MAX_QUESTION_CHARS)
         if prefix.strip():
             check_text(prefix, "prefix", MAX_PREFIX_CHARS)

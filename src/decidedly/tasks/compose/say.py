@@ -7,7 +7,7 @@ from pydantic import Field
 
 from decidedly.errors import InputError
 from decidedly.tasks.compose import alternatives, grounding
-from decidedly.tasks.compose.composer import COMPLETE, Brief, Outcome
+from decidedly.tasks.compose.composer import COMPLETE, Brief, Composed
 from decidedly.tasks.compose.front_pages import grounded_page, reply_page
 from decidedly.tasks.compose.word_by_word import Writer
 from decidedly.tasks.compose.word_settings import WordSettings
@@ -54,13 +54,13 @@ class SaySettings(WordSettings, frozen=True):
         return "judge" if demanding else "compose"
 
 
-def say(brief: Brief, settings: SaySettings) -> Task[Outcome]:
+def say(brief: Brief, settings: SaySettings) -> Task[Composed]:
     question, context = brief.question, settings.context.strip()
     if settings.grounded:
         brief = grounding.instructed(brief)
         passage = yield from grounding.answering_passage(brief, context, settings.decline_at)
         if passage is None:
-            return Outcome("", (), COMPLETE, answered=False)
+            return Composed("", (), COMPLETE, answered=False)
         context = passage
         writer = Writer(settings, grounded_page(context, question, settings), _AIM)
     else:

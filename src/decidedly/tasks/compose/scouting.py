@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from pydantic import Field
 
-from decidedly.errors import InputError
+from decidedly.errors import InputError, Setting
 from decidedly.protocol.answers import Response
 from decidedly.protocol.drafts import Place
 from decidedly.protocol.questions import Choice
-from decidedly.tasks.compose.composer import Settings
+from decidedly.tasks.compose.composer import ComposerSettings
 from decidedly.tasks.compose.vocabulary import (
     ClosedVocabulary,
     as_typed,
@@ -24,7 +24,7 @@ MAX_SCOUTED_WORDS = 50_000
 MAX_TRIES = 16
 
 
-class ScoutingSettings(Settings, frozen=True):
+class ScoutingSettings(ComposerSettings, frozen=True):
     tries: int = Field(3, ge=1, le=MAX_TRIES, description="tries that run at once and are graded")
     vocab: ClosedVocabulary | None = Field(None, description="the only words that may appear")
     vocabulary_size: int = Field(
@@ -33,7 +33,7 @@ class ScoutingSettings(Settings, frozen=True):
     group_size: int = Field(250, ge=2, le=255, description="words in one scouting Choice")
 
     def check(self, question: str, prefix: str) -> None:
-        check_within(self.vocab, as_typed(prefix), "--prefix")
+        check_within(self.vocab, as_typed(prefix), Setting("prefix"), Setting("vocab"))
         if self.vocab and len(self.vocab) > MAX_SCOUTED_WORDS:
             raise InputError(
                 f"The vocabulary has {len(self.vocab):,} words; this composer takes "

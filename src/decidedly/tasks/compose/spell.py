@@ -14,7 +14,7 @@ from pydantic import Field
 
 from decidedly.protocol.drafts import Option, Place
 from decidedly.protocol.questions import Choice, Question
-from decidedly.tasks.compose.composer import COMPLETE, Brief, Outcome, Settings
+from decidedly.tasks.compose.composer import COMPLETE, Brief, Composed, ComposerSettings
 from decidedly.tasks.compose.events import Drafted, Word
 from decidedly.tasks.rivals import Rival, rivals
 from decidedly.tasks.task import Task, send
@@ -30,7 +30,7 @@ _RULES = (
 )
 
 
-class SpellSettings(Settings, frozen=True):
+class SpellSettings(ComposerSettings, frozen=True):
     mode: Literal["search", "greedy"] = Field("search", description="search, or greedy")
     beam: int = Field(3, ge=1, le=20, description="prefixes that are extended in a step")
     root_width: int = Field(12, ge=1, description="first characters that are kept")
@@ -87,11 +87,11 @@ class _Prefix:
         )
 
 
-def spell(brief: Brief, settings: SpellSettings) -> Task[Outcome]:
+def spell(brief: Brief, settings: SpellSettings) -> Task[Composed]:
     return _greedy(brief, settings) if settings.mode == "greedy" else _Search(brief, settings).run()
 
 
-def _greedy(brief: Brief, settings: SpellSettings) -> Task[Outcome]:
+def _greedy(brief: Brief, settings: SpellSettings) -> Task[Composed]:
     prefix, stalls = _Prefix.given(brief.prefix), 0
     withheld: set[str] = set()
     for _ in range(settings.max_steps):
@@ -117,7 +117,7 @@ class _Search:
     archive: list[_Prefix] = field(default_factory=list)
     banned: set[str] = field(default_factory=set)  # rejected or invalid, with all that follows them
 
-    def run(self) -> Task[Outcome]:
+    def run(self) -> Task[Composed]:
         brief = self.brief
         beam = [best := _Prefix.given(brief.prefix)]
         for _ in range(self.settings.max_steps):
@@ -250,9 +250,9 @@ def _report(
     prefix: _Prefix,
     frontier: tuple[Rival, ...] = (),
     stop: str | None = None,
-) -> Outcome:
+) -> Composed:
     words = prefix.characters
     brief.emit(
         Drafted(attempt=0, move=move, text=prefix.text, words=words, frontier=frontier, stop=stop)
     )
-    return Outcome(prefix.text, words, stop or "")
+    return Composed(prefix.text, words, stop or "")

@@ -15,7 +15,7 @@ from decidedly.protocol.drafts import Place
 from decidedly.protocol.limits import modelled_tokens
 from decidedly.protocol.questions import Noul, Request
 from decidedly.tasks.compose import prose
-from decidedly.tasks.compose.composer import COMPLETE, Brief, Outcome
+from decidedly.tasks.compose.composer import COMPLETE, Brief, Composed
 from decidedly.tasks.compose.events import Discarded, Scouted, Word
 from decidedly.tasks.compose.grading import best_of, report
 from decidedly.tasks.compose.scouting import ScoutingSettings, scouting_questions, shortlist
@@ -49,7 +49,7 @@ class _Move(NamedTuple):
         return " ".join([self.kind, *self.words])
 
 
-def talk(brief: Brief, settings: TalkSettings) -> Task[Outcome]:
+def talk(brief: Brief, settings: TalkSettings) -> Task[Composed]:
     vocabulary = settings.vocabulary(brief.question)
     tries = [_Try(brief, settings, attempt, vocabulary) for attempt in range(settings.tries)]
     # Every try starts from the same draft, so one first scouting serves them all.
@@ -72,7 +72,7 @@ class _Try:
     def __post_init__(self) -> None:
         self.words = prose.given(self.brief.prefix)
 
-    def run(self, scouted: tuple[Rival, ...]) -> Task[Outcome]:
+    def run(self, scouted: tuple[Rival, ...]) -> Task[Composed]:
         brief, settings = self.brief, self.settings
         for round_number in range(1, settings.max_rounds + 1):
             moves = self.possible_moves([word.text for word in scouted])

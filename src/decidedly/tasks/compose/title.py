@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from decidedly.tasks.compose.composer import Brief, Outcome
+from decidedly.tasks.compose.composer import Brief, Composed
 from decidedly.tasks.compose.front_pages import title_page
 from decidedly.tasks.compose.guarantees import MAX_REPLY_WORDS
 from decidedly.tasks.compose.scouting import MAX_TRIES
@@ -52,7 +52,7 @@ class TitleSettings(WordSettings, frozen=True):
         return "judge"
 
 
-def title(brief: Brief, settings: TitleSettings) -> Task[Outcome]:
+def title(brief: Brief, settings: TitleSettings) -> Task[Composed]:
     """The brief's question is the text."""
     room = settings.room_in_words
     examples = {

@@ -10,7 +10,7 @@ from typing import Annotated, TypeAlias
 from pydantic import AfterValidator
 
 from decidedly.checks import quoted
-from decidedly.errors import InputError
+from decidedly.errors import InputError, Setting
 
 MAX_WORDS = 200_000
 MAX_WORD_CHARS = 100
@@ -74,12 +74,12 @@ def folded(word: str) -> str:
 
 
 def check_within(
-    vocab: Sequence[str] | None, words: Iterable[str], flag: str, source: str = "--vocab"
+    vocab: Sequence[str] | None, words: Iterable[str], setting: Setting, source: Setting
 ) -> None:
     allowed = set(map(folded, vocab or ()))
     for word in words:
         if vocab and folded(word) not in allowed:
-            raise InputError(f"{quoted(word)} is in {flag} but not in {source}.")
+            raise InputError(f"{quoted(word)} is in ", setting, " but not in ", source, ".")
 
 
 def distinct(words: Iterable[str]) -> tuple[str, ...]:

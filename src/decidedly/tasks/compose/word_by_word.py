@@ -6,7 +6,7 @@ from itertools import count
 
 from decidedly.lockstep import both
 from decidedly.tasks.compose import prose
-from decidedly.tasks.compose.composer import COMPLETE, Brief, Outcome
+from decidedly.tasks.compose.composer import COMPLETE, Brief, Composed
 from decidedly.tasks.compose.dictionary import Page, open_page
 from decidedly.tasks.compose.events import Graded, Word
 from decidedly.tasks.compose.grading import grade, report
@@ -35,9 +35,9 @@ class Writer:
     leans: dict[str, float] | None = None
     attempts: Iterator[int] = field(default_factory=count)
 
-    def write(self, brief: Brief) -> Task[Outcome]:
+    def write(self, brief: Brief) -> Task[Composed]:
         """The best of the tries. Another follows only one that failed its check."""
-        outcomes: list[Outcome] = []
+        outcomes: list[Composed] = []
         for _ in range(self.settings.tries):
             attempt = _Try(self, brief, next(self.attempts))
             outcome = yield from attempt.run()
@@ -48,7 +48,7 @@ class Writer:
             self.avoided.add(doubtful)
         return max(outcomes, key=lambda outcome: outcome.grade or 0)
 
-    def never_again(self, outcome: Outcome) -> None:
+    def never_again(self, outcome: Composed) -> None:
         self.avoided.add((*(folded(word.text) for word in outcome.words), END))
 
 
@@ -72,7 +72,7 @@ class _Try:
     def draft(self) -> Draft:
         return tuple(word.text for word in self.words)
 
-    def run(self) -> Task[Outcome]:
+    def run(self) -> Task[Composed]:
         stop = None
         while stop is None:
             shares = yield from self.next_word()
@@ -148,7 +148,7 @@ class _Try:
         del self.words[length:]
         return COMPLETE
 
-    def finish(self, stop: str) -> Task[Outcome]:
+    def finish(self, stop: str) -> Task[Composed]:
         """The check, and in the same round the capitals and commas."""
         brief, settings, fixed = self.brief, self.settings, len(prose.given(self.brief.prefix))
         closed = stop == COMPLETE and self.writer.closing_mark

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from decidedly.errors import InputError
+from decidedly.errors import InputError, Setting
 from decidedly.tasks.compose.guarantees import Guarantees
 from decidedly.tasks.compose.scouting import MAX_TRIES
 from decidedly.tasks.compose.vocabulary import MAX_WORDS, check_language
@@ -40,5 +40,5 @@ class WordSettings(Guarantees, frozen=True):
 
     def check(self, question: str, prefix: str) -> None:
         if self.inflect and self.language != "en":
-            raise InputError("--inflect knows only the forms of English words.")
+            raise InputError(Setting("inflect"), " knows only the forms of English words.")
         super().check(question, prefix)

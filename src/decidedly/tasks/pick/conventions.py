@@ -6,7 +6,7 @@ from datetime import date, datetime
 from typing import NamedTuple
 
 from decidedly.checks import quoted
-from decidedly.errors import InputError
+from decidedly.errors import InputError, Setting
 from decidedly.names import Scalar
 
 # With no locale, words are read in these. Among all languages, too many words are a month's name.
@@ -47,7 +47,9 @@ def _locale(name: str) -> str:
     try:
         return str(Locale.parse(name.strip().replace("-", "_")))
     except (UnknownLocaleError, ValueError) as error:
-        raise InputError(f"--locale takes a name such as en-GB, not {quoted(name)}.") from error
+        raise InputError(
+            Setting("locale"), f" takes a name such as en-GB, not {quoted(name)}."
+        ) from error
 
 
 def _day(given: date | str | None) -> date | None:
@@ -56,4 +58,6 @@ def _day(given: date | str | None) -> date | None:
     try:
         return date.fromisoformat(given.strip())
     except ValueError as error:
-        raise InputError(f"--today takes a day as YYYY-MM-DD, not {quoted(given)}.") from error
+        raise InputError(
+            Setting("today"), f" takes a day as YYYY-MM-DD, not {quoted(given)}."
+        ) from error

@@ -24,7 +24,7 @@ class Field:
     many: bool = False
     required: bool = False
     nullable: bool = False
-    fault_in: Callable[[FieldValue], str | None] = lambda _: None
+    validation_error: Callable[[FieldValue], str | None] = lambda _: None
 
     @property
     def described(self) -> str:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
 from decidedly.checks import check_text, quoted
-from decidedly.errors import InputError
+from decidedly.errors import InputError, Setting
 from decidedly.tasks.pick.conventions import Conventions
 from decidedly.tasks.pick.fields import Field, Picked
 from decidedly.tasks.pick.passages import pick
@@ -42,7 +42,11 @@ class Wanted:
 
     def __post_init__(self) -> None:
         if not 1 <= (count := len(self.fields)) <= MAX_FIELDS:
-            raise InputError(f"Name from 1 to {MAX_FIELDS} fields (--field NAME), not {count}.")
+            raise InputError(
+                f"Name from 1 to {MAX_FIELDS} fields (",
+                Setting("field", "NAME"),
+                f"), not {count}.",
+            )
         for it in self.fields:
             check_text(it.name, "field name", MAX_FIELD_CHARS)
             check_text(it.name + it.meaning, f"description of {quoted(it.name)}", MAX_FIELD_CHARS)

@@ -35,7 +35,7 @@ def pick(
         if not found:
             return min(each, key=lambda it: it.probability)
         picked = _listed(text, found) if field.many else (yield from _best(plain, field, found))
-        fault = None if picked.value is None else field.fault_in(picked.value)
+        fault = None if picked.value is None else field.validation_error(picked.value)
         return picked.refused(fault) if fault else picked
 
     picks = yield from together(map(settled, fields))

@@ -49,7 +49,7 @@ def fields_of(schema: object, source: str) -> list[Field]:
             place = f"{source}, field {quoted(name)}"
             fields.append(_field(str(name), _flattened(given, schema), schema, name in required))
     except InputError as error:
-        raise InputError(f"{place}: {error}.") from error
+        raise InputError(f"{place}: ", error, ".") from error
     return fields
 
 
@@ -59,7 +59,7 @@ def _field(name: str, own: Mapping[str, Any], root: object, required: bool) -> F
     kind, options = _kind(each)
     whole, item = _check(own) if many else _check({}), _check(each if not options else {})
 
-    def fault_in(value: FieldValue) -> str | None:
+    def validation_error(value: FieldValue) -> str | None:
         faults = [whole(value), *map(item, value if isinstance(value, list) else [value])]
         return next(filter(None, faults), None)
 
@@ -68,7 +68,9 @@ def _field(name: str, own: Mapping[str, Any], root: object, required: bool) -> F
     told = "" if _letters(title) == _letters(name) or own.get("enum") else title
     meaning = str(own.get("description") or each.get("description") or told).strip()
     nullable = bool(own.get("nullable"))
-    return Field(name, meaning, kind, options, many, required and not nullable, nullable, fault_in)
+    return Field(
+        name, meaning, kind, options, many, required and not nullable, nullable, validation_error
+    )
 
 
 def _letters(text: str) -> str:
@@ -155,11 +157,11 @@ def _check(own: Mapping[str, Any]) -> Callable[[object], str | None]:
     except Exception as error:  # pydantic's core and `re` each have errors of their own
         raise InputError(f"its limits are unusable: {quoted(list(limits.values()))}") from error
 
-    def fault_in(value: object) -> str | None:
+    def validation_error(value: object) -> str | None:
         try:
             adapter.validate_python(value)
         except pydantic.ValidationError as error:
             return f"{first_problem(error)}."
         return None
 
-    return fault_in
+    return validation_error

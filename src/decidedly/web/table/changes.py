@@ -8,9 +8,9 @@ from pydantic import BaseModel
 
 from decidedly.checks import quoted
 from decidedly.errors import InputError
-from decidedly.files.delimited import plain
-from decidedly.files.tables import TEXT, Table
-from decidedly.running.tables.cases import Texts, questions_for
+from decidedly.tables.cases import TextColumns, questions_for
+from decidedly.tables.delimited import plain
+from decidedly.tables.table import TEXT, Table
 from decidedly.tasks.ask.question_set import Questions, outcomes
 from decidedly.web.table.forms import Form, questions_in
 from decidedly.web.table.sheet import Sheet, has_questions, models_of
@@ -53,7 +53,7 @@ def usable_columns(table: Table) -> list[str]:
 def _text_columns(table: Table) -> list[str]:
     """Where `ask` would want to be told, the page proposes the wordiest column."""
     try:
-        return Texts(table).columns
+        return TextColumns(table).columns
     except InputError as error:
         if not (columns := usable_columns(table)):
             raise InputError(f"{table.name}: every column shares its name; rename one.") from error
@@ -79,7 +79,7 @@ def with_settings(sheet: Sheet, settings: Settings) -> Work:
         raise InputError(f"An accuracy of {settings.accuracy} is not on offer.")
     if settings.text_columns == []:
         raise InputError("Tick at least one column for the model to read.")
-    Texts(table, settings.text_columns or work.text_columns)
+    TextColumns(table, settings.text_columns or work.text_columns)
     work = work.model_copy(update=settings.model_dump(exclude_none=True, exclude={"questions"}))
     if settings.questions is None:
         return with_questions(work, table, work.questions)

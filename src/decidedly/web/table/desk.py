@@ -8,7 +8,7 @@ from decidedly.errors import InputError
 from decidedly.files.documents import parse_document
 from decidedly.protocol.questions import Question
 from decidedly.tasks.ask.question_set import parse_questions
-from decidedly.web.offer import Offer
+from decidedly.web.offer import PageModels
 from decidedly.web.table import changes
 from decidedly.web.table.sheet import EMBED, Sheet
 from decidedly.web.table.shelf import Folder, shelve
@@ -18,7 +18,7 @@ _SAMPLE = files(__package__) / "sample"
 
 
 class Desk:
-    def __init__(self, offer: Offer) -> None:
+    def __init__(self, offer: PageModels) -> None:
         self._offer = offer
         self.jobs: dict[str, str] = {}  # what is being done to each table
 

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import yaml
 
 from decidedly.errors import InputError
-from decidedly.files.delimited import Dialect
-from decidedly.files.table_output import ERROR, TableOutput
-from decidedly.files.tables import TEXT, Row, Table
 from decidedly.files.text import read_text
-from decidedly.running.tables.jobs import Cells
+from decidedly.tables.delimited import Dialect
+from decidedly.tables.jobs import Cells
+from decidedly.tables.output import ERROR, TableOutput
+from decidedly.tables.table import TEXT, Row, Table
 from decidedly.tasks.ask.question_set import NO, YES
 from decidedly.web.table.sheet import Sheet
 
@@ -49,7 +49,7 @@ def _cells(sheet: Sheet, index: int, answered: Cells | None, least: Mapping[str,
         elif (probability := cells.get(f"{name}_probability")) is not None:
             cells[f"{name}_sure"] = YES if probability >= least.get(name, math.inf) else NO
         else:
-            cells[ERROR] = sheet.fault_in(sheet.rows[index]) or "Not answered yet."
+            cells[ERROR] = sheet.validation_error(sheet.rows[index]) or "Not answered yet."
     return cells
 
 
@@ -86,7 +86,7 @@ def labelled_rows(sheet: Sheet) -> Download:
     labelled: list[tuple[Any, dict[str, str]]] = [
         (sheet.texts.of(row), labels)
         for index, row in enumerate(sheet.rows)
-        if (labels := sheet.labels_at(index)) and not sheet.fault_in(row)
+        if (labels := sheet.labels_at(index)) and not sheet.validation_error(row)
     ]
     if not labelled:
         raise InputError("No row is labelled yet.")

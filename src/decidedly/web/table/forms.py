@@ -7,8 +7,8 @@ from pydantic import BaseModel
 
 from decidedly.checks import quoted
 from decidedly.errors import InputError
-from decidedly.files.delimited import plain
 from decidedly.protocol.questions import Choice, Content, Noul, Question, compact_json
+from decidedly.tables.delimited import plain
 from decidedly.tasks.ask.question_set import Questions, outcomes, parse_questions
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from decidedly.errors import InputError
-from decidedly.files.tables import Table
 from decidedly.protocol.questions import Question
-from decidedly.running.tables.cases import is_empty, label_of
+from decidedly.tables.cases import is_empty, label_of
+from decidedly.tables.table import Table
 from decidedly.tasks.ask.question_set import outcomes
 
 

@@ -14,7 +14,7 @@ from decidedly.files.outputs import encoded
 from decidedly.files.text import decode_text
 from decidedly.running.budget import Budget
 from decidedly.web.bodies import MAX_OPTIONS_BYTES, read_bytes
-from decidedly.web.offer import Offer
+from decidedly.web.offer import PageModels
 from decidedly.web.streams import Run, Runs
 from decidedly.web.table import changes, view
 from decidedly.web.table.desk import Desk, questions_of
@@ -35,7 +35,7 @@ _JOBS: dict[str, Callable[[Sheet, Budget, Run], Awaitable[None]]] = {
 }
 
 
-def table_routes(offer: Offer, budget: Budget, runs: Runs) -> APIRouter:
+def table_routes(offer: PageModels, budget: Budget, runs: Runs) -> APIRouter:
     desk, routes = Desk(offer), APIRouter()
     for each in (_shelf_routes(desk), _change_routes(desk), _job_routes(desk, budget, runs)):
         routes.include_router(each, prefix="/tables")

@@ -2,20 +2,19 @@
 
 import asyncio
 import secrets
-from dataclasses import replace
 
-from decidedly.api.taught import taught_model
-from decidedly.api.teach import JUDGE_CELLS, run_teach
 from decidedly.errors import DecidedlyError, InputError
 from decidedly.files.outputs import writing
-from decidedly.files.tables import Row
 from decidedly.running.budget import Budget
+from decidedly.running.row_map import STOPPING
 from decidedly.running.runner import Runner
-from decidedly.running.side_by_side import STOPPING
-from decidedly.running.tables.cases import Case
-from decidedly.running.tables.jobs import Cells
-from decidedly.running.tables.journal import journal_path
+from decidedly.tables.cases import LabelledCase
+from decidedly.tables.jobs import Cells
+from decidedly.tables.journal import journal_path
+from decidedly.tables.table import Row
 from decidedly.teaching.labels import Labelled, labels_of_cases
+from decidedly.teaching.runs import JUDGE_CELLS, run_teach
+from decidedly.teaching.use import resolve_judge
 from decidedly.web.streams import Run
 from decidedly.web.table.changes import ACCURACIES
 from decidedly.web.table.sheet import Sheet
@@ -28,7 +27,7 @@ async def answer(sheet: Sheet, budget: Budget, run: Run) -> None:
     if not sheet.answerable:
         raise InputError(f"{sheet.model_name} can answer none of these questions yet.")
     taught = await asyncio.to_thread(sheet.read_taught)
-    model = taught_model(sheet.untaught, taught, sheet.answerable)
+    model = resolve_judge(sheet.untaught, sheet.answerable, taught)
     wanted = await asyncio.to_thread(_unanswered, sheet)
     indices = {row.place: index for index, row in wanted.items()}
 
@@ -49,15 +48,15 @@ def _unanswered(sheet: Sheet) -> dict[int, Row]:
     return {
         index: row
         for index, (row, cells) in enumerate(zip(sheet.rows, sheet.answers(), strict=True))
-        if cells is None and not sheet.fault_in(row)
+        if cells is None and not sheet.validation_error(row)
     }
 
 
 async def teach(sheet: Sheet, budget: Budget, run: Run) -> None:
     labelled = await asyncio.to_thread(_labelled, sheet)
-    pupil = replace(sheet.untaught, overlay=None, like_jev=False)
+    model = sheet.untaught.bare()
     draft = sheet.path_of(secrets.token_hex())
-    teaching, taught = await run_teach(labelled, draft, pupil, budget, JUDGE_CELLS, run.progress)
+    teaching, taught = await run_teach(labelled, draft, model, budget, JUDGE_CELLS, run.progress)
 
     def promised(name: str) -> list[Promised]:
         cuts = {it: taught.explain(name, taught.questions[name], it)[0] for it in ACCURACIES}
@@ -82,7 +81,7 @@ async def teach(sheet: Sheet, budget: Budget, run: Run) -> None:
 def _labelled(sheet: Sheet) -> dict[str, Labelled]:
     questions = sheet.work.questions
     cases = [
-        Case(row.place, row.place, sheet.texts.of(row), questions, labels)
+        LabelledCase(row.place, row.place, sheet.texts.of(row), questions, labels)
         for index, row in enumerate(sheet.rows)
         if (labels := sheet.labels_at(index))
     ]

@@ -10,19 +10,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from decidedly.api.taught import read_taught
 from decidedly.errors import InputError
-from decidedly.files.tables import Row, Table
-from decidedly.models.model import Model
+from decidedly.models.resolving import ResolvedModel
+from decidedly.models.versions import encoder_named
 from decidedly.protocol.questions import Choice
-from decidedly.running.decision_cache import identity
 from decidedly.running.resuming import fingerprint
-from decidedly.running.tables.cases import Texts
-from decidedly.running.tables.jobs import Cells, TableJob, ask_job
-from decidedly.running.tables.journal import TableJournal
+from decidedly.tables.cases import TextColumns
+from decidedly.tables.jobs import Cells, TableJob, ask_job
+from decidedly.tables.journal import TableJournal
+from decidedly.tables.table import Row, Table
 from decidedly.tasks.ask.answering import checked_state
 from decidedly.tasks.ask.question_set import Questions
-from decidedly.web.offer import Offer
+from decidedly.teaching.use import read_taught
+from decidedly.web.offer import PageModels
 from decidedly.web.table.labels import Labels
 from decidedly.web.table.shelf import Folder
 from decidedly.web.table.work import Round, Work
@@ -34,15 +34,15 @@ if TYPE_CHECKING:
 EMBED = "embed"
 
 
-def models_of(offer: Offer) -> dict[str, Model]:
-    return {EMBED: Model(EMBED), **offer.models}
+def models_of(offer: PageModels) -> dict[str, ResolvedModel]:
+    return {EMBED: encoder_named(EMBED), **offer.models}
 
 
 @dataclass(frozen=True)
 class Sheet:
     folder: Folder
     work: Work
-    offer: Offer
+    offer: PageModels
 
     @cached_property
     def table(self) -> Table:
@@ -57,8 +57,8 @@ class Sheet:
         ]
 
     @cached_property
-    def texts(self) -> Texts:
-        return Texts(self.table, self.work.text_columns)
+    def texts(self) -> TextColumns:
+        return TextColumns(self.table, self.work.text_columns)
 
     @property
     def model_name(self) -> str:
@@ -66,14 +66,16 @@ class Sheet:
         return self.work.model if self.work.model in models_of(self.offer) else EMBED
 
     @property
-    def untaught(self) -> Model:
+    def untaught(self) -> ResolvedModel:
         return models_of(self.offer)[self.model_name]
 
     @cached_property
     def setup(self) -> str:
-        model, work = self.untaught, self.work
+        identity, work = self.untaught.identity, self.work
         questions = {name: it.model_dump() for name, it in work.questions.items()}
-        return fingerprint([identity(model), model.recorded_name, work.text_columns, questions])
+        # Stored tables are filed under this fingerprint, so its form is part of their format.
+        name = f"jev={identity.version}" if identity.version else identity.name
+        return fingerprint([(name, identity.server), str(identity), work.text_columns, questions])
 
     @cached_property
     def labels(self) -> dict[str, Labels]:
@@ -139,7 +141,7 @@ class Sheet:
         with self.journal() as journal:
             return [journal.recall(journal.key(row)) for row in self.rows]
 
-    def fault_in(self, row: Row) -> str | None:
+    def validation_error(self, row: Row) -> str | None:
         """Why no model could be asked about it."""
         try:
             checked_state(self.texts.of(row))

@@ -22,7 +22,7 @@ from decidedly.errors import InputError, first_problem
 from decidedly.files.documents import read_json
 from decidedly.files.folders import data_folder
 from decidedly.files.outputs import beside, write_text, writing
-from decidedly.files.tables import Table, open_table
+from decidedly.tables.table import Table, open_table
 from decidedly.web.table.work import VERSION, Work
 
 MAX_ROWS = 100_000

@@ -6,7 +6,7 @@ from typing import Any
 from decidedly.checks import quoted
 from decidedly.errors import InputError, shortened
 from decidedly.evals.statistics import Share
-from decidedly.running.tables.jobs import Cells
+from decidedly.tables.jobs import Cells
 from decidedly.tasks.ask.question_set import outcomes
 from decidedly.teaching.reports import Tally
 from decidedly.web.table.changes import ACCURACIES, usable_columns
@@ -33,7 +33,7 @@ def rows_of(sheet: Sheet) -> list[list[str | None]]:
         [
             row.place.split()[-1],
             shortened(sheet.texts.plain_text(row), _SHOWN_CHARS),
-            sheet.fault_in(row),
+            sheet.validation_error(row),
         ]
         for row in sheet.rows
     ]

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 
-from decidedly.api.compose import with_vocabulary
 from decidedly.checks import quoted
-from decidedly.errors import InputError
+from decidedly.errors import InputError, Setting
+from decidedly.tables.word_lists import with_vocabulary
 from decidedly.tasks.compose.catalogue import COMPOSERS, settings_for
-from decidedly.tasks.compose.composer import Settings
+from decidedly.tasks.compose.composer import ComposerSettings
 
 RANDOM = "random"  # talk, with the model's probabilities replaced by chance
 FREE = "free"  # a chat model that writes as it likes
@@ -30,7 +30,7 @@ class Entrant:
     def label(self) -> str:
         return " ".join([self.name, *(f"{name}={value}" for name, value in self.changes.items())])
 
-    def settings(self) -> Settings:
+    def settings(self) -> ComposerSettings:
         return settings_for(self.composer, with_vocabulary(self.changes))
 
 
@@ -46,10 +46,11 @@ def entrants(names: Sequence[str], varied: Mapping[str, Sequence[str]]) -> list[
         for values in product(*map(dict.fromkeys, own.values())):
             chosen.append(Entrant(name, dict(zip(own, values, strict=True))))
             if len(chosen) > MAX_ENTRANTS:
-                raise InputError(f"--vary gives more than {MAX_ENTRANTS} combinations.")
+                raise InputError(Setting("vary"), f" gives more than {MAX_ENTRANTS} combinations.")
     for setting in varied.keys() - {setting for each in chosen for setting in each.changes}:
         raise InputError(
-            f"--vary names {quoted(setting)}, which none of these composers has; "
-            "`decidedly settings` lists theirs."
+            Setting("vary"),
+            f" names {quoted(setting)}, which none of these composers has; `decidedly "
+            "settings` lists theirs.",
         )
     return chosen

@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 
-from decidedly.errors import InputError
+from decidedly.errors import InputError, Setting
 from decidedly.evals.recording import Plan, Recording, recording
 from decidedly.evals.records import MAX_CASES, Record
 from decidedly.evals.suites.answers.composer_variants import FREE, RANDOM, Entrant
@@ -16,34 +16,34 @@ from decidedly.evals.suites.answers.results import AnswerRow
 from decidedly.evals.suites.answers.rubric import BY_RUBRIC, grade
 from decidedly.models.chance import ChanceDecider
 from decidedly.models.interfaces import Prompt, Writer
-from decidedly.models.model import Model
 from decidedly.models.opening import open_writer
+from decidedly.models.resolving import ResolvedModel, resolve
 from decidedly.running.budget import Budget
 from decidedly.running.composition import run_job
 from decidedly.running.resuming import fingerprint
 from decidedly.running.runner import Runner
-from decidedly.tasks.compose.composer import COMPLETE, Settings
-from decidedly.tasks.compose.job import Job
+from decidedly.tasks.compose.composer import COMPLETE, ComposerSettings
+from decidedly.tasks.compose.job import CompositionJob
 
 _FREE_RULE = "Answer in one short, complete sentence."
 _FREE_REPLY_TOKENS = 200
 
 
-def default_judge(model: Model) -> Model:
+def default_judge(model: ResolvedModel) -> ResolvedModel:
     """Never the model that wrote, which would favour its own words."""
-    judge = Model().or_default("judge", hosted=False)
+    judge = resolve(None, hosted=False)
     if not model.back_end.embedded or model.source != judge.source:
         return judge
-    return Model("local:large" if judge.name == "local:xlarge" else "local:medium")
+    return resolve("local:large" if judge.name == "local:xlarge" else "local:medium")
 
 
 @dataclass(frozen=True)
 class Contest:
     questions: Mapping[str, Question]
     entrants: Sequence[Entrant]
-    model: Model
-    judge: Model
-    writer: Model | None = None
+    model: ResolvedModel
+    judge: ResolvedModel
+    writer: ResolvedModel | None = None
     seeds: int = 1
     budget: Budget = field(default_factory=Budget)  # for each answer
     grading: str | None = BY_RUBRIC
@@ -51,22 +51,22 @@ class Contest:
     def __post_init__(self) -> None:
         most = MAX_CASES // len(self.questions)
         if not 1 <= self.seeds <= most:
-            raise InputError(f"--seeds must be from 1 to {most:,}, not {self.seeds}.")
+            raise InputError(Setting("seeds"), f" must be from 1 to {most:,}, not {self.seeds}.")
 
     def head(self) -> Record[AnswerRow]:
         settings = {
             "questions": fingerprint(self.questions),
-            "judge": self.judge.recorded_name,
+            "judge": str(self.judge.identity),
             "grading": self.grading,
             "budget": asdict(self.budget),
             "price": self.model.price,
         }
-        return Record("answers", self.model.recorded_name, settings)
+        return Record("answers", str(self.model.identity), settings)
 
     def tests(self, row: AnswerRow) -> bool:
         """Whether the row is the model's own, or in a contest of controls alone, a control's."""
         if any(entrant.name != RANDOM for entrant in self.entrants):
-            return not row.check and row.model == self.model.recorded_name
+            return not row.check and row.model == str(self.model.identity)
         return not row.check
 
     def blanks(self, variant: str, model: str, seeds: int) -> list[AnswerRow]:
@@ -97,12 +97,12 @@ async def run_answers(contest: Contest, plan: Plan) -> Record[AnswerRow]:
         await run.fill(run.pending(checks), answering.graded, contest.judge, "Checking the judge")
         for entrant, its_settings in zip(contest.entrants, settings, strict=True):
             by = None if entrant.name == RANDOM else runner
-            name = contest.model.recorded_name if by else ChanceDecider.name
+            name = str(contest.model.identity) if by else ChanceDecider.name
             pending = run.pending(contest.blanks(entrant.label, name, contest.seeds))
             answer = partial(answering.composed, by, entrant.composer, its_settings)
             await run.fill(pending, answer, contest.model, entrant.label, timed=True)
         if contest.writer and writer:
-            pending = run.pending(contest.blanks(FREE, contest.writer.recorded_name, 1))
+            pending = run.pending(contest.blanks(FREE, str(contest.writer.identity), 1))
             await run.fill(pending, partial(answering.written, writer), contest.writer, FREE)
         return run.finish()
 
@@ -114,11 +114,11 @@ class _Answering:
     run: Recording[AnswerRow]
 
     async def composed(
-        self, runner: Runner | None, composer: str, settings: Settings, row: AnswerRow
+        self, runner: Runner | None, composer: str, settings: ComposerSettings, row: AnswerRow
     ) -> AnswerRow:
         if row.stop:  # an earlier run composed it
             return await self.graded(row)
-        job = replace(Job.of(composer, row.question, seed=row.sample), settings=settings)
+        job = replace(CompositionJob.of(composer, row.question, seed=row.sample), settings=settings)
         chance = ChanceDecider(f"{row.sample}/{row.question}")
         account = (runner or Runner(chance, self.contest.model, self.contest.budget)).account()
         result = await run_job(job, account)

@@ -10,11 +10,11 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError
 from decidedly.checks import check_spelling, check_text
 from decidedly.errors import InputError, first_problem
 from decidedly.evals.records import check_case_count
-from decidedly.files.delimited import plain
 from decidedly.files.documents import filled_lines, holds_json, json_entries
-from decidedly.files.tables import TEXT, Row, open_table
 from decidedly.files.text import read_text
 from decidedly.names import Names
+from decidedly.tables.delimited import plain
+from decidedly.tables.table import TEXT, Row, open_table
 from decidedly.tasks.compose.job import MAX_QUESTION_CHARS
 
 # The test questions of zie1ony/jev-talks. The accepted answers of three are model-labelled.

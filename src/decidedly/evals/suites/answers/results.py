@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from decidedly.evals.arms import Arm, Outcome, figures_table
-from decidedly.evals.records import Record, Row, StoredRecord
+from decidedly.evals.records import Record, RecordRow, StoredRecord
 from decidedly.evals.statistics import Share, margin, mean
 from decidedly.evals.suites.answers.grader_check import Kind
 from decidedly.evals.suites.answers.question_file import holds_answer
@@ -27,7 +27,7 @@ _HOW_WORSE = {
 }
 
 
-class AnswerRow(Row, frozen=True):
+class AnswerRow(RecordRow, frozen=True):
     """`sample` is the seed. A row with `check` is not an entrant's, but tests the grader."""
 
     question: str

@@ -7,16 +7,16 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from decidedly.checks import quoted
-from decidedly.errors import InputError
+from decidedly.errors import InputError, Setting
 from decidedly.evals.recording import Plan, recording
 from decidedly.evals.records import MAX_CASES, Record
-from decidedly.evals.suites.choices.cases import Exam
+from decidedly.evals.suites.choices.cases import ChoiceCases
 from decidedly.evals.suites.choices.scorecard import ChoiceRow
 from decidedly.models.back_ends import DEFAULT_MAX_CALLS
 from decidedly.models.endpoints import usage_in
 from decidedly.models.interfaces import Writer
-from decidedly.models.model import Model
 from decidedly.models.opening import open_writer
+from decidedly.models.resolving import ResolvedModel
 from decidedly.names import Scalar, name_of
 from decidedly.protocol.answers import Usage
 from decidedly.running.runner import Runner
@@ -45,17 +45,28 @@ class Calls:
     headers: Mapping[str, str] = field(default_factory=dict)
     paths: Mapping[str, str] = field(default_factory=dict)  # where each field is in a reply
 
-    def check(self, exam: Exam, model: Model) -> None:
-        counts = {"--repeat": self.repeat, "--max-calls": self.max_calls, "--batch": self.batch}
-        for flag, count in counts.items():
+    def check(self, exam: ChoiceCases, model: ResolvedModel) -> None:
+        counts = {"repeat": self.repeat, "max_calls": self.max_calls, "batch": self.batch}
+        for name, count in counts.items():
             if count is not None and count < 1:
-                raise InputError(f"{flag} must be at least 1, not {count}.")
+                raise InputError(Setting(name), f" must be at least 1, not {count}.")
         if self.repeat * len(exam.cases) > MAX_CASES:
-            raise InputError(f"--repeat {self.repeat} would pass the limit of {MAX_CASES:,} calls.")
+            raise InputError(
+                Setting("repeat"), f" {self.repeat} would pass the limit of {MAX_CASES:,} calls."
+            )
         if (self.headers or self.paths) and model.back_end.role != "route":
-            raise InputError("--header and --map go with --model route:URL.")
+            raise InputError(
+                Setting("header"),
+                " and ",
+                Setting("map"),
+                " go with ",
+                Setting("model", "route:URL"),
+                ".",
+            )
         for name in self.paths.keys() - exam.menu.fields.keys():
-            raise InputError(f"--map names {quoted(name)}, which is not a field of the menu.")
+            raise InputError(
+                Setting("map"), f" names {quoted(name)}, which is not a field of the menu."
+            )
 
     def in_batch(self, blanks: list[ChoiceRow]) -> list[ChoiceRow]:
         if self.batch is None:
@@ -64,24 +75,33 @@ class Calls:
         if batch := blanks[(self.batch - 1) * size : self.batch * size]:
             return batch
         raise InputError(
-            f"There is no --batch {self.batch}; the last is {-(-len(blanks) // size)}."
+            "There is no ",
+            Setting("batch"),
+            f" {self.batch}; the last is {-(-len(blanks) // size)}.",
         )
 
-    def check_covered(self, needed: int, model: Model) -> None:
+    def check_covered(self, needed: int, model: ResolvedModel) -> None:
         most = self.max_calls or (DEFAULT_MAX_CALLS if model.back_end.bounded else needed)
         if needed > most:
             raise InputError(
-                f"This run needs {needed} calls and --max-calls is {most}, so nothing was sent. "
-                f"Raise it, or take {most} at a time with --batch 1, --batch 2 and so on."
+                f"This run needs {needed} calls and ",
+                Setting("max_calls"),
+                f" is {most}, so nothing was sent. Raise it, or take {most} at a time with ",
+                Setting("batch", "1"),
+                ", ",
+                Setting("batch", "2"),
+                " and so on.",
             )
 
 
-async def run_choices(exam: Exam, model: Model, calls: Calls, plan: Plan) -> Record[ChoiceRow]:
+async def run_choices(
+    exam: ChoiceCases, model: ResolvedModel, calls: Calls, plan: Plan
+) -> Record[ChoiceRow]:
     """The decision cache plays no part: every row is a call."""
     calls.check(exam, model)
     check_satisfiable(exam.menu)
     settings = exam.settings(plan.output) | {"paths": dict(calls.paths)}
-    head = Record[ChoiceRow]("choices", model.recorded_name, settings)
+    head = Record[ChoiceRow]("choices", str(model.identity), settings)
     intents = {case.id: case.intent for case in exam.cases}
     blanks = [ChoiceRow(id=id_, sample=n) for id_ in intents for n in range(calls.repeat)]
     with recording(head, ChoiceRow, plan) as run:
@@ -99,7 +119,7 @@ async def run_choices(exam: Exam, model: Model, calls: Calls, plan: Plan) -> Rec
 
 @asynccontextmanager
 async def _open_chooser(
-    menu: Menu, model: Model, calls: Calls, plan: Plan
+    menu: Menu, model: ResolvedModel, calls: Calls, plan: Plan
 ) -> AsyncIterator[Chooser]:
     if model.back_end.role == "route":
         from decidedly.models.route import Route

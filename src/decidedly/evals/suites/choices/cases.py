@@ -10,13 +10,13 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
-from decidedly.api.choose import read_menu
 from decidedly.checks import check_text, quoted, spelling_checked
-from decidedly.errors import InputError, first_problem
+from decidedly.errors import InputError, Setting, first_problem
 from decidedly.evals.records import FILES, Record, check_case_count
 from decidedly.files.documents import read_document
 from decidedly.names import Name, Names
 from decidedly.running.resuming import fingerprint
+from decidedly.running.task_files import read_menu
 from decidedly.tasks.choose.decision import MAX_INTENT_CHARS
 from decidedly.tasks.choose.menu import Menu
 
@@ -34,7 +34,7 @@ class Case(BaseModel, frozen=True):
 
 
 @dataclass(frozen=True)
-class Exam:
+class ChoiceCases:
     """Cases, and the menu that they are about."""
 
     cases: Sequence[Case]
@@ -42,15 +42,20 @@ class Exam:
     files: tuple[Path | None, Path | None] = (None, None)  # as given to `read`
 
     @classmethod
-    def of(cls, cases: Sequence[Case], menu: Menu) -> "Exam":
+    def of(cls, cases: Sequence[Case], menu: Menu) -> "ChoiceCases":
         return cls(
             [it.model_copy(update={"expect": menu.respelled(it.expect)}) for it in cases], menu
         )
 
     @classmethod
-    def read(cls, cases: Path | None, options: Path | None) -> "Exam":
+    def read(cls, cases: Path | None, options: Path | None) -> "ChoiceCases":
         if cases is not None and options is None:
-            raise InputError("--cases needs --options, the menu that the cases are about.")
+            raise InputError(
+                Setting("cases"),
+                " needs ",
+                Setting("options"),
+                ", the menu that the cases are about.",
+            )
         path = cases or BUNDLED_CASES
         exam = cls.of(
             _parse_cases(read_document(path), str(path)), read_menu(options or BUNDLED_MENU)
@@ -60,14 +65,20 @@ class Exam:
         return replace(exam, files=(cases, options))
 
     @classmethod
-    def for_record(cls, record: Record[Any], cases: Path | None, options: Path | None) -> "Exam":
+    def for_record(
+        cls, record: Record[Any], cases: Path | None, options: Path | None
+    ) -> "ChoiceCases":
         """The files if any are named, and otherwise what the record was made with."""
         if cases or options:
             return cls.read(cases, options)
         stored = record.settings
         if not isinstance(stored.get("options"), dict):
             raise InputError(
-                f"{record.source} holds no cases; name them with --cases and --options."
+                f"{record.source} holds no cases; name them with ",
+                Setting("cases"),
+                " and ",
+                Setting("options"),
+                ".",
             )
         return cls.of(
             _parse_cases(stored.get("cases"), record.source),
@@ -75,7 +86,7 @@ class Exam:
         )
 
     @classmethod
-    def behind(cls, record: Record[Any]) -> "Exam | None":
+    def behind(cls, record: Record[Any]) -> "ChoiceCases | None":
         """The files that a record was made from, if they are still there and worded as then."""
         names = record.settings.get(FILES, [None, None])
         with suppress(OSError, TypeError, ValueError):
@@ -102,8 +113,8 @@ class Exam:
             "wording": self.wording,
         }
 
-    def only(self, ids: set[str]) -> "Exam":
-        return Exam([case for case in self.cases if case.id in ids], self.menu)
+    def only(self, ids: set[str]) -> "ChoiceCases":
+        return ChoiceCases([case for case in self.cases if case.id in ids], self.menu)
 
     def warnings(self) -> Iterator[str]:
         """What is probably a slip, though the rules can score it."""

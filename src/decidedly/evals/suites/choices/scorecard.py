@@ -12,9 +12,9 @@ from pydantic import Field
 
 from decidedly.evals.arms import Arm, Outcome
 from decidedly.evals.gates import Gate
-from decidedly.evals.records import Record, Row
+from decidedly.evals.records import Record, RecordRow
 from decidedly.evals.statistics import Share, mean
-from decidedly.evals.suites.choices.cases import Case, Exam
+from decidedly.evals.suites.choices.cases import Case, ChoiceCases
 from decidedly.evals.suites.suite import Suite
 from decidedly.models.endpoints import usage_in
 from decidedly.names import name_of
@@ -24,8 +24,8 @@ from decidedly.tasks.choose.menu import Menu
 Fault: TypeAlias = Literal["missing", "failed", "format", "not_offered"]
 
 
-class ChoiceRow(Row, frozen=True):
-    telling_keys = (*Row.telling_keys, "decision", "usage")
+class ChoiceRow(RecordRow, frozen=True):
+    telling_keys = (*RecordRow.telling_keys, "decision", "usage")
 
     decision: Any = None
     probabilities: dict[str, Probability] = Field(default_factory=dict)  # of each field's pick
@@ -52,7 +52,7 @@ class Sample:
         if row.error is not None:
             return cls(case, row, {}, "format" if row.unreadable else "failed", row.error)
         decision = menu.respelled(row.decision)
-        if reason := menu.fault_in(decision):
+        if reason := menu.validation_error(decision):
             return cls(case, row, {}, "not_offered", reason)
         return cls(case, row, {field: name_of(value) for field, value in decision.items()})
 
@@ -81,7 +81,7 @@ class Sample:
 
 class Scorecard:
     def __init__(
-        self, record: Record[ChoiceRow], exam: Exam, *, only_recorded: bool = False
+        self, record: Record[ChoiceRow], exam: ChoiceCases, *, only_recorded: bool = False
     ) -> None:
         rows: dict[str, list[ChoiceRow | None]] = defaultdict(list)
         for row in sorted(record.rows, key=lambda row: row.sample):
@@ -200,12 +200,12 @@ class _Choices(Suite[ChoiceRow]):
     def arms(
         self, record: Record[ChoiceRow], cases: Path | None, options: Path | None
     ) -> list[Arm]:
-        exam = Exam.for_record(record, cases, options)
+        exam = ChoiceCases.for_record(record, cases, options)
         arm = Scorecard(record, exam, only_recorded=True).arm()
         return [replace(arm, planned=len(exam.cases))]
 
     def texts(self, record: Record[ChoiceRow]) -> Mapping[str, str]:
-        exam = Exam.behind(record)
+        exam = ChoiceCases.behind(record)
         return {case.id: case.intent for case in exam.cases} if exam else {}
 
 

@@ -7,21 +7,21 @@ from decidedly.evals.recording import Plan, recording
 from decidedly.evals.records import Record
 from decidedly.evals.suites.questions.measures import Marked
 from decidedly.evals.suites.questions.model_scores import QuestionRow
-from decidedly.models.model import Model
+from decidedly.models.resolving import ResolvedModel
 from decidedly.protocol.limits import modelled_tokens
 from decidedly.protocol.questions import Request, compact_json
 from decidedly.running.account import Account
 from decidedly.running.budget import DEFAULT_TABLE_COST_USD, Budget
 from decidedly.running.resuming import fingerprint
 from decidedly.running.runner import Runner
-from decidedly.running.tables.cases import Case
+from decidedly.tables.cases import LabelledCase
 from decidedly.tasks.ask.answering import ask
 
 _KEPT_CHARS = 2_000
 
 
 async def run_questions(
-    cases: Mapping[str, Case], models: Sequence[Model], budget: Budget, plan: Plan
+    cases: Mapping[str, LabelledCase], models: Sequence[ResolvedModel], budget: Budget, plan: Plan
 ) -> Record[QuestionRow]:
     """Each model has the budget for all of its cases."""
     distinct = {id(it): it for case in cases.values() for it in case.questions.values()}
@@ -29,29 +29,31 @@ async def run_questions(
         "cases": fingerprint([(it.id, it.state, it.labels) for it in cases.values()]),
         "questions": fingerprint([it.model_dump() for it in distinct.values()]),
     }
-    head = Record[QuestionRow]("questions", ", ".join(it.recorded_name for it in models), settings)
+    head = Record[QuestionRow]("questions", ", ".join(str(it.identity) for it in models), settings)
     with recording(head, QuestionRow, plan) as run:
         for model in models:
             if pending := run.pending([_blank(case, model) for case in cases.values()]):
                 async with Runner.open(model, budget, plan.progress) as runner:
                     account = runner.account(default_cost=DEFAULT_TABLE_COST_USD)
                     answer = partial(_answered, cases, account)
-                    await run.fill(pending, answer, model, model.recorded_name)
+                    await run.fill(pending, answer, model, str(model.identity))
         return run.finish()
 
 
-def _blank(case: Case, model: Model) -> QuestionRow:
+def _blank(case: LabelledCase, model: ResolvedModel) -> QuestionRow:
     text = case.state if isinstance(case.state, str) else compact_json(case.state or "")
     marks = {
         name: Marked(type=case.questions[name].type, label=label)
         for name, label in case.labels.items()
     }
     return QuestionRow(
-        id=case.id, model=model.recorded_name, text=text[:_KEPT_CHARS], answers=marks
+        id=case.id, model=str(model.identity), text=text[:_KEPT_CHARS], answers=marks
     )
 
 
-async def _answered(cases: Mapping[str, Case], account: Account, row: QuestionRow) -> QuestionRow:
+async def _answered(
+    cases: Mapping[str, LabelledCase], account: Account, row: QuestionRow
+) -> QuestionRow:
     case = cases[row.id]
     answers = await account.run(ask(case.state, case.questions))
     marks = {

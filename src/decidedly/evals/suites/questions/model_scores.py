@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from decidedly.evals.arms import Arm, Outcome, figures_table
-from decidedly.evals.records import Record, Row
+from decidedly.evals.records import Record, RecordRow
 from decidedly.evals.statistics import coverage_curve, mean
 from decidedly.evals.suites.questions.measures import Marked, Measures
 from decidedly.evals.suites.suite import Suite, Table
@@ -25,7 +25,7 @@ AUTOMATED_NOTE = (
 _COVERAGES = (0.25, 0.5, 0.75, 1.0)
 
 
-class QuestionRow(Row, frozen=True):
+class QuestionRow(RecordRow, frozen=True):
     text: str
     answers: dict[str, Marked]
     input_tokens: int | None = None

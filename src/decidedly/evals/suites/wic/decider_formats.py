@@ -7,7 +7,7 @@ from decidedly.evals.suites.wic.pairs import Pair
 from decidedly.evals.suites.wic.shots import shots_for
 from decidedly.protocol.questions import Noul, Request
 from decidedly.tasks.compose.catalogue import COMPOSERS
-from decidedly.tasks.compose.job import Job
+from decidedly.tasks.compose.job import CompositionJob
 
 DECIDER_FORMATS = ("decide", "decide-shots", "decide-think")
 
@@ -44,11 +44,11 @@ def verdict_request(
     return Request(state="\n".join(lines), questions={"same": Noul(instructions=asked)})
 
 
-def sense_jobs(pair: Pair, composer: str, seed: int) -> list[Job]:
+def sense_jobs(pair: Pair, composer: str, seed: int) -> list[CompositionJob]:
     """For each sentence, the job of saying what the word means there."""
     one_try = {"tries": 1} if "tries" in COMPOSERS[composer].settings.model_fields else {}
     return [
-        Job.of(
+        CompositionJob.of(
             composer,
             f'What does "{pair.word}" mean in this sentence? {_untokenised(sentence)}',
             one_try,

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 from zipfile import ZipFile
 
-from decidedly.errors import InputError, ModelError
+from decidedly.errors import InputError, ModelError, Setting
 from decidedly.files.folders import cache_folder
 from decidedly.files.outputs import write_text
 
@@ -38,11 +38,11 @@ def wic_file(split: Literal["dev", "train"], announce: Callable[[str], None]) ->
 def _download() -> bytes:
     import httpx2
 
-    remedy = f"Get {URL} yourself, unzip it, and pass --data dev/dev.data.txt."
+    remedy = (f"Get {URL} yourself, unzip it, and pass ", Setting("data", "dev/dev.data.txt"), ".")
     try:
         reply = httpx2.get(URL, timeout=_TIMEOUT_S, follow_redirects=True).raise_for_status()
     except httpx2.HTTPError as error:
-        raise ModelError(f"Cannot download WiC. {remedy}") from error
+        raise ModelError("Cannot download WiC. ", *remedy) from error
     if hashlib.sha256(reply.content).hexdigest() != SHA256:
-        raise ModelError(f"The download is not WiC 1.0, as its hash differs. {remedy}")
+        raise ModelError("The download is not WiC 1.0, as its hash differs. ", *remedy)
     return reply.content

@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from functools import partial
 
-from decidedly.errors import InputError
+from decidedly.errors import InputError, Setting
 from decidedly.evals.recording import Plan, recording
 from decidedly.evals.records import Record
 from decidedly.evals.sampling import seeded_sample
@@ -21,8 +21,8 @@ from decidedly.evals.suites.wic.replies import verdict_in
 from decidedly.evals.suites.wic.verdicts import WicRow
 from decidedly.evals.suites.wic.writer_formats import WRITER_FORMATS, prompt_for
 from decidedly.models.interfaces import Writer
-from decidedly.models.model import Model
 from decidedly.models.opening import open_writer
+from decidedly.models.resolving import ResolvedModel
 from decidedly.protocol.limits import modelled_tokens
 from decidedly.running.composition import run_job
 from decidedly.running.resuming import fingerprint
@@ -38,7 +38,7 @@ _CHARS_PER_TOKEN = 4
 class Grid:
     """Each model is run in each of the formats that suit its kind."""
 
-    models: Sequence[Model]
+    models: Sequence[ResolvedModel]
     formats: Sequence[str]
     pairs: Mapping[str, Pair]
     training: Mapping[str, Pair] = field(default_factory=dict)
@@ -51,28 +51,29 @@ class Grid:
         usable = {name for model in self.models for name in self.formats_of(model)}
         idle = [model for model in self.models if not self.formats_of(model)]
         if unfit := [name for name in self.formats if name not in usable]:
-            problem = f"--format {unfit[0]} suits none of the models"
+            problem = [Setting("format", unfit[0]), " suits none of the models"]
         elif idle:
-            problem = f"No --format suits {idle[0].name}"
+            problem = ["No ", Setting("format"), f" suits {idle[0].name}"]
         else:
             return
         raise InputError(
-            f"{problem}: chat:, completion: and hf: take {', '.join(WRITER_FORMATS)}; "
-            f"deciders take {', '.join(DECIDER_FORMATS)}."
+            *problem,
+            f": chat:, completion: and hf: take {', '.join(WRITER_FORMATS)}; "
+            f"deciders take {', '.join(DECIDER_FORMATS)}.",
         )
 
-    def formats_of(self, model: Model) -> list[str]:
+    def formats_of(self, model: ResolvedModel) -> list[str]:
         suited = list(WRITER_FORMATS if model.back_end.writes else DECIDER_FORMATS)
         default = suited if model.back_end.writes else suited[:1]
         return [name for name in dict.fromkeys(self.formats or default) if name in suited]
 
-    def blanks(self, model: Model) -> list[WicRow]:
+    def blanks(self, model: ResolvedModel) -> list[WicRow]:
         """Pairs that share their examples come together, for the sake of a prefix cache."""
         splits = {False: self.pairs, True: {} if model.back_end.writes else self.training}
         return [
             WicRow(
                 id=f"train-{id_}" if training else id_,
-                model=model.recorded_name,
+                model=str(model.identity),
                 variant=name,
                 pair=pair,
                 training=training,
@@ -88,11 +89,15 @@ def training_sample(
 ) -> dict[str, Pair]:
     """Pairs to fit a threshold on. None of them is one that the threshold is tested on."""
     if not 1 <= size <= MAX_TRAINING_PAIRS:
-        raise InputError(f"--train-limit must be from 1 to {MAX_TRAINING_PAIRS}, not {size}.")
+        raise InputError(
+            Setting("train_limit"), f" must be from 1 to {MAX_TRAINING_PAIRS}, not {size}."
+        )
     seen = set(map(str, tested.values()))
     unseen = {id_: pair for id_, pair in pool.items() if str(pair) not in seen}
     if not unseen:
-        raise InputError("Every pair of --train is also being tested; give it other pairs.")
+        raise InputError(
+            "Every pair of ", Setting("train"), " is also being tested; give it other pairs."
+        )
     return seeded_sample(unseen, size, seed)
 
 
@@ -106,7 +111,7 @@ async def run_wic(grid: Grid, plan: Plan) -> Record[WicRow]:
     }
     if grid.wording != FIRST_WORDING:
         settings["wording"] = grid.wording
-    head = Record[WicRow]("wic", ", ".join(it.recorded_name for it in grid.models), settings)
+    head = Record[WicRow]("wic", ", ".join(str(it.identity) for it in grid.models), settings)
     with recording(head, WicRow, plan) as run:
         work = [(model, rows) for model in grid.models if (rows := run.pending(grid.blanks(model)))]
         for model, pending in work:
@@ -123,7 +128,7 @@ async def run_wic(grid: Grid, plan: Plan) -> Record[WicRow]:
                         Runner.open(model, progress=plan.progress)
                     )
                     answer = partial(_by_decider, runner, grid)
-                await run.fill(pending, answer, model, model.recorded_name)
+                await run.fill(pending, answer, model, str(model.identity))
         return run.finish()
 
 
@@ -153,7 +158,7 @@ async def _by_decider(runner: Runner, grid: Grid, row: WicRow) -> WicRow:
     )
 
 
-def _estimate(model: Model, rows: Sequence[WicRow]) -> str:
+def _estimate(model: ResolvedModel, rows: Sequence[WicRow]) -> str:
     if model.back_end.writes:
         characters = sum(len(prompt_for(row.pair, row.variant).text) for row in rows)
         tokens = characters // _CHARS_PER_TOKEN

@@ -3,7 +3,7 @@
 import json
 from typing import Any, Literal
 
-from decidedly.evals.records import Row
+from decidedly.evals.records import RecordRow
 from decidedly.evals.suites.wic.pairs import Pair
 from decidedly.evals.suites.wic.writer_formats import WRITER_FORMATS
 
@@ -35,7 +35,7 @@ def published_table() -> tuple[list[str], list[list[str]]]:
     return ["published", *WRITER_FORMATS], rows
 
 
-class StudyRow(Row, frozen=True):
+class StudyRow(RecordRow, frozen=True):
     """An answer as the study stored it: text, or what its notebooks parsed."""
 
     target: str

@@ -10,7 +10,7 @@ from typing import Any
 
 from decidedly.evals.arms import Arm, Outcome
 from decidedly.evals.comparing import Comparison, compare
-from decidedly.evals.records import STUDY_FORMAT, Record, Row, StoredRecord
+from decidedly.evals.records import STUDY_FORMAT, Record, RecordRow, StoredRecord
 from decidedly.evals.statistics import Share, auc, mean
 from decidedly.evals.suites.suite import Suite, Table
 from decidedly.evals.suites.wic.pairs import Pair
@@ -23,7 +23,7 @@ _FEWEST_TO_CALL_OUT = 5
 _SAID = {True: "same", False: "different", None: "unparsed"}
 
 
-class WicRow(Row, frozen=True):
+class WicRow(RecordRow, frozen=True):
     pair: Pair
     training: bool = False
     reply: str | None = None  # a writer's

@@ -1,0 +1,131 @@
+"""The ask command, for one text or a table."""
+
+import asyncio
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.text import Text
+
+from decidedly.cli.flags.groups import BudgetFlags, JsonFlag, ModelFlags, command
+from decidedly.cli.flags.questions import QuestionFlags
+from decidedly.cli.flags.tables import TableFlags, print_dry_run
+from decidedly.cli.flags.taught import AccuracyFlag, TaughtFlag
+from decidedly.cli.output import terminal
+from decidedly.cli.output.printed_tables import print_table
+from decidedly.errors import InputError
+from decidedly.models.model import Model
+from decidedly.models.resolving import ResolvedModel
+from decidedly.protocol.questions import Choice, Content, Question
+from decidedly.running.budget import Budget
+from decidedly.running.results import Answers
+from decidedly.running.runner import Runner
+from decidedly.running.single import run_ask
+from decidedly.tables.jobs import ask_job
+from decidedly.tasks.ask.answering import AccuracyTarget, Answered, checked_state
+from decidedly.tasks.ask.question_set import Questions
+from decidedly.teaching.use import accuracy_target, read_taught, resolve_judge
+
+commands = typer.Typer()
+
+_BAR_CELLS = 24
+_SHOWN_OPTIONS = 5
+
+
+@command(commands, "Decide")
+def ask(
+    *,
+    text: Annotated[str | None, typer.Argument(metavar="TEXT", show_default=False)] = None,
+    given: QuestionFlags,
+    table: TableFlags,
+    as_json: JsonFlag = False,
+    model: ModelFlags,
+    taught_file: TaughtFlag = None,
+    accuracy: AccuracyFlag = None,
+    budget: BudgetFlags,
+) -> None:
+    """Put your own questions to a text (- for stdin), or to every row of a table.
+
+    Example: decidedly ask "I was charged twice" --choice "Which team?" --option billing,sales
+
+    Example: decidedly ask --questions questions.yaml --input tickets.csv --output answers.csv
+    """
+    if (text is None) == (table.input is None):
+        raise InputError("Give either a TEXT or --input TABLE; each takes - for stdin.")
+    taught = read_taught(taught_file)
+    questions = given.read() or (taught.questions if taught else None)
+    promise = accuracy_target(taught, accuracy, questions, terminal.note)
+
+    def judge(named: Model) -> ResolvedModel:
+        return resolve_judge(named, questions, taught)
+
+    if text is None:
+        job = partial(ask_job, shared=questions, promise=promise)
+        table.fill(job, model, judge, budget, reads=[given.file, taught_file], as_json=as_json)
+        return
+
+    table.check_unused(but_dry_run=True)
+    if questions is None:
+        raise InputError("Give a question: --yes-no, --choice, --scale or --questions FILE.")
+    state = checked_state(terminal.read_input(Path(text)).rstrip("\n") if text == "-" else text)
+    model = judge(model)
+    if table.dry_run:
+        spent = asyncio.run(run_ask(state, questions, Runner.for_dry_run(model)))
+        print_dry_run(spent, 1, 0, model, budget, as_json=as_json)
+        return
+    result = asyncio.run(_answers(state, questions, model, budget, promise))
+    if as_json:
+        terminal.print_json(result.model_dump(mode="json"))
+    else:
+        _print_answers(result, questions)
+    terminal.note(terminal.spending_line(result))
+
+
+async def _answers(
+    state: Content,
+    questions: Questions,
+    model: ResolvedModel,
+    budget: Budget,
+    promise: AccuracyTarget | None,
+) -> Answers:
+    async with terminal.loaded(model, budget) as runner:
+        return await run_ask(state, questions, runner, promise)
+
+
+def _print_answers(result: Answers, questions: Questions) -> None:
+    """Bars on a terminal. In a pipe, a line a question."""
+    answers = result.answers.items()
+    if terminal.out.is_terminal:
+        rows = [row for name, it in answers for row in _bars(name, it, questions[name])]
+        print_table([""] * 5, rows)
+    else:
+        lines = [(name, it.outcome, f"{it.probability:.0%}", _mark(it)) for name, it in answers]
+        print_table([""] * 4, lines)
+
+
+def _mark(answer: Answered) -> str:
+    return {None: "", True: "sure", False: "not sure"}[answer.sure]
+
+
+def _bars(name: str, answer: Answered, question: Question) -> list[list[Text]]:
+    shown = list(answer.probabilities.items())
+    if isinstance(question, Choice):  # levels keep their own order
+        shown.sort(key=lambda it: (-it[1], it[0]))
+    rest = shown[_SHOWN_OPTIONS:] if isinstance(question, Choice) else []
+    if len(rest) > 1:
+        shown[_SHOWN_OPTIONS:] = [(f"({len(rest)} others)", sum(share for _, share in rest))]
+    rows: list[list[Text]] = []
+    for outcome, share in shown:
+        won = outcome == answer.outcome
+        whole, eighths = divmod(round(share * _BAR_CELLS * 8), 8)
+        rows.append(
+            [
+                Text("" if rows else terminal.safe(name)),
+                Text(terminal.safe(outcome), "bold" if won else "dim"),
+                Text(f"{share:4.0%}", "bold" if won else "dim"),
+                Text("█" * whole + " ▏▎▍▌▋▊▉"[eighths], "green" if won else "dim"),
+                Text(_mark(answer) if won else ""),
+            ]
+        )
+    return rows

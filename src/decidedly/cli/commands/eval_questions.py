@@ -1,0 +1,108 @@
+"""The `eval questions` command."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from decidedly.cli.flags.evals import HarnessFlags, LimitFlag
+from decidedly.cli.flags.groups import MODEL_HELP, BudgetFlags, ConnectionFlags, option
+from decidedly.cli.flags.questions import QuestionFlags
+from decidedly.cli.flags.tables import TextColumnFlag, texts_in
+from decidedly.cli.flags.taught import TaughtFlag, warn_of_seen
+from decidedly.cli.output import terminal
+from decidedly.cli.output.printed_tables import print_table
+from decidedly.errors import InputError
+from decidedly.evals.arms import Arm
+from decidedly.evals.gates import Minimum, usual_gates
+from decidedly.evals.records import check_case_count
+from decidedly.evals.sampling import seeded_sample
+from decidedly.evals.suites.questions.exam import run_questions
+from decidedly.evals.suites.questions.model_scores import (
+    QUESTIONS,
+    ModelScores,
+    figure_tables,
+    score_questions,
+)
+from decidedly.models.model import models_named
+from decidedly.tables.cases import labelled_cases
+from decidedly.tables.table import open_table
+from decidedly.teaching.use import read_taught, resolve_judge
+
+_SHOWN_CONFUSIONS = 3
+
+
+def questions(
+    *,
+    given: QuestionFlags,
+    cases: Annotated[
+        Path | None,
+        option("--cases", "TABLE", "Texts, and labels under each question's name.", "Table"),
+    ] = None,
+    text_columns: TextColumnFlag = None,
+    limit: LimitFlag = None,
+    names: Annotated[
+        list[str] | None, option("--model", "MODEL", f"{MODEL_HELP} Repeatable.", "Model")
+    ] = None,
+    connection: ConnectionFlags,
+    taught_file: TaughtFlag = None,
+    budget: BudgetFlags,
+    min_correct: Annotated[
+        str | None,
+        option("--min-correct", "N", "Exit 1 if a question is below 80% or 42.", "Gates"),
+    ] = None,
+    harness: HarnessFlags,
+) -> None:
+    """Measure how often a model gives your labels to your questions, beside a baseline.
+
+    Example: decidedly eval questions --questions questions.yaml --cases labelled.csv
+    """
+    least = Minimum.parse("--min-correct", min_correct)
+    harness.check(given.file, cases, taught_file)
+    baseline = harness.baseline_arms(QUESTIONS)
+    record = harness.read_input(QUESTIONS)
+    if record is None:
+        if cases is None:
+            raise InputError("Give --cases TABLE, or a finished record with --input.")
+        taught = read_taught(taught_file)
+        asked = given.read() or (taught.questions if taught else None)
+        named = dict.fromkeys(models_named(harness.model_names(QUESTIONS, names), connection))
+        models = [resolve_judge(model, asked, taught) for model in named]
+        with open_table(cases, text_columns or []) as table:
+            check_case_count(table.size, table.name, "rows")
+            labelled = labelled_cases(table, texts_in(table, text_columns), asked)
+        sample = seeded_sample({case.id: case for case in labelled}, limit, seed=0)
+        warn_of_seen(taught, [case.state for case in sample.values()])
+        record = harness.record(lambda plan: run_questions(sample, models, budget, plan))
+
+    results = score_questions(record)
+    if not results:
+        raise InputError(f"{record.source} has no row for any case.")
+    arms = [arm for scores in results for arm in scores.arms()]
+    if harness.as_json:
+        summaries = [scores.to_json() for scores in results]
+        terminal.print_json({**summaries[0], "results": summaries})
+    else:
+        _print_results(results, arms)
+    harness.conclude(record, arms, usual_gates(arms, least, baseline))
+
+
+def _print_results(results: Sequence[ModelScores], arms: Sequence[Arm]) -> None:
+    for table in figure_tables(arms):
+        print_table(table.header, table.rows)
+        terminal.out.print(f"{table.caption}\n", style="dim")
+    for scores in results:
+        whose = f"{scores.model} " if len(results) > 1 else ""
+        for name, figures in scores.figures.items():
+            if commonest := figures["confusions"][:_SHOWN_CONFUSIONS]:
+                listed = "; ".join(
+                    "{label} as {given} ({count})".format_map(it) for it in commonest
+                )
+                terminal.print_line(f"{whose}{name} confused {listed}")
+        if len(scores.figures) > 1:
+            it = scores.overall()
+            f1 = "" if it["f1"] is None else f"; F1 of yes {it['f1']:.2f}"
+            terminal.print_line(
+                f"{whose}{it['correct']} of {it['n']} in all, majority {it['majority']}{f1}"
+            )
+    for note in filter(None, (arm.note for arm in arms)):
+        terminal.warn(note)

@@ -1,0 +1,1 @@
+"""Sentence encoders, which run on ONNX Runtime."""

@@ -1,0 +1,110 @@
+"""A request in, probabilities out. A question's structure picks its readout."""
+
+from functools import cached_property
+
+from decidedly.lockstep import together
+from decidedly.protocol.answers import (
+    Answer,
+    ChoiceAnswer,
+    NoulAnswer,
+    ScoreAnswer,
+)
+from decidedly.protocol.drafts import DraftState, Form, Option, Place, Quote, read_as
+from decidedly.protocol.portable import restored, retold
+from decidedly.protocol.questions import Choice, Content, Noul, Question, Request, Score
+from decidedly.readouts.draft.readouts import DraftReadouts
+from decidedly.readouts.plain.profiles import Profile
+from decidedly.readouts.plain.readouts import PlainReadouts
+from decidedly.readouts.plain.similarity import Likeness
+from decidedly.readouts.probes import Probing
+from decidedly.readouts.quote import QuoteReadouts
+from decidedly.readouts.scorer import Scorer
+
+_KINDS = {
+    "choice": ("fill", "soon", "anywhere", "lean", "best", "status"),
+    "noul": ("fits", "misfit", "complete"),
+    "score": ("quality",),
+}
+
+
+def answers(
+    scorer: Scorer, profile: Profile, likeness: Likeness, request: Request
+) -> Probing[dict[str, Answer]]:
+    readouts = _Readouts(scorer, profile, likeness, request.state)
+
+    def answer(asked: Question) -> Probing[Answer]:
+        question = restored(asked)
+        return retold((yield from readouts.answer(question)), question, asked)
+
+    each = yield from together(map(answer, request.questions.values()))
+    return dict(zip(request.questions, each, strict=True))
+
+
+def place_of(question: Question) -> Place | None:
+    """Where in a draft the question is about, if it is a draft question."""
+    place = read_as(Place, question.instructions)
+    return place if place and place.kind in _KINDS[question.type] else None
+
+
+class _Readouts:
+    def __init__(
+        self, scorer: Scorer, profile: Profile, likeness: Likeness, state: Content
+    ) -> None:
+        self._scorer = scorer
+        self._profile = profile
+        self._state = state
+        self._plain = PlainReadouts(scorer, profile, likeness, state)
+
+    @cached_property
+    def _drafts(self) -> DraftReadouts | None:
+        state = read_as(DraftState, self._state)
+        return DraftReadouts(self._scorer, state) if state else None
+
+    def answer(self, question: Question) -> Probing[Answer]:
+        if isinstance(question, Noul):
+            return NoulAnswer(noul=(yield from self._noul(question)))
+        if isinstance(question, Score):
+            levels = dict(enumerate((yield from self._score(question))))
+            return ScoreAnswer(probabilities=levels, legend=dict(enumerate(question.criteria)))
+        # Sorted, so that the caller's order cannot matter.
+        ordered = question.model_copy(update={"criteria": dict(sorted(question.criteria.items()))})
+        shares = dict(zip(ordered.criteria, (yield from self._choice(ordered)), strict=True))
+        return ChoiceAnswer(probabilities={name: shares[name] for name in question.criteria})
+
+    def _choice(self, question: Choice) -> Probing[list[float]]:
+        if (place := place_of(question)) and self._drafts:
+            plain = Option()
+            options = {
+                name: read_as(Option, text) or plain for name, text in question.criteria.items()
+            }
+            return self._drafts.choice(place, options)
+        if field := self._field(question):
+            described = question.criteria.items()
+            return field.quoted({name: read_as(Option, text) for name, text in described})
+        return self._weighed(question)
+
+    def _noul(self, question: Noul) -> Probing[float]:
+        if (place := place_of(question)) and self._drafts:
+            return (yield from self._drafts.noul(place))
+        if field := self._field(question):
+            return (yield from field.stated())
+        _, yes = yield from self._weighed(question)
+        return yes
+
+    def _score(self, question: Score) -> Probing[list[float]]:
+        if (place := place_of(question)) and self._drafts:
+            return self._drafts.score(place, len(question.criteria))
+        return self._weighed(question)
+
+    def _weighed(self, question: Question) -> Probing[list[float]]:
+        evidence = yield from self._plain.evidence(question)
+        return list(map(float, evidence.probabilities(self._profile[evidence.readout])))
+
+    def _field(self, question: Choice | Noul) -> QuoteReadouts | None:
+        quote = read_as(Quote, question.instructions)
+        if quote is None or (quote.kind == "stated") != isinstance(question, Noul):
+            return None
+        form = read_as(Form, self._state)
+        if isinstance(self._state, str):
+            form = Form(text=self._state, fields={quote.field: quote.meaning})
+        return QuoteReadouts(self._scorer, form, quote) if form else None

@@ -1,0 +1,1 @@
+"""The readouts for Choice, Noul and Score questions about a text."""

@@ -1,0 +1,1 @@
+"""The readouts over a server that lists only its likeliest next tokens."""

@@ -1,1 +1,0 @@
-"""Runs a task over every row of a table."""

@@ -1,0 +1,1 @@
+"""Users' tables: reading rows and labels, and writing the rows back with answers added."""

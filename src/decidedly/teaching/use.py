@@ -1,0 +1,84 @@
+"""Puts a taught file to use, for every function and command that takes one."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from decidedly.checks import quoted
+from decidedly.errors import InputError, Setting
+from decidedly.models.model import Model, as_model
+from decidedly.models.resolving import Needs, ResolvedModel, resolve
+from decidedly.protocol.questions import Choice
+from decidedly.tasks.ask.answering import AccuracyTarget
+from decidedly.tasks.ask.question_set import Questions
+
+if TYPE_CHECKING:
+    from decidedly.teaching.taught import Taught
+
+_log = logging.getLogger(__name__)
+
+
+def read_taught(path: str | Path | None) -> "Taught | None":
+    if path is None:
+        return None
+    from decidedly.teaching.taught import Taught
+
+    return Taught.read(path)
+
+
+def resolve_judge(
+    model: Model | str | None,
+    asked: Questions | None,
+    taught: "Taught | None",
+    *,
+    writers: bool = False,
+    hosted: bool = True,
+) -> ResolvedModel:
+    """Resolve the model that is to answer these questions, with what it was taught.
+
+    `asked` is None where the questions are not known beforehand, as on a server.
+    """
+    model = as_model(model)
+    overlay = taught.for_run(asked, judge_named=model.name is not None) if taught else None
+    only_choices = all(isinstance(question, Choice) for question in (asked or {}).values())
+    needs: Needs = "choices" if only_choices else "any question"
+    return resolve(model, needs=needs, writers=writers, hosted=hosted, overlay=overlay)
+
+
+def accuracy_target(
+    taught: "Taught | None",
+    accuracy: float | str | None,
+    asked: Questions | None,
+    tell: Callable[[str], None] = _log.info,
+) -> AccuracyTarget | None:
+    """Warns of each question whose answers can never be marked sure."""
+    if accuracy is None:
+        return None
+    level = accuracy_level(accuracy)
+    if taught is None:
+        raise InputError(
+            Setting("accuracy"),
+            " needs ",
+            Setting("taught"),
+            ", whose labels say which answers to trust.",
+        )
+    for name, question in (asked or taught.questions).items():
+        cut, line = taught.explain(name, question, level)
+        (tell if cut else _log.warning)(line)
+    return taught.promise(level)
+
+
+def accuracy_level(given: float | str) -> float:
+    """From 0.95, 95 or "95%"."""
+    text = str(given).strip()
+    try:
+        level = float(text.removesuffix("%"))
+    except ValueError:
+        level = 0
+    level /= 100 if text.endswith("%") or level > 1 else 1
+    if not 0 < level < 1:
+        raise InputError(
+            Setting("accuracy"), f" takes a share below 100%, such as 95%, not {quoted(given)}."
+        )
+    return level

@@ -1,0 +1,116 @@
+"""eval questions: figures worked out by hand, labels as people type them, and its records."""
+
+import json
+from pathlib import Path
+
+import pytest
+from exams import saved
+from loopback import system_one
+from paths import SAMPLES
+from tickets import QUESTIONS, reader
+
+CASES = """text,team,urgent,mood
+tech glad!,tech,yes,glad
+tech sad,tech,no,glad
+sales calm!,tech,no,calm
+sales sad,sales,no,
+unlabelled,,,
+"""
+
+
+def exam(cases=CASES, name="cases.csv"):
+    files = ["--questions", saved("q.json", QUESTIONS), "--cases", saved(name, cases)]
+    return ["eval", "questions", *files]
+
+
+def test_the_figures(cli, serve):
+    server = serve(reader)
+    result = cli(*exam(), *server.flags, "--json").json
+    team, urgent, mood = result["questions"].values()
+    counts = [(it["n"], it["correct"], it["majority"]) for it in (team, urgent, mood)]
+    assert (counts, len(server.calls)) == ([(4, 3, 3), (4, 3, 3), (3, 2, 2)], 4)
+    assert (urgent["precision"], urgent["recall"], urgent["f1"]) == pytest.approx((0.5, 1, 2 / 3))
+    assert team["f1"] == pytest.approx((0.8 + 2 / 3) / 2)
+    assert urgent["ece"] == pytest.approx((0.4 + 0.2) / 2)
+    assert (mood["distance"], team["distance"]) == (pytest.approx(2 / 3), None)
+    assert team["confusions"] == [{"label": "tech", "given": "sales", "count": 1}]
+    assert result["overall"] == {"n": 11, "correct": 8, "majority": 8, "f1": urgent["f1"]}
+    shown = cli(*exam(), *server.flags).out
+    assert shown.splitlines()[1].split()[:5] == ["team", "4", "75.0%", "(30-95)", "75.0%"]
+
+
+def test_rows_are_automated_surest_first_and_never_split_at_a_tie(cli, serve):
+    rows = [(0.99, "yes")] * 8 + [(0.9, "yes"), (0.9, "no"), (0.6, "no")]
+    table = "text,so\n" + "".join(f"{p},{label}\n" for p, label in rows)
+    server = serve(lambda call: system_one(call.body, lambda q: float(call.body["state"])))
+    command = ["eval", "questions", "--yes-no", "so=So?", "--cases", saved("c.csv", table)]
+    cuts = cli(*command, *server.flags, "--json").json["questions"]["so"]["automated"]
+    assert [(it["rows"], it["from"]) for it in cuts.values()] == [(10, 0.9), (8, 0.99), (8, 0.99)]
+
+
+def test_labels_may_be_typed_or_saved_in_other_ways(cli, serve):
+    flags = [*serve(reader).flags, "--json"]
+    clean = cli(*exam(), *flags).json
+    retyped = CASES.replace(",yes", ",TRUE").replace(",no", ",0.0").replace(",tech", ", Tech ")
+    assert cli(*exam(retyped.replace("team,urgent", "Team, URGENT")), *flags).json == clean
+    lines = []
+    for text, team, urgent, mood in (line.split(",") for line in CASES.splitlines()[1:-1]):
+        level = QUESTIONS["mood"]["criteria"].index(mood) if mood else None
+        labels = {"team": team, "urgent": urgent == "yes", "mood": level}
+        lines.append(json.dumps({"state": text, "questions": QUESTIONS, "labels": labels}))
+    own = saved("own.jsonl", "\n".join(lines))
+    assert cli("eval", "questions", "--cases", own, *flags).json == clean
+
+
+@pytest.mark.parametrize(
+    ("cases", "words"),
+    [
+        (CASES.replace("sales,no", "sale,no"), ["row 5", "'sale'", "'sales'"]),
+        (CASES.replace("tech,yes", "tech,maybe"), ["row 2", "urgent"]),
+        (CASES.replace(",mood", ",moods"), ["no column 'mood'", "'moods'"]),
+        ("text,team,urgent,mood\na,,,\n", ["no labels"]),
+        ('{"state": "a", "labels": {"mood": 3}}', ["line 1", "0 to 2"]),
+        ('{"state": "a", "labels": {"Mood": 1}}', ["line 1", "no such question"]),
+    ],
+)
+def test_a_bad_label_is_refused_before_any_request(cli, serve, cases, words):
+    server = serve(reader)
+    assert cli(*exam(cases), *server.flags).refuses("cases.csv", *words)
+    assert not server.calls
+
+
+def test_several_models_a_budget_resume_and_gates(cli, serve):
+    server = serve(lambda it: reader(it) if it.body["model"] == "test" else system_one(it.body))
+    command = [
+        *exam(),
+        *server.flags,
+        "--model",
+        "systemone:flat",
+        "--output",
+        "run.json",
+        "--json",
+    ]
+    assert cli(*command, "--max-requests", 2).refuses("--resume", status=3)
+    result = cli(*command, "--resume").json
+    assert [(it["model"], it["overall"]["correct"]) for it in result["results"]] == [
+        ("systemone:test", 8),
+        ("systemone:flat", 2),
+    ]
+    assert (result["questions"], len(server.calls)) == (result["results"][0]["questions"], 8)
+    assert cli("eval", "questions", "--input", "run.json", "--json").json == result
+    assert [cli(*exam(), *server.flags, "--min-correct", it).status for it in ("60%", "70%")] == [
+        0,
+        1,
+    ]
+
+
+def test_compare_and_report(cli, serve):
+    flat = serve(lambda call: system_one(call.body))
+    cli(*exam(), *flat.flags, "--output", "flat.json")
+    good = SAMPLES / "record-questions-v1.json"
+    assert cli("compare", "flat.json", good, "--json").json["comparisons"][0]["fixed"] == ["1", "2"]
+    assert cli(*exam(), *flat.flags, "--baseline", good).status == 1
+    cli("report", good, "--html", "r.html", "--markdown", "r.md")
+    assert "| tech | 1 | 2 |" in Path("r.md").read_text()
+    for text in (Path("r.md").read_text(), Path("r.html").read_text()):
+        assert all(it in text for it in ("Confusion matrix", "against coverage", "sales calm!"))
