@@ -6,7 +6,6 @@ from checkpoints import tiny_checkpoint
 from probing import rows_after
 
 from decidedly.engine.engine import Engine
-from decidedly.environment import thread_count
 
 TRUNK = [1, *range(100, 140)]
 
@@ -68,7 +67,6 @@ def test_the_files_stay_within_their_bound(command, tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", ["DECIDEDLY_PREFIX_CACHE_MB", "DECIDEDLY_THREADS"])
 @pytest.mark.parametrize("value", ["lots", "-1", "1.5", "9" * 5000], ids=lambda value: value[:5])
 def test_a_bad_setting_is_named_before_any_work(cli, monkeypatch, tmp_path, name, value):
-    thread_count.cache_clear()
     monkeypatch.setenv(name, value)
     outcome = cli("ask", "Hello.", "--yes-no", "Is it polite?", "--model", f"local:{tmp_path}")
     assert outcome.refuses(name, value[:5])
