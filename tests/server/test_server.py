@@ -10,11 +10,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import typesafe_sdk as sdk
-import zstandard
 from served import serving
 
 from decidedly.protocol.limits import modelled_tokens
 from decidedly.protocol.questions import Request
+from decidedly.server.bodies import zstd
 
 QUESTIONS = {
     "wet": {"type": "noul", "instructions": "Is it raining?"},
@@ -59,7 +59,7 @@ def test_the_official_sdk_needs_only_the_base_url(server):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "compress"), [("gzip", gzip.compress), ("zstd", zstandard.compress)]
+    ("encoding", "compress"), [("gzip", gzip.compress), ("zstd", zstd.compress)]
 )
 def test_compressed_bodies_are_read_and_bombs_refused(server, encoding, compress):
     def post(content):

@@ -3,17 +3,22 @@
 import gzip
 import io
 import math
+import sys
 import zlib
 from typing import Any
 
 import jiter
-import zstandard
 from pydantic import ValidationError
 
 from decidedly.errors import shortened
 from decidedly.protocol.limits import MAX_LEVELS, Limits, exceeds_tokens
 from decidedly.protocol.questions import Choice, Request, Score
 from decidedly.server.refusals import Refusal, invalid, refusal, too_long
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 MAX_BODY_BYTES = 32 * 2**20
 MAX_DEPTH = 64
@@ -62,11 +67,10 @@ def _decompressed(body: bytes, encoding: str) -> bytes:
             case "gzip":
                 text = gzip.GzipFile(fileobj=io.BytesIO(body)).read(MAX_BODY_BYTES + 1)
             case "zstd":
-                reader = zstandard.ZstdDecompressor().stream_reader(body, read_across_frames=True)
-                text = reader.read(MAX_BODY_BYTES + 1)
+                text = zstd.ZstdFile(io.BytesIO(body)).read(MAX_BODY_BYTES + 1)
             case _:
                 raise refusal(415, "api_usage_error", "Content-Encoding may be gzip or zstd, once.")
-    except (OSError, EOFError, zlib.error, zstandard.ZstdError) as error:
+    except (OSError, EOFError, zlib.error, zstd.ZstdError) as error:
         raise refusal(400, "api_usage_error", f"The body is not valid {encoding}.") from error
     if len(text) > MAX_BODY_BYTES:
         raise too_large()
