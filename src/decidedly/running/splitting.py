@@ -4,7 +4,7 @@ import sys
 
 from decidedly.errors import Setting, TooLongError
 from decidedly.lockstep import together
-from decidedly.protocol.answers import Answer, ChoiceAnswer, Response
+from decidedly.protocol.answers import Answer, ChoiceAnswer, Response, Usage
 from decidedly.protocol.limits import Limits
 from decidedly.protocol.questions import Choice, Content, Question, Request
 from decidedly.protocol.tokens import content_tokens, question_tokens
@@ -21,7 +21,8 @@ def fitted(request: Request, limits: Limits) -> Task[Response]:
     """Answer a request of any size through requests that are within `limits`.
 
     A Choice with too many options is played as heats and a final among their winners. That is
-    exact if the odds between two options do not depend on the others.
+    exact if the odds between two options do not depend on the others. The response's usage is that
+    of all the requests together.
     """
     heats = {name: _heats(question, limits.options) for name, question in request.questions.items()}
     if all(len(parts) == 1 for parts in heats.values()):
@@ -33,16 +34,25 @@ def fitted(request: Request, limits: Limits) -> Task[Response]:
         id_: part for name in heats for id_, part in zip(names[name], heats[name], strict=True)
     }
     response = yield from _in_parts(Request(state=request.state, questions=questions), limits)
+    finals: list[Response] = []
 
     def combine(name: str) -> Task[Answer]:
         question = request.questions[name]
         if len(heats[name]) == 1 or not isinstance(question, Choice):
             return response.answers[names[name][0]]
         results = [response.choice(id_) for id_ in names[name]]
-        return (yield from _final(request.state, question, results, limits))
+        winners = {heat.choice: question.criteria[heat.choice] for heat in results}
+        asked: dict[str, Question] = {"final": question.model_copy(update={"criteria": winners})}
+        final = yield from fitted(Request(state=request.state, questions=asked), limits)
+        finals.append(final)
+        return _merged(question, results, final.choice("final"))
 
     answers = yield from together(combine(name) for name in heats)
-    return Response(model=response.model, answers=dict(zip(heats, answers, strict=True)))
+    return Response(
+        model=response.model,
+        answers=dict(zip(heats, answers, strict=True)),
+        usage=_total_usage([response, *finals]),
+    )
 
 
 def check_state(state: Content, limits: Limits) -> None:
@@ -75,17 +85,11 @@ def _heats(question: Question, most: int) -> list[Question]:
     return [question.model_copy(update={"criteria": dict(options[n::count])}) for n in range(count)]
 
 
-def _final(
-    state: Content, question: Choice, heats: list[ChoiceAnswer], limits: Limits
-) -> Task[Answer]:
+def _merged(question: Choice, heats: list[ChoiceAnswer], final: ChoiceAnswer) -> ChoiceAnswer:
+    """Return the answer over all options, with each heat scaled by its winner's final share."""
     won = {heat.choice: heat.probabilities for heat in heats}
-    winners = {winner: question.criteria[winner] for winner in won}
-    final = Request(
-        state=state, questions={"final": question.model_copy(update={"criteria": winners})}
-    )
-    shares = (yield from fitted(final, limits)).choice("final").probabilities
     weights = {
-        option: shares[winner] * p / max(heat[winner], _ROUNDING)
+        option: final.probabilities[winner] * p / max(heat[winner], _ROUNDING)
         for winner, heat in won.items()
         for option, p in heat.items()
     }
@@ -110,4 +114,8 @@ def _in_parts(request: Request, limits: Limits) -> Task[Response]:
     if len(responses) == 1:
         return responses[0]
     answers = {name: answer for response in responses for name, answer in response.answers.items()}
-    return Response(model=responses[0].model, answers=answers)
+    return Response(model=responses[0].model, answers=answers, usage=_total_usage(responses))
+
+
+def _total_usage(responses: list[Response]) -> Usage:
+    return sum((response.usage for response in responses), Usage(input_tokens=0, output_tokens=0))
