@@ -1,15 +1,16 @@
 """Flags that several commands share, as groups that arrive as one value."""
 
 import inspect
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Annotated, Any, TypeAlias
 
 import typer
 
 from decidedly.checks import quoted
-from decidedly.errors import InputError
+from decidedly.errors import DecidedlyError, InputError, Naming
+from decidedly.flag_names import as_flag
 from decidedly.models.model import Model
 from decidedly.protocol.limits import USD_PER_MILLION_TOKENS
 from decidedly.running.budget import DEFAULT_MAX_COST_USD, DEFAULT_TABLE_COST_USD, Budget
@@ -19,9 +20,14 @@ Command: TypeAlias = Callable[..., None]
 
 @dataclass(frozen=True)
 class Group:
-    """Marks a parameter whose value `build` makes from flags of its own."""
+    """Marks a parameter whose value `build` makes from flags of its own.
+
+    `redeclared` gives another annotation to some of those flags, by the name of their parameter,
+    for a command that spells or describes them in its own way.
+    """
 
     build: Callable[..., object]
+    redeclared: Mapping[str, object] = field(default_factory=dict)
 
 
 def _with_groups(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -32,7 +38,10 @@ def _with_groups(command: Callable[..., Any]) -> Callable[..., Any]:
         marks = getattr(parameter.annotation, "__metadata__", ())
         if marks and isinstance(marks[0], Group):
             groups[parameter.name] = build = _with_groups(marks[0].build)
-            flat += inspect.signature(build).parameters.values()
+            flat += [
+                flag.replace(annotation=marks[0].redeclared.get(name, flag.annotation))
+                for name, flag in inspect.signature(build).parameters.items()
+            ]
         else:
             flat.append(parameter)
 
@@ -50,11 +59,26 @@ def _with_groups(command: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
-def command(app: typer.Typer, panel: str | None = None) -> Callable[[Command], Command]:
-    """Adds a function to `app` as a command, listed in `--help` under `panel`."""
+def command(
+    app: typer.Typer, panel: str | None = None, naming: Naming = as_flag
+) -> Callable[[Command], Command]:
+    """Add a function to `app` as a command, listed in `--help` under `panel`.
+
+    The errors that end the command name its settings by `naming`.
+    """
 
     def register(function: Command) -> Command:
-        app.command(rich_help_panel=panel)(_with_groups(function))
+        with_flags = _with_groups(function)
+
+        @wraps(with_flags)
+        def run(**values: object) -> None:
+            try:
+                with_flags(**values)
+            except DecidedlyError as error:
+                error.args = (error.worded(naming),)
+                raise
+
+        app.command(rich_help_panel=panel)(run)
         return function
 
     return register
@@ -133,11 +157,12 @@ MODEL_HELP = (
 )
 
 
-def _model(
+def build_model(
     *,
     model_name: Annotated[str | None, option("--model", "MODEL", MODEL_HELP, "Model")] = None,
     connection: ConnectionFlags,
 ) -> Model:
+    """Return the model that `--model` and the connection's flags describe."""
     return replace(connection, name=model_name)
 
 
@@ -166,7 +191,7 @@ def _budget(
     return Budget(max_requests, max_tokens, max_seconds, max_cost)
 
 
-ModelFlags: TypeAlias = Annotated[Model, Group(_model)]
+ModelFlags: TypeAlias = Annotated[Model, Group(build_model)]
 BudgetFlags: TypeAlias = Annotated[Budget, Group(_budget)]
 JsonFlag: TypeAlias = Annotated[bool, option("--json", "", "Print one JSON object.")]
 
