@@ -17,10 +17,10 @@ from statistics import quantiles
 
 from decidedly.models.model import Model
 from decidedly.tasks.ask.question_set import parse_questions
-from decidedly.web.offer import PageModels
-from decidedly.web.table.changes import begun
-from decidedly.web.table.sheet import EMBED, Sheet
-from decidedly.web.table.shelf import shelve
+from decidedly.web.page_models import PageModels
+from decidedly.web.table.changes import new_document
+from decidedly.web.table.snapshot import EMBED, TableSnapshot
+from decidedly.web.table.storage import store_table
 
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
 from page_browser import button, chromium
@@ -46,27 +46,31 @@ SCROLL = """async (grid, [stride, count]) => {
 }"""
 
 
-def store_table():
+def store_answered_table():
+    """Store a table of random texts, with a random answer to each question."""
     chance = random.Random(0)
     texts = (f"{n} {' '.join(chance.choices(WORDS, k=chance.randint(5, 60)))}" for n in range(ROWS))
     content, asked = "\n".join(["text", *texts]).encode(), parse_questions(QUESTIONS)
-    folder = shelve("rows.csv", content, lambda table: begun(table, EMBED, asked))
-    sheet = Sheet(folder, folder.work(), PageModels.of(["local:small"], Model()))
-    with sheet.journal(to_write=True) as journal:
-        for row in sheet.rows:
+    folder = store_table("rows.csv", content, lambda table: new_document(table, EMBED, asked))
+    snapshot = TableSnapshot(
+        folder, folder.read_document(), PageModels.of(["local:small"], Model())
+    )
+    with snapshot.open_journal(to_write=True) as journal:
+        for row in snapshot.rows:
             cells = {f"{name}_answer": chance.choice(WORDS[:6]) for name in asked}
             cells |= {f"{name}_probability": round(chance.random(), 4) for name in asked}
             journal.keep(journal.key(row), cells)
 
 
 def spread(times):
+    """Return the median and the 95th percentile of some times in milliseconds."""
     cuts = quantiles(times, n=20)
     return f"p50 {cuts[9]:.1f} ms, p95 {cuts[18]:.1f} ms"
 
 
 with tempfile.TemporaryDirectory() as data:
     os.environ["DECIDEDLY_DATA"] = data
-    store_table()
+    store_answered_table()
     with running_ui() as ui, chromium() as browser:
         page = browser.new_page(viewport={"width": 1280, "height": 800})
         page.goto(f"{ui.url}/#table")

@@ -13,9 +13,10 @@ import pytest
 from page_server import KEY, VOCABULARY, scripted_ui
 
 import decidedly
+from decidedly.errors import Setting
 from decidedly.web.app import STATIC
-from decidedly.web.choice_view import look_of, reading_menu
-from decidedly.web.wording import STARTING_FLAGS
+from decidedly.web.choice_view import passage_style, reading_menu
+from decidedly.web.error_messages import STARTUP_SETTINGS, as_control
 
 ASKED = {
     "question": "What colour is the sky?",
@@ -50,7 +51,7 @@ def compose(http, **changes):
 
 @contextmanager
 def paused_run(http):
-    """Yields the address for a run's orders, and a way to read up to a type of message."""
+    """Start a paused run. Yield the address for a run's commands, and a way to read it."""
     with http.stream("POST", "/api/compose", json=ASKED | {"paused": True}) as response:
         messages = map(json.loads, response.iter_lines())
 
@@ -68,7 +69,7 @@ def test_a_run_streams_a_trace_that_replays(http):
 
 def test_a_rival_turns_the_reply_and_the_kept_words_keep_their_rivals(http):
     words = messages_in(compose(http))[-1]["result"]["words"]
-    started, *_, finished = messages_in(compose(http, turning={"words": words[:2], "rival": 0}))
+    started, *_, finished = messages_in(compose(http, steering={"words": words[:2], "rival": 0}))
     first, swapped, *_ = finished["result"]["words"]
     assert (started["prefix"], finished["result"]["text"]) == ("The green", "The green is blue.")
     assert first == words[0]
@@ -80,8 +81,8 @@ def test_a_rival_turns_the_reply_and_the_kept_words_keep_their_rivals(http):
 def test_a_first_rival_gets_a_capital_unless_it_was_spelt(http, composer, prefix):
     word = {"text": "The", "lead": "", "rivals": [{"text": "green", "probability": 0.3}]}
     settings = {"max_steps": 1} if composer == "spell" else ASKED["settings"]
-    turning = {"words": [word], "rival": 0}
-    events = messages_in(compose(http, composer=composer, settings=settings, turning=turning))
+    steering = {"words": [word], "rival": 0}
+    events = messages_in(compose(http, composer=composer, settings=settings, steering=steering))
     assert events[-1]["result"]["text"].startswith(prefix)
 
 
@@ -108,15 +109,15 @@ def test_hanging_up_cancels_the_run(ui, http):
 
 
 def test_the_key_reaches_the_model_and_never_the_page(ui, http):
-    seen = [http.get("/api/offer"), compose(http), compose(http, question="refuse me")]
+    seen = [http.get("/api/config"), compose(http), compose(http, question="refuse me")]
     assert ui.model.calls[0].headers["Authorization"] == f"Bearer {KEY}"
     assert "answered 400" in messages_in(seen[-1])[-1]["error"]
     assert not any(KEY in response.text for response in seen)
 
 
 def test_the_models_are_those_given_and_the_built_in_ones(http):
-    offer = http.get("/api/offer").json()
-    names = [model["name"] for model in offer["models"]]
+    config = http.get("/api/config").json()
+    names = [model["name"] for model in config["models"]]
     assert names == [
         "local:small",
         "local:medium",
@@ -125,7 +126,7 @@ def test_the_models_are_those_given_and_the_built_in_ones(http):
         "jev",
         "systemone:test",
     ]
-    assert offer["to_compose"] == offer["to_judge"] == "systemone:test"
+    assert config["default_models"] == {"compose": "systemone:test", "judge": "systemone:test"}
 
 
 @pytest.mark.parametrize(
@@ -153,7 +154,7 @@ def test_the_page_cannot_name_a_path(ui, http, tmp_path):
     words = tmp_path / "words.txt"
     words.write_text(VOCABULARY)
     assert compose(http, settings={"vocab": str(words)}).status_code == 400
-    assert "not on offer" in compose(http, model=f"local:{tmp_path}").json()["error"]
+    assert "not available" in compose(http, model=f"local:{tmp_path}").json()["error"]
     asked = {"intent": "big", "model": "systemone:test", "options": str(words)}
     assert http.post("/api/choose", json=asked).status_code == 400
     assert not ui.model.calls
@@ -174,7 +175,7 @@ def test_the_page_cannot_name_a_path(ui, http, tmp_path):
         ("compose", ASKED | {"seed": -1}, "seed must be at least 0"),
         ("compose", ASKED | {"settings": {"language": "xx"}}, "'xx'"),
         ("compose", ASKED | {"base_url": "http://127.0.0.1:9"}, "base_url"),
-        ("compose", ASKED | {"turning": {"words": [{"text": "a"}], "rival": 0}}, "no rival"),
+        ("compose", ASKED | {"steering": {"words": [{"text": "a"}], "rival": 0}}, "no rival"),
         ("compose", b'{"question": "cut', "Invalid JSON"),
         ("choose", {"model": "systemone:test", "intent": ""}, "blank"),
         ("pick", {"model": "systemone:test", "text": "a", "fields": {}}, "fields"),
@@ -188,7 +189,7 @@ def test_the_page_cannot_name_a_path(ui, http, tmp_path):
         ("options?name=a.png", b"\x89PNG\r\n\x1a\n\0\0", "a.png is not a text file"),
         ("options", b"{}", "name"),
         ("trace?name=run.jsonl", b"<html>", "run.jsonl is not a decidedly trace"),
-        ("runs/none/dance", b"", "order"),
+        ("runs/none/dance", b"", "command"),
     ],
 )
 def test_bad_input_gets_a_400_with_its_reason(ui, http, route, body, reason):
@@ -205,7 +206,8 @@ def test_fields_may_be_names_with_descriptions(http):
 
 
 def test_a_flag_that_the_page_cannot_set_is_said_to_be_the_commands(cli, ui, http, monkeypatch):
-    assert set(re.findall(r"--[a-z-]+", cli("ui", "--help").out)) - {"--help"} == STARTING_FLAGS
+    flags = set(re.findall(r"--[a-z-]+", cli("ui", "--help").out)) - {"--help"}
+    assert {as_control(Setting(name)) for name in STARTUP_SETTINGS} == flags
     monkeypatch.setattr(ui.model, "reply", lambda call: (422, {"detail": "Too many"}))
     error = messages_in(http.post("/api/pick", json=PICKED))[-1]["error"]
     assert error.endswith("--max-questions. To set that, start `decidedly ui` again with it.")
@@ -227,12 +229,12 @@ def test_a_trace_opens_as_windows_saves_it_and_when_cut_short(http):
 
 
 def test_every_value_of_the_reading_menu_has_a_look():
-    offered = {field: list(it.options) for field, it in reading_menu().fields.items()}
+    offered = {field: list(entry.options) for field, entry in reading_menu().fields.items()}
     usual = {field: names[0] for field, names in offered.items()}
     styles = (STATIC / "css/decide.css").read_text()
     for field, names in offered.items():
         for name in names:
-            look = look_of(usual | {field: name})
+            look = passage_style(usual | {field: name})
             assert look["enhanced"]
             assert look["typeface"] == "serif" or f'"{look["typeface"]}"' in styles
 
@@ -252,7 +254,8 @@ def test_a_port_in_use_is_named(cli):
 
 
 def test_a_model_that_only_writes_is_refused(cli):
-    assert cli("ui", "--model", "hf:some/model").refuses("hf:some/model", "probabilities")
+    outcome = cli("ui", "--model", "hf:some/model")
+    assert outcome.refuses("hf:some/model does not answer typed questions", "use local:")
 
 
 def test_ctrl_c_ends_a_run_with_its_text_and_leaves_quietly():

@@ -1,1 +1,1 @@
-"""The local page: its routes, and in `static/` what the browser runs."""
+"""The local page that `decidedly ui` serves: its routes, and in `static/` what the browser runs."""

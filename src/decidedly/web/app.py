@@ -1,8 +1,10 @@
-"""The page's routes. They are private: the page and the server always ship together."""
+"""The page's web application. Its routes are private: the page and its server ship together."""
 
 import asyncio
 import mimetypes
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,141 +16,151 @@ from starlette.requests import ClientDisconnect
 
 from decidedly.checks import check_text
 from decidedly.errors import InputError
+from decidedly.models.resolving import ResolvedModel
 from decidedly.running.budget import Budget
 from decidedly.running.composition import compose_job
-from decidedly.running.events import Finished
+from decidedly.running.events import Event, Finished
 from decidedly.running.runner import Runner
 from decidedly.running.traces import parse_trace, result_of, trace_line
 from decidedly.tasks.choose.decision import MAX_INTENT_CHARS
 from decidedly.tasks.compose.job import CompositionJob
 from decidedly.web import bodies, choice_view, pick_view
-from decidedly.web.guard import Guard, refusal
-from decidedly.web.offer import PageModels
-from decidedly.web.steering import Opening
-from decidedly.web.streams import JSON_LINES, Order, Run, Runs
+from decidedly.web.config import page_config
+from decidedly.web.error_messages import page_message
+from decidedly.web.guard import SameOriginGuard, error_response
+from decidedly.web.page_models import PageModels
+from decidedly.web.streams import JSON_LINES, ActiveRuns, RunCommand, StreamedRun
 from decidedly.web.table.routes import table_routes
-from decidedly.web.wording import explained
 
 STATIC = Path(__file__).with_name("static")
 
 
-def create_app(offer: PageModels, budget: Budget, runs: Runs) -> FastAPI:
-    """`budget` applies to each run."""
+def create_app(models: PageModels, budget: Budget, runs: ActiveRuns) -> FastAPI:
+    """Return the application that serves the page. The budget applies to each run by itself."""
     # Windows may have .js registered as plain text, and browsers refuse such a module.
     mimetypes.add_type("text/javascript", ".js")
     app = FastAPI(openapi_url=None)
-    app.add_middleware(Guard)
-    app.include_router(_model_routes(offer, budget, runs), prefix="/api")
+    app.add_middleware(SameOriginGuard)
+    app.include_router(_model_routes(models, budget, runs), prefix="/api")
     app.include_router(_file_routes(), prefix="/api")
-    app.include_router(table_routes(offer, budget, runs), prefix="/api")
+    app.include_router(table_routes(models, budget, runs), prefix="/api")
     app.mount("/", StaticFiles(directory=STATIC, html=True))
-    for kind in (InputError, HTTPException, RequestValidationError, ClientDisconnect):
-        app.add_exception_handler(kind, _refuse)
+    for error_type in (InputError, HTTPException, RequestValidationError, ClientDisconnect):
+        app.add_exception_handler(error_type, _refuse)
     return app
 
 
-def _model_routes(offer: PageModels, budget: Budget, runs: Runs) -> APIRouter:
-    """Each checks its input first, so that a mistake gets a 4xx and not a stream that fails."""
+def _model_routes(models: PageModels, budget: Budget, runs: ActiveRuns) -> APIRouter:
+    """Return the routes that list and run models.
+
+    Each checks its input before it starts a run, so that a mistake gets a status in the 400s and
+    not a stream that fails.
+    """
     routes = APIRouter()
 
-    @routes.get("/offer")
-    def describe() -> dict[str, Any]:
-        return offer.described() | {"reading_menu": choice_view.outline(choice_view.reading_menu())}
+    def stream_one_answer(
+        http: Request, model: ResolvedModel, decide: Callable[[Runner], Awaitable[object]]
+    ) -> Response:
+        async def load_and_decide(run: StreamedRun) -> None:
+            async with Runner.open(model, budget, run.progress) as runner:
+                run.send("loaded")
+                run.send("answered", answer=await decide(runner))
+
+        return runs.start(http, load_and_decide)
+
+    @routes.get("/config")
+    def config() -> dict[str, Any]:
+        return page_config(models)
 
     @routes.post("/compose")
     async def compose(http: Request) -> Response:
         body = await bodies.read_body(http, bodies.ComposeBody)
-        model = offer.model(body.model)
-        opening = body.turning.opening(body.composer) if body.turning else Opening()
+        model = models.find(body.model)
+        prefix = body.steering.prefix(body.composer) if body.steering else None
         job = CompositionJob.of(
             body.composer,
             body.question,
             body.settings,
             history=body.history,
-            prefix=opening.text,
+            prefix=prefix.text if prefix else "",
             seed=body.seed,
         )
 
-        async def work(run: Run) -> None:
+        async def compose_reply(run: StreamedRun) -> None:
+            def send_event(event: Event) -> None:
+                run.send_line(trace_line(prefix.amend(event) if prefix else event))
+
             await compose_job(
-                replace(job, steered=body.turning is not None),
+                replace(job, steered=prefix is not None),
                 model,
                 budget,
-                on_event=lambda event: run.write(trace_line(opening.restored(event))),
+                on_event=send_event,
                 progress=run.progress,
-                gate=run.gate,
+                gate=run.wait_while_paused,
             )
 
-        return runs.stream(http, work, paused=body.paused)
+        return runs.start(http, compose_reply, paused=body.paused)
 
     @routes.post("/choose")
     async def choose(http: Request) -> Response:
         body = await bodies.read_body(http, bodies.ChooseBody)
-        model = offer.model(body.model)
+        model = models.find(body.model)
         check_text(body.intent, "intent", MAX_INTENT_CHARS)
-        menu = choice_view.reading_menu()
         if body.options:
-            menu = await asyncio.to_thread(choice_view.uploaded_menu, body.options)
-
-        async def work(run: Run) -> None:
-            async with Runner.open(model, budget, run.progress) as runner:
-                run.tell("loaded")
-                run.tell("answered", answer=await choice_view.choose(body.intent, menu, runner))
-
-        return runs.stream(http, work)
+            menu = await asyncio.to_thread(choice_view.parse_menu, body.options)
+        else:
+            menu = choice_view.reading_menu()
+        return stream_one_answer(http, model, partial(choice_view.choose, body.intent, menu))
 
     @routes.post("/pick")
     async def pick(http: Request) -> Response:
         body = await bodies.read_body(http, bodies.PickBody)
-        model, job = offer.model(body.model), pick_view.job_of(body)
+        model = models.find(body.model)
+        job = await asyncio.to_thread(pick_view.job_of, body)
+        return stream_one_answer(http, model, partial(pick_view.pick, job))
 
-        async def work(run: Run) -> None:
-            async with Runner.open(model, budget, run.progress) as runner:
-                run.tell("loaded")
-                run.tell("answered", answer=await pick_view.pick(job, runner))
-
-        return runs.stream(http, work)
-
-    @routes.post("/runs/{run_id}/{order}", status_code=204)
-    async def obey(run_id: str, order: Order) -> None:
-        runs.obey(run_id, order)
+    @routes.post("/runs/{run_id}/{command}", status_code=204)
+    async def control_run(run_id: str, command: RunCommand) -> None:
+        runs.control(run_id, command)
 
     return routes
 
 
 def _file_routes() -> APIRouter:
-    """A file's bytes are the body. Its name is only for messages."""
+    """Return the routes that open a file. The body is the file, and `name` is never a path."""
     routes = APIRouter()
 
     @routes.post("/options")
     async def open_options(http: Request, name: str) -> dict[str, Any]:
-        content = await bodies.read_bytes(http, name, bodies.MAX_OPTIONS_BYTES)
-        file = bodies.OptionsFile(name=name, text=bodies.text_of(content, name, "a menu"))
-        menu = await asyncio.to_thread(choice_view.uploaded_menu, file)
-        return {"file": file, "fields": choice_view.outline(menu)}
+        file = await bodies.read_document(http, name, "a menu")
+        menu = await asyncio.to_thread(choice_view.parse_menu, file)
+        return {"file": file, "fields": choice_view.describe_menu(menu)}
 
     @routes.post("/trace")
     async def open_trace(http: Request, name: str) -> Response:
         content = await bodies.read_bytes(http, name, bodies.MAX_TRACE_BYTES)
-        lines = await asyncio.to_thread(_whole_trace, content, name)
+        lines = await asyncio.to_thread(_completed_trace, content, name)
         return Response(lines, media_type=JSON_LINES)
 
     return routes
 
 
-def _whole_trace(content: bytes, name: str) -> str:
-    """The trace, checked, and given an ending if it was cut short."""
-    events = parse_trace(bodies.text_of(content, name, "a trace"), name)
+def _completed_trace(content: bytes, name: str) -> str:
+    """Check a trace and return its lines, with a final event added if it was cut short."""
+    events = parse_trace(bodies.decode_upload(content, name, "a trace"), name)
     if not isinstance(events[-1], Finished):
         events.append(Finished(result=result_of(events)))
     return "".join(map(trace_line, events))
 
 
 def _refuse(_: Request, error: Exception) -> Response:
+    """Answer a request that could not be carried out, with a reason that the page can show."""
     match error:
+        case InputError():
+            return error_response(400, page_message(error))
         case HTTPException():
-            return refusal(error.status_code, error.detail)
+            return error_response(error.status_code, error.detail)
         case RequestValidationError():
             problem = error.errors()[0]
-            return refusal(400, f"Bad request: {problem['loc'][-1]}: {problem['msg']}.")
-    return refusal(400, explained(error))
+            return error_response(400, f"Bad request: {problem['loc'][-1]}: {problem['msg']}.")
+    return error_response(400, "The request was cut short.")

@@ -1,6 +1,6 @@
-"""Work that reports to the page as it goes, one line of JSON at a time, and obeys its buttons.
+"""Streams a run's progress to the page as JSON Lines, and lets the page pause, step or stop it.
 
-Work lives only as long as its connection, so a closed tab cancels it.
+A run lives only as long as its connection, so closing the tab cancels it.
 """
 
 import asyncio
@@ -14,93 +14,107 @@ from fastapi import HTTPException, Request
 from fastapi.responses import StreamingResponse
 
 from decidedly.errors import DecidedlyError
-from decidedly.web.wording import explained
+from decidedly.web.error_messages import page_message
 
 JSON_LINES = "application/x-ndjson"
 MAX_RUNS = 16
 
-Order: TypeAlias = Literal["pause", "step", "resume", "stop"]
-Work: TypeAlias = Callable[["Run"], Coroutine[Any, Any, object]]
+RunCommand: TypeAlias = Literal["pause", "step", "resume", "stop"]
+RunFunction: TypeAlias = Callable[["StreamedRun"], Coroutine[Any, Any, object]]
 
 _log = logging.getLogger(__name__)
 
 
-class Run:
-    def __init__(self, work: Work, *, paused: bool) -> None:
+class StreamedRun:
+    """A task under way, with the queue of lines that it has written for the page."""
+
+    def __init__(self, function: RunFunction, *, paused: bool) -> None:
         self._loop = asyncio.get_running_loop()
-        self._lines: asyncio.Queue[str | None] = asyncio.Queue()
+        self._lines: asyncio.Queue[str | None] = asyncio.Queue()  # None marks the end
         self._paused = paused
         self._released = asyncio.Event()
         self._last_progress: tuple[str, float | None] | None = None
-        self.task = asyncio.create_task(self._attempt(work))
+        self.task = asyncio.create_task(self._run_and_report_failure(function))
         self.task.add_done_callback(lambda _: self._lines.put_nowait(None))
 
-    def write(self, line: str) -> None:
+    def send_line(self, line: str) -> None:
+        """Send the page a line of JSON, which must end in a newline."""
         self._lines.put_nowait(line)
 
-    def tell(self, kind: str, **content: object) -> None:
-        self.write(json.dumps({"type": kind, **content}) + "\n")
+    def send(self, message_type: str, **content: object) -> None:
+        """Send the page a message of the given type."""
+        self.send_line(json.dumps({"type": message_type, **content}) + "\n")
 
     def progress(self, activity: str, done: float, total: float | None) -> None:
-        """Called from the thread that loads a model, far more often than a bar can show."""
+        """Report progress, from any thread. Changes of less than a percent are dropped."""
         share = round(done / total, 2) if total else None
         if (activity, share) != self._last_progress:
             self._last_progress = activity, share
             self._loop.call_soon_threadsafe(
-                lambda: self.tell("progress", activity=activity, share=share)
+                lambda: self.send("progress", activity=activity, share=share)
             )
 
-    async def gate(self) -> None:
-        """While paused, hold each round until it is let through."""
+    async def wait_while_paused(self) -> None:
+        """Hold the next round of requests until the page steps or resumes the run."""
         if self._paused:
             self._released.clear()
-            self.tell("held")
+            self.send("held")
             await self._released.wait()
-            self.tell("released")
+            self.send("released")
 
-    def obey(self, order: Order) -> None:
-        if order == "stop":
+    def control(self, command: RunCommand) -> None:
+        """Carry out a command. A step lets one round through, and leaves the run paused."""
+        if command == "stop":
             self.task.cancel()
             return
-        self._paused = order != "resume"
-        if order != "pause":
+        self._paused = command != "resume"
+        if command != "pause":
             self._released.set()
 
     async def lines(self) -> AsyncIterator[str]:
+        """Yield each line as it is sent, until the run has ended."""
         while (line := await self._lines.get()) is not None:
             yield line
 
-    async def _attempt(self, work: Work) -> None:
+    async def _run_and_report_failure(self, function: RunFunction) -> None:
         try:
-            await work(self)
+            await function(self)
         except DecidedlyError as error:
-            self.tell("failed", error=explained(error))
+            self.send("failed", error=page_message(error))
         except Exception:
             _log.exception("A run failed.")
-            self.tell("failed", error="The server failed; its terminal says why.")
+            self.send("failed", error="The server failed; its terminal says why.")
 
 
-class Runs:
-    """The runs under way, by ids that cannot be guessed."""
+class ActiveRuns:
+    """The runs that are under way, by ids that cannot be guessed."""
 
     def __init__(self) -> None:
-        self._runs: dict[str, Run] = {}
+        self._runs: dict[str, StreamedRun] = {}
 
-    def stream(self, http: Request, work: Work, *, paused: bool = False) -> StreamingResponse:
+    def start(
+        self, http: Request, function: RunFunction, *, paused: bool = False
+    ) -> StreamingResponse:
+        """Start a run, and return the response that streams it, with its id in `X-Run`.
+
+        The request's body must have been read, so that the next thing received is a disconnection.
+        """
         if len(self._runs) >= MAX_RUNS:
             raise HTTPException(429, f"{MAX_RUNS} runs are under way already; stop one first.")
         run_id = secrets.token_hex(12)
-        self._runs[run_id] = run = Run(work, paused=paused)
-        hung_up = asyncio.ensure_future(http.receive())  # after the body, only a disconnect comes
-        hung_up.add_done_callback(lambda _: run.task.cancel())
+        run = StreamedRun(function, paused=paused)
+        self._runs[run_id] = run
+        disconnection = asyncio.ensure_future(http.receive())
+        disconnection.add_done_callback(lambda _: run.task.cancel())
         run.task.add_done_callback(lambda _: self._runs.pop(run_id))
         return StreamingResponse(run.lines(), headers={"X-Run": run_id}, media_type=JSON_LINES)
 
-    def obey(self, run_id: str, order: Order) -> None:
+    def control(self, run_id: str, command: RunCommand) -> None:
+        """Pass a command to a run, or refuse with a 404 if the run has ended."""
         if run_id not in self._runs:
             raise HTTPException(404, "That run has ended.")
-        self._runs[run_id].obey(order)
+        self._runs[run_id].control(command)
 
     def stop_all(self) -> None:
         for run in self._runs.values():
-            run.obey("stop")
+            run.control("stop")

@@ -1,4 +1,4 @@
-"""The ui command."""
+"""The `ui` command, which serves the local page."""
 
 import asyncio
 import os
@@ -18,10 +18,11 @@ from decidedly.running.budget import Budget
 from decidedly.teaching.use import read_taught, resolve_judge
 
 if TYPE_CHECKING:
-    from decidedly.web.offer import PageModels
+    from decidedly.web.page_models import PageModels
 
 commands = typer.Typer()
 
+# After Ctrl-C, requests that are under way get this long to end.
 _GRACE_S = 3
 _MODELS_HELP = "A model to offer beside the built-in ones, and to start with. Repeat it for more."
 
@@ -41,33 +42,38 @@ def ui(
 
     Example: decidedly ui --model local:small
     """
-    from decidedly.web.offer import PageModels
+    from decidedly.web.page_models import PageModels
 
-    offer = PageModels.of(models or [], connection)
-    if taught := read_taught(taught_file):
-        untaught = offer.models[offer.to_judge] if models else connection
-        offer = offer.judging_with(resolve_judge(untaught, None, taught))
+    page_models = PageModels.of(models or [], connection)
+    taught = read_taught(taught_file)
+    if taught:
+        # With no model named, the taught file says which model it needs.
+        untaught = page_models.find(page_models.defaults["judge"]) if models else connection
+        page_models = page_models.with_taught_judge(resolve_judge(untaught, None, taught))
     with ports.claim_port("127.0.0.1", port) as listener:
-        asyncio.run(_serve(offer, budget, listener))
+        asyncio.run(_serve(page_models, budget, listener))
 
 
-async def _serve(offer: "PageModels", budget: Budget, listener: socket.socket) -> None:
+async def _serve(models: "PageModels", budget: Budget, listener: socket.socket) -> None:
     from decidedly.web.app import create_app
-    from decidedly.web.streams import Runs
+    from decidedly.web.streams import ActiveRuns
 
-    runs = Runs()
-    app = create_app(offer, budget, runs)
+    runs = ActiveRuns()
+    app = create_app(models, budget, runs)
     address = ports.address_of(listener)
     terminal.note(f"The page is at {address} (Ctrl-C stops it).", "")
-    if _at_a_desktop():
+    if _should_open_browser():
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
     app.state.on_stop = runs.stop_all  # a paused run's reply never ends
     await ports.serve_until_stopped(app, listener, _GRACE_S)
 
 
-def _at_a_desktop() -> bool:
-    """A script wants no window, and over SSH a text browser would take over the terminal."""
+def _should_open_browser() -> bool:
+    """Return whether a person at a desktop started the command.
+
+    A script wants no window, and over SSH a text browser would take over the terminal.
+    """
     has_screen = sys.platform in ("darwin", "win32") or any(
         os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY")
     )

@@ -1,4 +1,4 @@
-"""The files that leave the page, as the command line reads and writes them."""
+"""Writes the files that can be downloaded from a table, in the command line's own formats."""
 
 import math
 from collections.abc import Callable, Collection, Mapping
@@ -14,114 +14,136 @@ from decidedly.tables.jobs import Cells
 from decidedly.tables.output import ERROR, TableOutput
 from decidedly.tables.table import TEXT, Row, Table
 from decidedly.tasks.ask.question_set import NO, YES
-from decidedly.web.table.sheet import Sheet
+from decidedly.web.table.snapshot import TableSnapshot
 
 
-class Download(NamedTuple):
-    ending: str  # of its name, after the table's own
+class DownloadFile(NamedTuple):
+    """A file to download. The page puts the table's own name in front of `name_ending`."""
+
+    name_ending: str
     text: str
 
 
-def answered_table(sheet: Sheet) -> Download:
-    """As `ask` writes it, but with a column of labels, which also take the answers' place."""
-    names, source = sheet.work.questions, sheet.table
-    parts = ["", "_answer", "_probability", *["_sure"] * bool(sheet.rounds)]
-    added = [name + part for name in names for part in parts]
+def answered_table(snapshot: TableSnapshot) -> DownloadFile:
+    """Return the table as `ask` writes it, with a column of labels for each question.
+
+    Where a row has a label, that also takes the place of the model's answer.
+    """
+    names, source = snapshot.document.questions, snapshot.table
+    suffixes = ["", "_answer", "_probability"]
+    if snapshot.last_round:
+        suffixes.append("_sure")
+    added = [name + suffix for name in names for suffix in suffixes]
     replaced = {*added, *(f"{name}_sure" for name in names), *map(source.column, names)}
     if any(f"{name}_answer" in source.columns for name in names):
-        replaced.add(ERROR)  # the table was answered before, and its errors were about that
-    table = _without(source, replaced)
-    output, least = TableOutput(table, added, None), _least_sure(sheet)
-    lines = [
-        output.row(_relabelled(sheet, index, row), _cells(sheet, index, cells, least))
-        for index, (row, cells) in enumerate(zip(table.rows(), sheet.answers(), strict=True))
-    ]
-    return Download(f"answers{_suffix(table)}", "".join([output.header(), *lines]))
+        replaced.add(ERROR)  # the table was answered before, and its errors were about that run
+    table = _without_columns(source, replaced)
+    output, thresholds = TableOutput(table, added, None), _sure_thresholds(snapshot)
+    lines = [output.header()]
+    for index, (row, answers) in enumerate(zip(table.rows(), snapshot.read_answers(), strict=True)):
+        cells = _added_cells(snapshot, index, answers, thresholds)
+        lines.append(output.row(_with_current_labels(snapshot, index, row), cells))
+    return DownloadFile(f"answers{_file_suffix(table)}", "".join(lines))
 
 
-def _cells(sheet: Sheet, index: int, answered: Cells | None, least: Mapping[str, float]) -> Cells:
-    cells, labels = dict(answered or {}), sheet.labels_at(index)
-    for name in sheet.work.questions:
-        cells[name] = labels.get(name, sheet.labels[name].strays.get(index))
+def _added_cells(
+    snapshot: TableSnapshot, index: int, answers: Cells | None, thresholds: Mapping[str, float]
+) -> Cells:
+    """Return the cells that are added to a row: its labels and answers, or why it has none."""
+    cells, labels = dict(answers or {}), snapshot.labels_at(index)
+    for name in snapshot.document.questions:
+        cells[name] = labels.get(name, snapshot.labels[name].invalid_by_row.get(index))
+        probability = cells.get(f"{name}_probability")
         if name in labels:
-            cells |= {f"{name}_answer": labels[name], f"{name}_probability": None}
+            cells[f"{name}_answer"] = labels[name]
+            cells[f"{name}_probability"] = None
             cells[f"{name}_sure"] = YES
-        elif (probability := cells.get(f"{name}_probability")) is not None:
-            cells[f"{name}_sure"] = YES if probability >= least.get(name, math.inf) else NO
+        elif probability is not None:
+            cells[f"{name}_sure"] = YES if probability >= thresholds.get(name, math.inf) else NO
         else:
-            cells[ERROR] = sheet.validation_error(sheet.rows[index]) or "Not answered yet."
+            cells[ERROR] = snapshot.validation_error(snapshot.rows[index]) or "Not answered yet."
     return cells
 
 
-def _relabelled(sheet: Sheet, index: int, row: Row) -> Row:
-    """A JSON row may keep its labels apart, and those are the ones that would be read."""
-    if not isinstance(own := row.values.get("labels"), dict):
+def _with_current_labels(snapshot: TableSnapshot, index: int, row: Row) -> Row:
+    """Bring a JSON row's `labels` object up to date, since it is read in preference to columns."""
+    own_labels = row.values.get("labels")
+    if not isinstance(own_labels, dict):
         return row
-    others = {name: it for name, it in own.items() if name not in sheet.work.questions}
-    return row._replace(values={**row.values, "labels": others | sheet.labels_at(index)})
+    questions = snapshot.document.questions
+    unrelated = {name: label for name, label in own_labels.items() if name not in questions}
+    return row._replace(values={**row.values, "labels": unrelated | snapshot.labels_at(index)})
 
 
-def _least_sure(sheet: Sheet) -> dict[str, float]:
+def _sure_thresholds(snapshot: TableSnapshot) -> dict[str, float]:
+    """Return, by question, the least probability at which an answer meets the target accuracy."""
+    if snapshot.last_round is None:
+        return {}
     return {
-        name: promised.least
-        for name, outcome in (sheet.rounds[-1].questions if sheet.rounds else {}).items()
-        for promised in outcome.promised
-        if promised.accuracy == sheet.work.accuracy
+        name: threshold.least
+        for name, figures in snapshot.last_round.questions.items()
+        for threshold in figures.promised
+        if threshold.accuracy == snapshot.document.accuracy
     }
 
 
-def _without(table: Table, unwanted: Collection[str | None]) -> Table:
-    kept = [place for place, name in enumerate(table.columns) if name not in unwanted]
+def _without_columns(table: Table, unwanted: Collection[str | None]) -> Table:
+    kept = [position for position, name in enumerate(table.columns) if name not in unwanted]
 
-    def trimmed(row: Row) -> Row:
-        values = {name: it for name, it in row.values.items() if name not in unwanted}
-        return Row(row.place, values, [row.cells[place] for place in kept] if row.cells else ())
+    def trim(row: Row) -> Row:
+        values = {name: value for name, value in row.values.items() if name not in unwanted}
+        cells = [row.cells[position] for position in kept] if row.cells else ()
+        return Row(row.place, values, cells)
 
-    columns = [table.columns[place] for place in kept]
-    return replace(table, columns=columns, rows=lambda: map(trimmed, table.rows()))
+    columns = [table.columns[position] for position in kept]
+    return replace(table, columns=columns, rows=lambda: map(trim, table.rows()))
 
 
-def labelled_rows(sheet: Sheet) -> Download:
-    """The text is always under `text`, so that `teach` needs no telling. An object needs JSON."""
-    labelled: list[tuple[Any, dict[str, str]]] = [
-        (sheet.texts.of(row), labels)
-        for index, row in enumerate(sheet.rows)
-        if (labels := sheet.labels_at(index)) and not sheet.validation_error(row)
-    ]
-    if not labelled:
-        raise InputError("No row is labelled yet.")
-    own = sheet.table.dialect
-    as_csv = own is not None and len(sheet.work.text_columns) == 1
-    dialect = Dialect(line_end=own.line_end, marked=own.marked) if own and as_csv else None
+def labelled_rows(snapshot: TableSnapshot) -> DownloadFile:
+    """Return the labelled rows, with the text under `text`, where `teach` looks for it."""
+    # Text from several columns is an object, which only JSON Lines can hold.
+    source_dialect, dialect = snapshot.table.dialect, None
+    if source_dialect is not None and len(snapshot.document.text_columns) == 1:
+        dialect = Dialect(line_end=source_dialect.line_end, marked=source_dialect.marked)
     table = Table("The labels", [TEXT], 0, lambda: iter(()), dialect)
-    output = TableOutput(table, list(sheet.work.questions), None, errors=False)
-    lines = [output.row(Row("", {TEXT: text}, [text]), labels) for text, labels in labelled]
-    return Download(f"labels{_suffix(table)}", "".join([output.header(), *lines]))
+    output = TableOutput(table, list(snapshot.document.questions), None, errors=False)
+    lines = []
+    for index, row in enumerate(snapshot.rows):
+        labels = snapshot.labels_at(index)
+        if labels and not snapshot.validation_error(row):
+            values: dict[str, Any] = {TEXT: snapshot.texts.of(row)}
+            lines.append(output.row(Row("", values, [values[TEXT]]), labels))
+    if not lines:
+        raise InputError("No row is labelled yet.")
+    return DownloadFile(f"labels{_file_suffix(table)}", "".join([output.header(), *lines]))
 
 
-def questions(sheet: Sheet) -> Download:
-    document = {
-        name: {key: it for key, it in question.model_dump().items() if it is not None}
-        for name, question in sheet.work.questions.items()
+def questions_file(snapshot: TableSnapshot) -> DownloadFile:
+    """Return the table's questions as a YAML file."""
+    entries = {
+        name: {key: value for key, value in question.model_dump().items() if value is not None}
+        for name, question in snapshot.document.questions.items()
     }
-    return Download("questions.yaml", yaml.safe_dump(document, sort_keys=False, allow_unicode=True))
+    text = yaml.safe_dump(entries, sort_keys=False, allow_unicode=True)
+    return DownloadFile("questions.yaml", text)
 
 
-def taught_file(sheet: Sheet) -> Download:
-    if sheet.taught_path is None:
+def taught_file(snapshot: TableSnapshot) -> DownloadFile:
+    """Return the file from the latest teaching under the present setup."""
+    if snapshot.taught_path is None:
         raise InputError("Nothing has been taught with these questions and this model.")
-    return Download("taught.json", read_text(sheet.taught_path))
+    return DownloadFile("taught.json", read_text(snapshot.taught_path))
 
 
-def _suffix(table: Table) -> str:
+def _file_suffix(table: Table) -> str:
     if table.dialect is None:
         return ".jsonl"
     return ".tsv" if table.dialect.separator == "\t" else ".csv"
 
 
-DOWNLOADS: dict[str, Callable[[Sheet], Download]] = {
+DOWNLOADS: dict[str, Callable[[TableSnapshot], DownloadFile]] = {
     "table": answered_table,
     "labels": labelled_rows,
-    "questions": questions,
+    "questions": questions_file,
     "taught": taught_file,
 }

@@ -7,7 +7,7 @@ import { keepFocus } from "./focus.js";
 import { Trace } from "./inspector/trace.js";
 import { Problem } from "./parts.js";
 import { html, render, useEffect, useState } from "./preact.js";
-import { fetchOffer } from "./server.js";
+import { fetchConfig } from "./server.js";
 import { Table } from "./table/table.js";
 
 const VIEWS = { chat: Chat, choose: Choose, pick: Pick, table: Table, trace: Trace };
@@ -17,7 +17,7 @@ function viewInAddress() {
   return Object.hasOwn(VIEWS, name) ? name : "chat";
 }
 
-function Page({ offer }) {
+function Page({ config }) {
   const [shown, show] = useState(viewInAddress);
   useEffect(() => addEventListener("hashchange", () => show(viewInAddress())), []);
   return html`
@@ -31,7 +31,7 @@ function Page({ offer }) {
     </header>
     ${Object.entries(VIEWS).map(
       ([name, View]) => html`
-        <main class="${name}-view" hidden=${name !== shown}><${View} offer=${offer} /></main>
+        <main class="${name}-view" hidden=${name !== shown}><${View} config=${config} /></main>
       `,
     )}
   `;
@@ -39,7 +39,7 @@ function Page({ offer }) {
 
 keepFocus();
 try {
-  render(html`<${Page} offer=${await fetchOffer()} />`, document.body);
+  render(html`<${Page} config=${await fetchConfig()} />`, document.body);
 } catch (error) {
   render(html`<${Problem} text=${error.message} />`, document.body);
 }

@@ -19,11 +19,11 @@ export function useRemembered(storage, key, initial) {
   return [value ?? initial, remember];
 }
 
-/** The model for `purpose`, "to_compose" or "to_judge". A new default on the server prevails. */
-export function useModel(offer, purpose) {
-  const usual = offer[purpose];
+/** The model for `purpose`, "compose" or "judge". A new default on the server prevails. */
+export function useModel(config, purpose) {
+  const usual = config.default_models[purpose];
   const [name, choose] = useRemembered("localStorage", `${purpose} in place of ${usual}`, usual);
-  return [offer.models.some((model) => model.name === name) ? name : usual, choose];
+  return [config.models.some((model) => model.name === name) ? name : usual, choose];
 }
 
 function attempt(action) {

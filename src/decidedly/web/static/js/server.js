@@ -34,8 +34,8 @@ async function* untilFailure(messages) {
   }
 }
 
-export async function fetchOffer() {
-  return (await call("offer")).json();
+export async function fetchConfig() {
+  return (await call("config")).json();
 }
 
 /**

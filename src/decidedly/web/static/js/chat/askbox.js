@@ -11,7 +11,7 @@ const MANNERS = {
   spell: "letter by letter",
 };
 
-export function AskBox({ offer, form, busy, onAsk, onStop }) {
+export function AskBox({ config, form, busy, onAsk, onStop }) {
   const [question, setQuestion] = useState("");
   const [opened, open] = useState(null); // the panel that is open
 
@@ -62,13 +62,13 @@ export function AskBox({ offer, form, busy, onAsk, onStop }) {
           value=${form.recipe.composer}
           onChange=${(event) => form.setComposer(event.target.value)}
         >
-          ${Object.keys(offer.composers).map(
+          ${Object.keys(config.composers).map(
             (name) =>
               html`<option value=${name}>${name}${MANNERS[name] && `: ${MANNERS[name]}`}</option>`,
           )}
         </select>
         <${ModelSelect}
-          models=${offer.models}
+          models=${config.models}
           value=${form.recipe.model}
           onChange=${form.setModel}
         />

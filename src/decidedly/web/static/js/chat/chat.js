@@ -20,10 +20,10 @@ const NO_EVENTS = [];
 const NEAR_THE_END_PX = 80;
 const ROOM_FOR_THE_INSPECTOR = "(width >= 60rem) and (height >= 32rem)";
 
-export function Chat({ offer }) {
+export function Chat({ config }) {
   const conversations = useConversations();
   const { run, paused, start, order } = useComposing(conversations);
-  const form = useRecipe(offer);
+  const form = useRecipe(config);
   const [inspecting, setInspecting] = useState(() => matchMedia(ROOM_FOR_THE_INSPECTOR).matches);
   const { id, turns } = conversations.current;
   const inspected = useInspected(turns, run);
@@ -33,11 +33,11 @@ export function Chat({ offer }) {
   if (!conversations.saved) return null;
 
   /** Whether the server took the question. If not, the reason is shown. */
-  async function compose(index, question, recipe, turning) {
+  async function compose(index, question, recipe, steering) {
     conversations.setProblem("");
     try {
       if (elsewhere.length) throw new Error("Another tab is answering here; wait, or stop it.");
-      const started = await start(index, question, recipe, turning);
+      const started = await start(index, question, recipe, steering);
       if (started) inspected.select(index);
       return started;
     } catch (error) {
@@ -65,7 +65,7 @@ export function Chat({ offer }) {
     const reply = shownIn(turn);
     const live = busy && run.replyId === reply.id;
     const rewound = reply === inspected.reply && inspected.rewound;
-    const again = (recipe, turning) => compose(index, turn.question, recipe, turning);
+    const again = (recipe, steering) => compose(index, turn.question, recipe, steering);
     return html`
       <${Turn}
         key="${id} ${index}"
@@ -107,7 +107,7 @@ export function Chat({ offer }) {
       <div class="column">
         ${paused && html`<${Pause} run=${run}>${!inspecting && controls}<//>`}
         <${Problem} text=${conversations.problem} />
-        <${AskBox} offer=${offer} form=${form} busy=${busy} onAsk=${ask} onStop=${stop} />
+        <${AskBox} config=${config} form=${form} busy=${busy} onAsk=${ask} onStop=${stop} />
       </div>
     </section>
     ${inspecting && html`<${Inspector} ...${inspected}>${controls}<//>`}

@@ -20,11 +20,11 @@ export function useComposing({ current, setTurns, cannotStore }) {
   useEffect(() => () => order("stop"), [current.id]);
 
   /** Whether a reply was added to turn `index`, which may be new. Throws if the server refuses. */
-  async function start(index, question, recipe, turning = null) {
+  async function start(index, question, recipe, steering = null) {
     if (starting.current) return false;
     const earlier = current.turns.slice(0, index);
     const history = historyOf(earlier);
-    starting.current = startRun("compose", { question, history, turning, paused, ...recipe });
+    starting.current = startRun("compose", { question, history, steering, paused, ...recipe });
     const { messages } = await starting.current.catch((error) => {
       starting.current = null;
       throw error;
@@ -33,7 +33,7 @@ export function useComposing({ current, setTurns, cannotStore }) {
       id: crypto.randomUUID(),
       recipe,
       follows: earlier.map((turn) => turn.shown),
-      turned_at: turning ? turning.words.filter((word) => !word.blank).length - 1 : null,
+      turned_at: steering ? steering.words.filter((word) => !word.blank).length - 1 : null,
       tries: [],
       result: null,
       error: null,

@@ -11,17 +11,21 @@ const OF_THE_CONTEXT = ["context", "grounded"];
 // These come first, ahead of the composer's constants.
 const FOREMOST = ["seed", "alternatives"];
 
-export function useRecipe(offer) {
-  const [model, setModel] = useModel(offer, "to_compose");
-  const [wanted, setComposer] = useRemembered("sessionStorage", "composer", offer.composer);
+export function useRecipe(config) {
+  const [model, setModel] = useModel(config, "compose");
+  const [wanted, setComposer] = useRemembered(
+    "sessionStorage",
+    "composer",
+    config.default_composer,
+  );
   const [typedByComposer, setTypedByComposer] = useRemembered("sessionStorage", "settings", {});
-  const composer = Object.hasOwn(offer.composers, wanted) ? wanted : offer.composer;
+  const composer = Object.hasOwn(config.composers, wanted) ? wanted : config.default_composer;
   const typed = typedByComposer[composer] ?? {};
   const type = (name, value) =>
     setTypedByComposer({ ...typedByComposer, [composer]: { ...typed, [name]: value } });
 
   // Values go as they were typed, as on the command line. The server checks them.
-  const controls = [SEED, ...offer.composers[composer]];
+  const controls = [SEED, ...config.composers[composer]];
   const changes = controls
     .filter(({ name }) => typed[name]?.trim())
     .map(({ name, type }) => [name, type === "array" ? linesOf(typed[name]) : typed[name]]);
@@ -34,7 +38,7 @@ export function useRecipe(offer) {
     controls: general,
     changed: general.filter(({ name }) => typed[name]?.trim()).length,
     takesContext: general.length < controls.length,
-    tooSmallToGround: offer.models.find(({ name }) => name === model).misses_absence,
+    tooSmallToGround: config.models.find(({ name }) => name === model).misses_absence,
     typed,
     type,
     setComposer,

@@ -9,8 +9,8 @@ import { startRun } from "../server.js";
  * The state is that of the latest question alone: `asked`, with its `progress`, and then its
  * `answer`, its `problem`, or that it was `stopped`.
  */
-export function useAsking(route, offer) {
-  const [model, setModel] = useModel(offer, "to_judge");
+export function useAsking(route, config) {
+  const [model, setModel] = useModel(config, "judge");
   const [state, setState] = useState({});
   const latest = useRef(null);
 
@@ -47,10 +47,10 @@ export function useAsking(route, offer) {
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
 /** The foot of a form: the model, anything else, and the button that asks or stops. */
-export function AskingBar({ offer, asking, verb, children }) {
+export function AskingBar({ config, asking, verb, children }) {
   return html`
     <div class="toolbar">
-      <${ModelSelect} models=${offer.models} value=${asking.model} onChange=${asking.setModel} />
+      <${ModelSelect} models=${config.models} value=${asking.model} onChange=${asking.setModel} />
       ${children}
       <${SubmitOrStop} verb=${verb} busy=${asking.progress} onStop=${asking.stop} />
     </div>

@@ -11,8 +11,8 @@ const INTENTS = ["Slow and big, like an old book", "A fast, dark terminal", "Cal
 const MOST_OPTIONS = 5;
 const MOST_NAMES = 12;
 
-export function Choose({ offer }) {
-  const asking = useAsking("choose", offer);
+export function Choose({ config }) {
+  const asking = useAsking("choose", config);
   const [intent, setIntent] = useState("");
   const [upload, setUpload] = useState(null); // null is the bundled reading menu
   const { answer } = asking;
@@ -41,7 +41,7 @@ export function Choose({ offer }) {
 
   const source = upload?.file.name ?? "a reading app";
   const back = html`<button type="button" onClick=${() => switchMenu(null)}>Reading menu</button>`;
-  const fields = answer?.fields ?? upload?.fields ?? offer.reading_menu;
+  const fields = answer?.fields ?? upload?.fields ?? config.reading_menu;
   return html`
     <div class="scroller">
       <div class="sheet">
@@ -57,7 +57,7 @@ export function Choose({ offer }) {
             value=${intent}
             onInput=${(event) => setIntent(event.target.value)}
           />
-          <${AskingBar} offer=${offer} asking=${asking} verb="Choose">
+          <${AskingBar} config=${config} asking=${asking} verb="Choose">
             ${!busy && html`<${FileButton} label="Load options" onFile=${load} />`}
             ${!busy && upload && back}
           <//>
@@ -65,7 +65,7 @@ export function Choose({ offer }) {
         ${!upload && html`<${Examples} texts=${INTENTS} onPick=${ask} />`}
         ${outdated && html`<${Outdated} ...${asking.asked} />`}
         <div class="outcome ${outdated ? "outdated" : ""}" ref=${outcome}>
-          ${!upload && html`<${Passage} look=${answer?.look} />`}
+          ${!upload && html`<${Passage} look=${answer?.passage_style} />`}
           <div class="fields">${fields.map((field) => html`<${Field} ...${field} />`)}</div>
         </div>
         <p class="aside" role="status">${answer && spendingLine(answer.spent)}</p>

@@ -21,8 +21,8 @@ export function Passage({ look }) {
   }, [place, look]);
 
   const style = look && {
-    color: look.ink,
-    backgroundColor: look.ground,
+    color: look.colour,
+    backgroundColor: look.background,
     fontSize: `${look.size_px}px`,
   };
   const toggle = () => setPlace(place === null ? 0 : null);

@@ -18,8 +18,8 @@ const EXAMPLES = {
   },
 };
 
-export function Pick({ offer }) {
-  const asking = useAsking("pick", offer);
+export function Pick({ config }) {
+  const asking = useAsking("pick", config);
   const [form, setForm] = useState(() => ({
     ...EXAMPLES["A booking"],
     locale: "",
@@ -38,7 +38,7 @@ export function Pick({ offer }) {
   const { answer } = asking;
   const outcome = useRevealed(answer);
   const outdated = asking.isOutdatedBy(body);
-  const model = offer.models.find(({ name }) => name === asking.model);
+  const model = config.models.find(({ name }) => name === asking.model);
 
   function submit(event) {
     event.preventDefault();
@@ -87,7 +87,7 @@ export function Pick({ offer }) {
                   share spans
                 </label>
               </div>
-              <${AskingBar} offer=${offer} asking=${asking} verb="Pick" />
+              <${AskingBar} config=${config} asking=${asking} verb="Pick" />
               ${
                 model.misses_absence &&
                 html`<${Flag}>

@@ -2,7 +2,7 @@
 
 /** The probability from which a question's answers are as accurate as asked, and their share. */
 export function promiseOf(round, accuracy) {
-  return round?.promised.find((each) => each.accuracy === accuracy);
+  return round?.thresholds.find((each) => each.accuracy === accuracy);
 }
 
 export function cellAt(table, row, column) {

@@ -17,9 +17,9 @@ export function useJob(stored) {
   async function run(kind) {
     if (running.current) return false;
     const hangUp = new AbortController();
-    const ending = { kind, key: stored.table.key };
+    const ending = { kind, key: stored.table.answers_key };
     const starting = stored.settled().then((table) => {
-      ending.key = table.key;
+      ending.key = table.answers_key;
       return startJob(table, kind, hangUp.signal);
     });
     running.current = { hangUp, starting };
@@ -36,7 +36,7 @@ export function useJob(stored) {
     await stored.refresh();
     tellOtherTabs();
     // A refusal is news whatever has changed, so it is told of the table as it now is.
-    setEnded(ending.error ? { ...ending, key: (await stored.settled()).key } : ending);
+    setEnded(ending.error ? { ...ending, key: (await stored.settled()).answers_key } : ending);
     running.current = null;
     setJob(null);
     return Boolean(ending.spent);
@@ -51,7 +51,7 @@ export function useJob(stored) {
     };
     for await (const message of messages) {
       if (message.type === "started") {
-        ending.key = message.key;
+        ending.key = message.answers_key;
         tellOtherTabs();
       }
       if (message.type === "progress") setJob({ kind, ...message });
@@ -69,7 +69,7 @@ export function useJob(stored) {
   }
 
   // What arrived under another key is about other questions, another model or another teaching.
-  const { key, answers: kept } = stored.table ?? {};
+  const { answers_key: key, answers: kept } = stored.table ?? {};
   const live = useMemo(() => {
     const rows = arrived.key === key ? arrived.rows : new Map();
     const answers = kept?.map((each, row) => each ?? rows.get(row)?.answers ?? null);

@@ -21,13 +21,19 @@ const TYPES = {
   },
 };
 
-const blank = () => ({ name: "", type: "choice", instructions: "", options: "", was: null });
-const formOf = ({ name, type, instructions, options, was }) => ({
+const blank = () => ({
+  name: "",
+  type: "choice",
+  instructions: "",
+  options: "",
+  previous_name: null,
+});
+const formOf = ({ name, type, instructions, options, previous_name }) => ({
   name,
   type,
   instructions,
   options,
-  was,
+  previous_name,
 });
 const formsOf = ({ questions }) => (questions.length ? questions.map(formOf) : [blank()]);
 

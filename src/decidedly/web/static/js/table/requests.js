@@ -29,7 +29,7 @@ function post(address, body) {
 export const listTables = () => send("tables");
 export const addSample = () => post("tables/sample");
 export const deleteTable = (id) => send(`tables/${id}`, { method: "DELETE" });
-export const fetchTable = (id, known = "") => send(`tables/${id}?known=${known}`);
+export const fetchTable = (id, known = "") => send(`tables/${id}?setup=${known}`);
 export const saveLabel = (table, label) => post(route(table, "label"), label);
 export const saveSettings = (table, settings) => post(route(table, "settings"), settings);
 

@@ -22,7 +22,7 @@ export function Review({ table, ended, onLabel, children }) {
   // Not on every label or answer, or rows would move from under the user's hands.
   const order = useMemo(
     () => orderOf(table, sorted < 0 ? null : sorted),
-    [sort, table.key, table.job, ended],
+    [sort, table.answers_key, table.job, ended],
   );
   const place = useMemo(() => order.indexOf(cursor.row), [order, cursor.row]);
   useEffect(() => {

@@ -8,7 +8,7 @@ import { Workbench } from "./workbench.js";
 
 const OPEN = "decidedly-table";
 
-export function Table({ offer }) {
+export function Table({ config }) {
   // `errand` is what to do on arrival. A reload comes back to the table, and to no errand.
   const [opened, setOpened] = useState(() => ({ id: sessionStorage.getItem(OPEN) }));
   const [problem, setProblem] = useState("");
@@ -72,7 +72,7 @@ export function Table({ offer }) {
           ? html`<${Workbench}
               key=${opened.id}
               id=${opened.id}
-              offer=${offer}
+              config=${config}
               ...${shared}
               onProblemSeen=${() => setProblem("")}
               onLeave=${(why) => open(null, { problem: why })}

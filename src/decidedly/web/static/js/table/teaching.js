@@ -112,7 +112,7 @@ function Learned({ table, question, column }) {
 }
 
 function Figures({ table, column, rounds }) {
-  const { before, after, labels, evidence, warnings } = rounds.at(-1);
+  const { before, after, labels, features, warnings } = rounds.at(-1);
   const shareOf = (round) => promiseOf(round, table.accuracy)?.share ?? 0;
   const promised = promiseOf(rounds.at(-1), table.accuracy);
   const { open, sure } = sureCount(table, column);
@@ -129,7 +129,7 @@ function Figures({ table, column, rounds }) {
         ${promised && open > 0 && `here, ${count(sure)} of ${count(open)} unlabelled`}
       <//>
     </dl>
-    ${!evidence.length && html`<p class="aside">The untaught answers stay, until labels beat them.</p>`}
+    ${!features.length && html`<p class="aside">The untaught answers stay, until labels beat them.</p>`}
     ${
       rounds.length > 1 &&
       html`

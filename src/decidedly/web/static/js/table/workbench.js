@@ -18,7 +18,7 @@ export function Workbench({ id, onLeave, ...rest }) {
   return html`<${Opened} stored=${stored} onLeave=${onLeave} ...${rest} />`;
 }
 
-function Opened({ stored, offer, errand, problem, onProblemSeen, onLeave }) {
+function Opened({ stored, config, errand, problem, onProblemSeen, onLeave }) {
   const { job, ended, live, run, stop } = useJob(stored);
   const table = useMemo(() => ({ ...stored.table, ...live }), [stored.table, live]);
   const [editing, setEditing] = useState(!table.questions.length && !errand?.questions);
@@ -65,7 +65,7 @@ function Opened({ stored, offer, errand, problem, onProblemSeen, onLeave }) {
 
   const settle = (settings) => change((it) => saveSettings(it, settings));
   const failure = ended?.kind === "answering" && ended.error;
-  const models = [{ name: "embed" }, ...offer.models];
+  const models = [{ name: "embed" }, ...config.models];
   return html`
     <div class="workbench">
       <div class="stage" ref=${stage}>
@@ -94,7 +94,7 @@ function Opened({ stored, offer, errand, problem, onProblemSeen, onLeave }) {
         </div>
         <${Review} table=${table} ended=${ended} onLabel=${stored.label}>
           <${Status} table=${table} job=${job} ended=${ended} />
-          ${[...table.notices, ...unanswerable(table), ...toFetch(table, offer)].map(
+          ${[...table.notices, ...unanswerable(table), ...toFetch(table, config)].map(
             (notice) => html`<p class="flag aside">${notice}</p>`,
           )}
           <${Problem} text=${problem || stored.problem || failure} />
@@ -134,8 +134,8 @@ function unanswerable({ questions, model }) {
   return [`Untaught, ${model} answers only choices, so not ${names.join(" or ")}. ${advice}`];
 }
 
-function toFetch({ model, answers }, offer) {
-  const megabytes = offer.models.find(({ name }) => name === model)?.download_mb;
+function toFetch({ model, answers }, config) {
+  const megabytes = config.models.find(({ name }) => name === model)?.download_mb;
   if (!megabytes || answers.some(Boolean)) return [];
   return [`Answer or Teach will first download ${model}, which is ${count(megabytes)} MB.`];
 }

@@ -1,0 +1,137 @@
+"""Stores each table that has been opened in a folder of its own.
+
+A folder is named by a hash of the table's bytes, which never change. A row's position therefore
+identifies it for good, and opening the same file again finds its labels.
+"""
+
+import hashlib
+import re
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from fastapi import HTTPException
+from filelock import FileLock
+from pydantic import ValidationError
+
+from decidedly.checks import check_version
+from decidedly.errors import InputError, first_problem
+from decidedly.files.documents import read_json
+from decidedly.files.folders import data_folder
+from decidedly.files.outputs import beside, write_text, writing
+from decidedly.tables.table import Table, open_table
+from decidedly.web.table.document import VERSION, TableDocument
+
+MAX_ROWS = 100_000
+
+_ID_CHARS = 16
+_ID = re.compile(f"[0-9a-f]{{{_ID_CHARS}}}")
+_DOCUMENT_NAME = "work.json"
+# Every request reads its table's rows. This is enough for two tabs with a table each.
+_CACHED_TABLES = 2
+
+
+@dataclass(frozen=True)
+class TableFolder:
+    """The folder that holds one table, its document, its answers and its taught files."""
+
+    path: Path
+
+    @classmethod
+    def find(cls, table_id: str) -> "TableFolder":
+        """Return the folder with this id, or refuse the request with a 404."""
+        path = _root() / table_id
+        if not (_ID.fullmatch(table_id) and (path / _DOCUMENT_NAME).exists()):
+            raise HTTPException(404, "That table has been deleted.")
+        return cls(path)
+
+    @property
+    def id(self) -> str:
+        return self.path.name
+
+    def read_document(self) -> TableDocument:
+        """Read the table's document, and refuse one that is damaged or of a later version."""
+        path = self.path / _DOCUMENT_NAME
+        content = read_json(path)
+        if isinstance(content, dict):
+            check_version(content, VERSION, f"{path} is a stored table")
+        try:
+            return TableDocument.model_validate(content)
+        except ValidationError as error:
+            raise InputError(f"{path} is damaged ({first_problem(error)}).") from error
+
+    def read_table(self, name: str) -> Table:
+        """Read the user's file, given the name under which it was opened."""
+        return _read_whole_table(self.path / _source_name(name), name)
+
+    def update(self, change: Callable[[TableDocument], TableDocument]) -> TableDocument:
+        """Replace the document, under a lock that holds off other threads and other servers."""
+        path = self.path / _DOCUMENT_NAME
+        with writing(self.path), FileLock(beside(path, "lock")):
+            document = change(self.read_document())
+            write_text(path, document.model_dump_json())
+        return document
+
+    def delete(self) -> None:
+        with writing(self.path):
+            shutil.rmtree(self.path)
+
+
+def stored_tables() -> list[TableFolder]:
+    """Return the folder of every stored table, the most recently changed first."""
+    documents = [
+        path for path in _root().glob(f"*/{_DOCUMENT_NAME}") if _ID.fullmatch(path.parent.name)
+    ]
+    documents.sort(key=lambda path: path.stat().st_mtime, reverse=True)
+    return [TableFolder(path.parent) for path in documents]
+
+
+def store_table(
+    name: str, content: bytes, make_document: Callable[[Table], TableDocument]
+) -> TableFolder:
+    """Store a file and its first document, unless the same file is stored already.
+
+    The folder is filled under another name and then renamed, so it appears whole or not at all.
+    """
+    root = _root()
+    folder = TableFolder(root / hashlib.sha256(content).hexdigest()[:_ID_CHARS])
+    with writing(root):
+        root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(root / ".lock"), TemporaryDirectory(dir=root) as scratch:
+            if not folder.path.exists():
+                draft = Path(scratch, "draft")
+                draft.mkdir()
+                source = draft / _source_name(name)
+                source.write_bytes(content)
+                document = make_document(_read_whole_table(source, name))
+                write_text(draft / _DOCUMENT_NAME, document.model_dump_json())
+                draft.rename(folder.path)
+    return folder
+
+
+def _root() -> Path:
+    return data_folder() / "tables"
+
+
+def _source_name(name: str) -> str:
+    """Return the name to store a file under. Only its suffix, which tells the format, is kept."""
+    suffix = re.search(r"\.[a-z0-9]{1,10}\Z", name.lower())
+    return f"source{suffix[0]}" if suffix else "source"
+
+
+@lru_cache(_CACHED_TABLES)
+def _read_whole_table(path: Path, name: str) -> Table:
+    """Read a table into memory, and refuse one that is empty or too long for the page."""
+    with open_table(path, name=name) as table:
+        if not table.size:
+            raise InputError(f"{name} has no rows under its header.")
+        if table.size > MAX_ROWS:
+            raise InputError(
+                f"{name} has {table.size:,} rows, and the page takes {MAX_ROWS:,}. "
+                "Teach on a part of it, and answer the whole with `decidedly ask`."
+            )
+        rows = list(table.rows())
+    return replace(table, rows=lambda: iter(rows))

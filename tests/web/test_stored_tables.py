@@ -1,0 +1,49 @@
+"""The folders in which the Table view stores its tables."""
+
+import json
+import shutil
+
+import pytest
+from paths import SAMPLES
+
+from decidedly.models.model import Model
+from decidedly.web.page_models import PageModels
+from decidedly.web.table.service import TableService
+
+TABLE_ID = "0123456789abcdef"
+SERVER = "http://127.0.0.1:9"
+# The journal's key for the sample's first row, as version 0.1 wrote it.
+FIRST_ROW_KEY = "af6e5c0e2c5b44d11cf2fc40ae8f8fed"
+
+
+@pytest.fixture
+def root(tmp_path, monkeypatch):
+    monkeypatch.setenv("DECIDEDLY_DATA", str(tmp_path / "data"))
+    return tmp_path / "data" / "tables"
+
+
+@pytest.mark.parametrize(
+    ("name", "connection", "setup", "answers_key"),
+    [
+        ("embed", Model(), "62818c8fa0019a39", "b5dae1639cf30080"),
+        ("local:small", Model(), "08fd9c9966513193", "ed5481fc53b71dea"),
+        ("local:small", Model(like_jev=True), "9a90bda6b3b13159", "92b1ed321eeb6012"),
+        ("systemone:test", Model(base_url=SERVER), "8262b05873febd2e", "c97a81cbe4f5344a"),
+        ("jev", Model(), "166511b68e3debc3", "b096149cd50bfc57"),
+    ],
+)
+def test_answers_and_teachings_are_found_under_the_fingerprints_of_version_1(
+    root, name, connection, setup, answers_key
+):
+    folder = shutil.copytree(SAMPLES / "table-v1", root / TABLE_ID)
+    document = json.loads((folder / "work.json").read_text()) | {"model": name}
+    (folder / "work.json").write_text(json.dumps(document))
+    cells = {"pet_answer": "cat", "pet_probability": 0.75}
+    journal = [{"format": "decidedly-journal", "version": 1}, [FIRST_ROW_KEY, cells]]
+    (folder / f".answers-{answers_key}.journal").write_text("\n".join(map(json.dumps, journal)))
+
+    snapshot = TableService(PageModels.of([name], connection)).snapshot(TABLE_ID)
+
+    assert snapshot.read_answers() == [cells, None, None]
+    assert snapshot.taught_path_for("abc").name == f"taught-{setup}-6cc43f858fbb7633.json"
+    assert snapshot.labels_fingerprint == "f69fcc25e627a54e"
