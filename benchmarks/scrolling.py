@@ -73,7 +73,7 @@ with tempfile.TemporaryDirectory() as data:
     store_answered_table()
     with running_ui() as ui, chromium() as browser:
         page = browser.new_page(viewport={"width": 1280, "height": 800})
-        page.goto(f"{ui.url}/#table")
+        page.goto(f"{ui.url}#table")
         button(page, "rows.csv").wait_for()
         started = time.perf_counter()
         button(page, "rows.csv").click()

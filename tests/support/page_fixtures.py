@@ -29,7 +29,7 @@ def page(browser, ui):
     with browser.new_context(reduced_motion="reduce") as context:
         context.set_default_timeout(PATIENCE_MS)
         context.on("weberror", lambda event: faults.append(event.error))
-        context.on("request", lambda sent: ui.url in sent.url or faults.append(sent.url))
+        context.on("request", lambda sent: ui.origin in sent.url or faults.append(sent.url))
         page = context.new_page()
         page.goto(ui.url)
         expect(page.get_by_label("Question", exact=True).first).to_be_visible()

@@ -13,7 +13,7 @@ from page_browser import (
     stored,
     upload,
 )
-from page_server import VOCABULARY, running_ui
+from page_server import VOCABULARY, client_of, running_ui
 from paths import SAMPLES
 from playwright.sync_api import expect
 
@@ -106,7 +106,8 @@ def test_a_reload_cancels_the_run_and_keeps_its_text(page, ui):
     expect(page.get_by_text("Stopped before it was finished.")).to_be_visible()
     expect(reply(page)).to_have_text("The")
     run = composing.value.headers["x-run"]
-    assert page.request.post(f"{ui.url}/api/runs/{run}/resume").status == 404
+    with client_of(ui) as http:
+        assert http.post(f"/api/runs/{run}/resume").status_code == 404
 
 
 def test_a_conversation_is_remembered_exported_and_deleted(page, ui):

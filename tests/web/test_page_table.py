@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from loopback import Loopback, system_one
 from page_browser import PATIENCE_MS, button, chromium, upload
-from page_server import running_ui
+from page_server import client_of, running_ui
 from paths import SAMPLES
 from playwright.sync_api import expect
 
@@ -77,7 +77,7 @@ def page(browser, ui, data, model):
         context.set_default_timeout(PATIENCE_MS)
         context.on("weberror", lambda event: faults.append(event.error))
         page = context.new_page()
-        page.goto(f"{ui.url}/#table")
+        page.goto(f"{ui.url}#table")
         yield page
     assert not faults
 
@@ -213,7 +213,7 @@ def test_labels_and_answers_survive_a_reload_and_another_server(page, model):
     page.reload()
     shows(page, "blue label", "blue 55%", "red 70%", "not asked", "blue 99%")
     with running_ui() as restarted:
-        page.goto(f"{restarted.url}/#table")
+        page.goto(f"{restarted.url}#table")
         button(page, "colours.csv").click()
         shows(page, "blue label", "", "", "not asked", "")
         expect(page.get_by_text("systemone:test is not available now")).to_be_visible()
@@ -285,13 +285,13 @@ def test_answers_and_figures_go_with_the_model_and_questions_that_gave_them(page
     expect(other.get_by_text("'blue' in row 3 is not an answer to hue")).to_be_visible()
 
 
-def test_a_tab_that_missed_a_change_cannot_label(page):
+def test_a_tab_that_missed_a_change_cannot_label(page, ui):
     opened(page)
-    table = page.request.get(page.url.replace("#table", "api/tables")).json()[0]
-    address = page.url.replace("#table", f"api/tables/{table['id']}")
-    setup = page.request.get(address).json()["setup"]
-    turned = b"colour: {type: choice, instructions: Which colour is absent, criteria: [red, blue]}"
-    assert page.request.post(f"{address}/questions?name=q.yaml&setup={setup}", data=turned).ok
+    changed = b"colour: {type: choice, instructions: Which colour is absent, criteria: [red, blue]}"
+    with client_of(ui) as http:
+        address = f"/api/tables/{http.get('/api/tables').json()[0]['id']}"
+        query = {"name": "q.yaml", "setup": http.get(address).json()["setup"]}
+        assert http.post(f"{address}/questions", params=query, content=changed).is_success
     page.get_by_role("grid").press("1")
     expect(problem(page)).to_contain_text("was not saved. The questions or the model were changed")
     expect(page.locator(".dock")).to_contain_text("Which colour is absent")

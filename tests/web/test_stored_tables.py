@@ -2,8 +2,10 @@
 
 import json
 import shutil
+import stat
 
 import pytest
+from page_server import client_of, scripted_ui
 from paths import SAMPLES
 
 from decidedly.models.model import Model
@@ -47,3 +49,25 @@ def test_answers_and_teachings_are_found_under_the_fingerprints_of_version_1(
     assert snapshot.read_answers() == [cells, None, None]
     assert snapshot.taught_path_for("abc").name == f"taught-{setup}-6cc43f858fbb7633.json"
     assert snapshot.labels_fingerprint == "f69fcc25e627a54e"
+
+
+def test_only_the_owner_can_read_a_table_its_labels_its_answers_and_what_it_taught(root):
+    root.mkdir(parents=True)
+    root.chmod(0o755)  # as a restored backup might leave it
+    table = b"text,pet\nIt purrs,cat\nIt barks,dog\nIt mews,cat\nIt growls,dog\n"
+    questions = b"pet: {type: choice, instructions: Which pet, criteria: [cat, dog]}"
+    with scripted_ui() as ui, client_of(ui) as http:
+        table_id = http.post("/api/tables?name=pets.csv", content=table).json()["id"]
+        address = f"/api/tables/{table_id}"
+        for route, content in [
+            ("questions", questions),
+            ("jobs/teaching", b""),
+            ("jobs/answering", b""),
+        ]:
+            query = {"name": "q.yaml", "setup": http.get(address).json()["setup"]}
+            http.post(f"{address}/{route}", params=query, content=content).raise_for_status()
+
+    files = [path for path in (root / table_id).iterdir() if path.stat().st_size]
+    assert sorted(path.suffix for path in files) == [".csv", ".journal", ".json", ".json"]
+    assert {stat.S_IMODE(path.stat().st_mode) for path in files} == {0o600}
+    assert {stat.S_IMODE(path.stat().st_mode) for path in (root, root / table_id)} == {0o700}

@@ -8,9 +8,9 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-import httpx2
 import pytest
-from page_server import KEY, VOCABULARY, scripted_ui
+from page_server import KEY, VOCABULARY, client_of, running_ui, scripted_ui
+from paths import SAMPLES
 
 import decidedly
 from decidedly.errors import Setting
@@ -36,7 +36,7 @@ def ui():
 @pytest.fixture
 def http(ui):
     ui.model.calls.clear()
-    with httpx2.Client(base_url=ui.url, trust_env=False, timeout=30) as client:
+    with client_of(ui) as client:
         yield client
 
 
@@ -247,6 +247,14 @@ def test_the_page_may_load_nothing_from_elsewhere(http):
     assert all(http.get(f"/{asset}").status_code == 200 for asset in assets)
 
 
+def test_a_taught_file_adds_a_model_that_judges_by_default():
+    with running_ui("--taught", SAMPLES / "taught-v1.json") as ui, client_of(ui) as http:
+        config = http.get("/api/config").json()
+    judge = config["default_models"]["judge"]
+    assert judge.endswith("(taught)")
+    assert judge in [model["name"] for model in config["models"]]
+
+
 def test_a_port_in_use_is_named(cli):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
@@ -261,7 +269,7 @@ def test_a_model_that_only_writes_is_refused(cli):
 def test_ctrl_c_ends_a_run_with_its_text_and_leaves_quietly():
     with (
         scripted_ui() as ui,
-        httpx2.Client(base_url=ui.url, trust_env=False, timeout=30) as http,
+        client_of(ui) as http,
         paused_run(http) as (_, until),
     ):
         ui.send_signal(signal.SIGINT)

@@ -11,6 +11,7 @@ from typing import Any
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
+from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
@@ -25,6 +26,7 @@ from decidedly.running.traces import parse_trace, result_of, trace_line
 from decidedly.tasks.choose.decision import MAX_INTENT_CHARS
 from decidedly.tasks.compose.job import CompositionJob
 from decidedly.web import bodies, choice_view, pick_view
+from decidedly.web.access import TokenGuard
 from decidedly.web.config import page_config
 from decidedly.web.error_messages import page_message
 from decidedly.web.guard import SameOriginGuard, error_response
@@ -35,19 +37,37 @@ from decidedly.web.table.routes import table_routes
 STATIC = Path(__file__).with_name("static")
 
 
-def create_app(models: PageModels, budget: Budget, runs: ActiveRuns) -> FastAPI:
-    """Return the application that serves the page. The budget applies to each run by itself."""
+def create_app(models: PageModels, budget: Budget, token: str) -> Starlette:
+    """Return the application that serves the page. The budget applies to each run by itself.
+
+    Anyone on the machine may fetch the static files. Everything else needs the token.
+    """
     # Windows may have .js registered as plain text, and browsers refuse such a module.
     mimetypes.add_type("text/javascript", ".js")
-    app = FastAPI(openapi_url=None)
+    runs = ActiveRuns()
+    app = Starlette()
     app.add_middleware(SameOriginGuard)
-    app.include_router(_model_routes(models, budget, runs), prefix="/api")
-    app.include_router(_file_routes(), prefix="/api")
-    app.include_router(table_routes(models, budget, runs), prefix="/api")
+    app.mount("/api", create_api(models, budget, runs, token))
     app.mount("/", StaticFiles(directory=STATIC, html=True))
-    for error_type in (InputError, HTTPException, RequestValidationError, ClientDisconnect):
-        app.add_exception_handler(error_type, _refuse)
+    app.state.on_stop = runs.stop_all  # a paused run's response would never end by itself
     return app
+
+
+def create_api(models: PageModels, budget: Budget, runs: ActiveRuns, token: str) -> FastAPI:
+    """Return the application that answers under /api."""
+    api = FastAPI(openapi_url=None)
+    api.add_middleware(TokenGuard, token=token)
+    api.include_router(_model_routes(models, budget, runs))
+    api.include_router(_file_routes())
+    api.include_router(table_routes(models, budget, runs))
+    for error_type in (InputError, HTTPException, RequestValidationError, ClientDisconnect):
+        api.add_exception_handler(error_type, _refuse)
+
+    @api.get("/token", status_code=204)
+    async def check_token() -> None:
+        """Tell the page that its token is the right one, which it must be to come this far."""
+
+    return api
 
 
 def _model_routes(models: PageModels, budget: Budget, runs: ActiveRuns) -> APIRouter:

@@ -2,11 +2,11 @@
 
 import asyncio
 import os
-import socket
 import sys
 import threading
 import webbrowser
-from typing import TYPE_CHECKING, Annotated
+from contextlib import ExitStack
+from typing import Annotated
 
 import typer
 
@@ -14,11 +14,7 @@ from decidedly.cli import ports
 from decidedly.cli.flags.groups import BudgetFlags, ConnectionFlags, command, option
 from decidedly.cli.flags.taught import TaughtFlag
 from decidedly.cli.output import terminal
-from decidedly.running.budget import Budget
 from decidedly.teaching.use import read_taught, resolve_judge
-
-if TYPE_CHECKING:
-    from decidedly.web.page_models import PageModels
 
 commands = typer.Typer()
 
@@ -42,6 +38,8 @@ def ui(
 
     Example: decidedly ui --model local:small
     """
+    from decidedly.web.access import address_with_token, new_token, redirect_file
+    from decidedly.web.app import create_app
     from decidedly.web.page_models import PageModels
 
     page_models = PageModels.of(models or [], connection)
@@ -50,23 +48,15 @@ def ui(
         # With no model named, the taught file says which model it needs.
         untaught = page_models.find(page_models.defaults["judge"]) if models else connection
         page_models = page_models.with_taught_judge(resolve_judge(untaught, None, taught))
-    with ports.claim_port("127.0.0.1", port) as listener:
-        asyncio.run(_serve(page_models, budget, listener))
-
-
-async def _serve(models: "PageModels", budget: Budget, listener: socket.socket) -> None:
-    from decidedly.web.app import create_app
-    from decidedly.web.streams import ActiveRuns
-
-    runs = ActiveRuns()
-    app = create_app(models, budget, runs)
-    address = ports.address_of(listener)
-    terminal.note(f"The page is at {address} (Ctrl-C stops it).", "")
-    if _should_open_browser():
-        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-
-    app.state.on_stop = runs.stop_all  # a paused run's reply never ends
-    await ports.serve_until_stopped(app, listener, _GRACE_S)
+    token = new_token()
+    app = create_app(page_models, budget, token)
+    with ports.claim_port("127.0.0.1", port) as listener, ExitStack() as until_stopped:
+        address = address_with_token(ports.address_of(listener), token)
+        terminal.note(f"The page is at {address} (Ctrl-C stops it).", "")
+        if _should_open_browser():
+            file_url = until_stopped.enter_context(redirect_file(address))
+            threading.Thread(target=webbrowser.open, args=[file_url], daemon=True).start()
+        asyncio.run(ports.serve_until_stopped(app, listener, _GRACE_S))
 
 
 def _should_open_browser() -> bool:

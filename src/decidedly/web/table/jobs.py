@@ -28,6 +28,7 @@ from decidedly.web.table.document import (
     TeachingRound,
 )
 from decidedly.web.table.snapshot import TableSnapshot
+from decidedly.web.table.storage import OWNER_ONLY_FILE
 from decidedly.web.table.view import describe_answers
 
 if TYPE_CHECKING:
@@ -86,6 +87,7 @@ async def teach_from_labels(snapshot: TableSnapshot, budget: Budget, run: Stream
     )
     new_path = snapshot.taught_path_for(taught.fingerprint)
     with writing(draft_path):
+        draft_path.chmod(OWNER_ONLY_FILE)
         draft_path.replace(new_path)
     snapshot.folder.update(lambda document: _with_round(document, new_round))
     if snapshot.taught_path not in (None, new_path):

@@ -2,6 +2,9 @@
 
 A folder is named by a hash of the table's bytes, which never change. A row's position therefore
 identifies it for good, and opening the same file again finds its labels.
+
+Only the owner may read a table. Its files and folders are made so, and the folder above them all
+is closed again whenever a table is stored or changed, in case a copy or a restore has opened it.
 """
 
 import hashlib
@@ -26,7 +29,9 @@ from decidedly.tables.table import Table, open_table
 from decidedly.web.table.document import VERSION, TableDocument
 
 MAX_ROWS = 100_000
+OWNER_ONLY_FILE = 0o600
 
+_OWNER_ONLY_FOLDER = 0o700
 _ID_CHARS = 16
 _ID = re.compile(f"[0-9a-f]{{{_ID_CHARS}}}")
 _DOCUMENT_NAME = "work.json"
@@ -71,6 +76,7 @@ class TableFolder:
         """Replace the document, under a lock that holds off other threads and other servers."""
         path = self.path / _DOCUMENT_NAME
         with writing(self.path), FileLock(beside(path, "lock")):
+            _root().chmod(_OWNER_ONLY_FOLDER)
             document = change(self.read_document())
             write_text(path, document.model_dump_json())
         return document
@@ -99,15 +105,18 @@ def store_table(
     root = _root()
     folder = TableFolder(root / hashlib.sha256(content).hexdigest()[:_ID_CHARS])
     with writing(root):
-        root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        root.mkdir(parents=True, exist_ok=True)
+        root.chmod(_OWNER_ONLY_FOLDER)
         with FileLock(root / ".lock"), TemporaryDirectory(dir=root) as scratch:
             if not folder.path.exists():
                 draft = Path(scratch, "draft")
-                draft.mkdir()
+                draft.mkdir(_OWNER_ONLY_FOLDER)
                 source = draft / _source_name(name)
                 source.write_bytes(content)
                 document = make_document(_read_whole_table(source, name))
                 write_text(draft / _DOCUMENT_NAME, document.model_dump_json())
+                for path in draft.iterdir():
+                    path.chmod(OWNER_ONLY_FILE)
                 draft.rename(folder.path)
     return folder
 

@@ -9,6 +9,7 @@ import { Problem } from "./parts.js";
 import { html, render, useEffect, useState } from "./preact.js";
 import { fetchConfig } from "./server.js";
 import { Table } from "./table/table.js";
+import { takeTokenFromAddress } from "./token.js";
 
 const VIEWS = { chat: Chat, choose: Choose, pick: Pick, table: Table, trace: Trace };
 
@@ -39,6 +40,7 @@ function Page({ config }) {
 
 keepFocus();
 try {
+  await takeTokenFromAddress();
   render(html`<${Page} config=${await fetchConfig()} />`, document.body);
 } catch (error) {
   render(html`<${Problem} text=${error.message} />`, document.body);

@@ -80,7 +80,7 @@ export function useComposing({ current, setTurns, cannotStore }) {
   async function order(name) {
     if (name !== "stop") setPaused(name !== "resume");
     // If the server refuses the run, `start` says so.
-    (await starting.current?.catch(() => null))?.order(name);
+    (await starting.current?.catch(() => null))?.control(name);
   }
 
   return { run, paused, start, order };

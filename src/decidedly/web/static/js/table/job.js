@@ -65,7 +65,7 @@ export function useJob(stored) {
 
   async function stop() {
     const started = await running.current?.starting.catch(() => null);
-    started?.order("stop");
+    started?.control("stop");
   }
 
   // What arrived under another key is about other questions, another model or another teaching.
