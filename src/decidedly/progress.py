@@ -1,11 +1,11 @@
-"""How a download or a build tells of its progress."""
+"""The callback by which a download or a build reports its progress."""
 
 from collections.abc import Callable
 from typing import TypeAlias
 
-# Called with what is going on, how much is done, and out of how much. It may raise to give up.
+# It is called with what is going on, how much is done, and out of how much. It may raise to cancel.
 Progress: TypeAlias = Callable[[str, float, float | None], None]
 
 
 def quietly(activity: str, done: float, total: float | None) -> None:
-    """The progress that nobody watches."""
+    """Ignore a report of progress. This is the callback for work that nobody watches."""

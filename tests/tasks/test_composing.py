@@ -12,8 +12,8 @@ from loopback import system_one
 
 import decidedly
 from decidedly.running.composition import compose_job
+from decidedly.tasks.compose.frequency import frequent_words
 from decidedly.tasks.compose.job import CompositionJob
-from decidedly.tasks.compose.vocabulary import frequent_words
 
 FRANCE = "What is the capital of France?"
 SMALL = ["--model", "local:small", "--like-jev"]

@@ -12,9 +12,9 @@ from decidedly import Budget, InputError
 from decidedly.models.stand_in import in_hundredths
 from decidedly.protocol.limits import Limits, modelled_tokens
 from decidedly.protocol.questions import Choice, Request
-from decidedly.tasks.compose.dictionary import Section, open_page
+from decidedly.tasks.compose.frequency import frequent_words
 from decidedly.tasks.compose.job import CompositionJob
-from decidedly.tasks.compose.vocabulary import frequent_words
+from decidedly.tasks.compose.word_by_word.dictionary import DictionarySection, open_page
 from decidedly.tasks.task import send
 
 VOCAB = ["I", "cats", "sleep", "all", "day", "end", "extraordinarily"]
@@ -139,19 +139,19 @@ def test_no_chance_of_an_ending_is_not_an_ending(composer):
 
 def test_a_script_with_thousands_of_first_characters_loses_no_word():
     words = [chr(0x4E00 + n) + "x" for n in range(1000)]
-    page = open_page(Section("", words), 100, 130)
+    page = open_page(DictionarySection("", words), 100)
     assert len(page.words) + sum(len(section.words) for section in page.sections) == 1000
 
 
 def test_every_word_of_the_dictionary_is_on_exactly_one_page():
     words = frequent_words(100_000)
-    front = open_page(Section("", words), 100, 130)
+    front = open_page(DictionarySection("", words), 100)
     pages, listed = [front], []
     while pages:
         page = pages.pop()
         assert len(page.words) + len(page.sections) <= 254
         listed += page.words
-        pages += [open_page(section, 200, 0) for section in page.sections]
+        pages += [open_page(section, 200) for section in page.sections]
     assert sorted(listed) == sorted(words)
 
 

@@ -1,6 +1,6 @@
 """What a decider replies. Everything but the probabilities is derived from them.
 
-Servers disagree about `choice` and `confidence`, so theirs are never trusted.
+Servers disagree about how `choice` and `confidence` are defined, so theirs are never trusted.
 """
 
 from typing import Annotated, Literal, TypeAlias
@@ -12,52 +12,78 @@ from decidedly.protocol.questions import Content
 # A server that sums in float32 can land a hair above 1.
 Probability: TypeAlias = Annotated[float, Field(ge=0, le=1.0001)]
 
+# Rounding to this many decimals removes the noise of adding floats, and nothing else.
+_SCORE_DECIMALS = 10
+
 
 class ChoiceAnswer(BaseModel, frozen=True):
+    """The answer to a Choice, which is a probability for each option."""
+
     type: Literal["choice"] = "choice"
     probabilities: dict[str, Probability] = Field(min_length=1)
 
     def ranked(self) -> list[tuple[str, float]]:
-        """Options from most to least probable; ties go by name, as key order means nothing."""
+        """Return the options with their probabilities, most probable first.
+
+        Ties go by name, since the order of a server's keys means nothing.
+        """
         return sorted(self.probabilities.items(), key=lambda option: (-option[1], option[0]))
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def choice(self) -> str:
-        return self.ranked()[0][0]
+        """The name of the most probable option."""
+        name, _ = self.ranked()[0]
+        return name
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def confidence(self) -> float:
+        """How far the best option stands above chance, from 0 (at chance) to 1 (certain)."""
+        if len(self.probabilities) == 1:
+            return 1.0
         chance = 1 / len(self.probabilities)
         lead = max(self.probabilities.values()) - chance
-        return 1.0 if chance == 1 else min(1.0, max(0.0, lead / (1 - chance)))
+        return min(1.0, max(0.0, lead / (1 - chance)))
 
 
 class NoulAnswer(BaseModel, frozen=True):
+    """The answer to a Noul, which is the probability of yes."""
+
     type: Literal["noul"] = "noul"
     noul: Probability
 
 
 class ScoreAnswer(BaseModel, frozen=True):
+    """The answer to a Score, which is a probability for each level. Levels count from 0."""
+
     type: Literal["score"] = "score"
     probabilities: dict[int, Probability] = Field(min_length=1)
-    legend: dict[int, Content] = {}
+    legend: dict[int, Content] = {}  # each level's description
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def score(self) -> float:
-        return round(sum(level * p for level, p in sorted(self.probabilities.items())), 10)
+        """The expected level."""
+        levels = sorted(self.probabilities.items())
+        return round(sum(level * probability for level, probability in levels), _SCORE_DECIMALS)
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def confidence(self) -> float:
+        """How tightly the probabilities gather around the likeliest level, from 0 to 1.
+
+        It is 0 when they are spread as widely as equal probabilities are around the middle level.
+        """
         levels = sorted(self.probabilities)
         if len(levels) == 1:
             return 1.0
-        mode = max(levels, key=self.probabilities.__getitem__)
-        spread = sum(p * abs(level - mode) for level, p in self.probabilities.items())
-        uniform_spread = sum(abs(level - (len(levels) - 1) / 2) for level in levels) / len(levels)
+        mode = max(levels, key=lambda level: self.probabilities[level])
+        spread = sum(
+            probability * abs(level - mode) for level, probability in self.probabilities.items()
+        )
+        middle = (len(levels) - 1) / 2
+        uniform_spread = sum(abs(level - middle) for level in levels) / len(levels)
         return max(0.0, 1 - spread / uniform_spread)
 
 
@@ -65,12 +91,14 @@ Answer: TypeAlias = Annotated[ChoiceAnswer | NoulAnswer | ScoreAnswer, Field(dis
 
 
 class Usage(BaseModel, frozen=True):
-    """Token counts as the model reported them; None where it did not."""
+    """Token counts as the model reported them. A count that it did not report is None."""
 
     input_tokens: int | None = None
     output_tokens: int | None = None
 
     def __add__(self, other: "Usage") -> "Usage":
+        """Add two usages. A total is unknown if either of its parts is."""
+
         def total(one: int | None, another: int | None) -> int | None:
             return None if one is None or another is None else one + another
 
@@ -88,16 +116,19 @@ class Response(BaseModel, frozen=True):
     usage: Usage = Usage()
 
     def choice(self, question_id: str) -> ChoiceAnswer:
+        """Return the answer to the Choice with this id."""
         answer = self.answers[question_id]
         assert isinstance(answer, ChoiceAnswer)
         return answer
 
     def noul(self, question_id: str) -> float:
+        """Return the probability of yes for the Noul with this id."""
         answer = self.answers[question_id]
         assert isinstance(answer, NoulAnswer)
         return answer.noul
 
     def score(self, question_id: str) -> float:
+        """Return the expected level for the Score with this id."""
         answer = self.answers[question_id]
         assert isinstance(answer, ScoreAnswer)
         return answer.score

@@ -1,14 +1,16 @@
-"""A prompt as one model's tokens, so that no later change of wording or template can reach it."""
+"""A prompt stored as one model's tokens, which no later change of wording or template can alter."""
+
+from typing import TypeAlias
 
 from pydantic import BaseModel, NonNegativeInt, PositiveInt
 
-Ids = tuple[NonNegativeInt, ...]
+TokenIds: TypeAlias = tuple[NonNegativeInt, ...]
 
 
 class FixedPrompt(BaseModel, frozen=True):
-    """A text goes between `opening` and `closing`, and one of the `answers` would follow."""
+    """A prompt with a gap: a text goes between `opening` and `closing`, and an answer follows."""
 
-    opening: Ids
-    closing: Ids
-    answers: tuple[Ids, ...]  # each only as far as it takes to tell it from the others
-    text_tokens: PositiveInt  # a longer text loses its middle
+    opening: TokenIds
+    closing: TokenIds
+    answers: tuple[TokenIds, ...]  # each only as far as it takes to tell it from the others
+    text_tokens: PositiveInt  # a text with more tokens than this loses its middle

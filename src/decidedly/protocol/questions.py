@@ -5,12 +5,13 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, Field, model_validator
 
+# A state, instructions or a description may be text, or any JSON object or list.
 Content: TypeAlias = str | dict[str, Any] | list[Any]
 Side: TypeAlias = Literal["true", "false"]
 
 
 class Choice(BaseModel, frozen=True):
-    """Which one of these options? `criteria` maps each name to a description, or to None."""
+    """A question that picks one option. `criteria` maps each name to a description, or to None."""
 
     type: Literal["choice"] = "choice"
     instructions: Content | None = None
@@ -18,7 +19,7 @@ class Choice(BaseModel, frozen=True):
 
 
 class Noul(BaseModel, frozen=True):
-    """Yes or no? `criteria` may describe either side."""
+    """A question whose answer is yes or no. `criteria` may describe either side."""
 
     type: Literal["noul"] = "noul"
     instructions: Content | None = None
@@ -33,7 +34,7 @@ class Noul(BaseModel, frozen=True):
 
 
 class Score(BaseModel, frozen=True):
-    """Where on this scale? `criteria` describes the levels, lowest first."""
+    """A question that picks a level on a scale. `criteria` describes the levels, lowest first."""
 
     type: Literal["score"] = "score"
     instructions: Content | None = None
@@ -50,7 +51,9 @@ class Request(BaseModel, frozen=True):
     questions: dict[str, Question] = Field(min_length=1)
 
     def to_wire(self) -> dict[str, Any]:
+        """Return the request as the JSON object that is sent."""
         return self.model_dump(exclude_none=True)
 
 
+# Writes JSON with no spaces and no escaped letters, which takes the fewest tokens.
 compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode

@@ -1,9 +1,10 @@
-"""A state or a description as a model reads it. Apart, so that an encoder loads no judge."""
+"""Turns a state or a description into the text that a model reads."""
 
 from decidedly.protocol.questions import Content, compact_json
 
 
 def as_text(content: Content | None) -> str:
+    """Return content as text, with a line for each entry of an object or item of a list."""
     if isinstance(content, dict):
         return "\n".join(f"{key}: {_inline(value)}" for key, value in content.items())
     if isinstance(content, list):

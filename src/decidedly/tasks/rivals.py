@@ -1,4 +1,4 @@
-"""The options that lost."""
+"""The options that a model weighed beside the one that it picked."""
 
 from collections.abc import Iterable
 
@@ -13,6 +13,8 @@ class Rival(BaseModel, frozen=True):
 
 
 def rivals(options: Iterable[tuple[str, float]], count: int = 5) -> tuple[Rival, ...]:
-    """The most probable options, leaving out those with no chance."""
-    ranked = sorted(options, key=lambda option: -option[1])[:count]
-    return tuple(Rival(text=text, probability=p) for text, p in ranked if p > 0)
+    """Return the `count` most probable options, best first, less those with no chance."""
+    best = sorted(options, key=lambda option: -option[1])[:count]
+    return tuple(
+        Rival(text=text, probability=probability) for text, probability in best if probability > 0
+    )

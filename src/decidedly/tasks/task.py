@@ -11,5 +11,6 @@ Task: TypeAlias = Steps[Request, Response, T]
 
 
 def send(request: Request) -> Task[Response]:
+    """Send one request as a round of its own, and return its response."""
     [response] = yield [request]
     return response

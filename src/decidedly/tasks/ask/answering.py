@@ -1,4 +1,4 @@
-"""ask: one request, and each answer in the user's own terms."""
+"""The `ask` task: it sends one request, and gives each answer in the user's own terms."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from decidedly.protocol.questions import Content, Question, Request, compact_jso
 from decidedly.tasks.ask.question_set import NO, YES, Questions, outcomes
 from decidedly.tasks.task import Task, send
 
-# More than Jev's context holds in any language.
+# This is more than Jev's context holds in any language.
 MAX_STATE_CHARS = 160_000
 
 _DECIMALS = 4
@@ -20,42 +20,55 @@ _DECIMALS = 4
 
 @dataclass(frozen=True)
 class AccuracyTarget:
-    """Answers to a named question are right this often from the probability that `least` gives."""
+    """How often the answers that are marked as sure should be right.
+
+    `least` takes a question's name and the question. It returns the lowest probability at which an
+    answer to that question counts as sure.
+    """
 
     accuracy: float
     least: Callable[[str, Question], float]
 
 
 class Answered(BaseModel, frozen=True):
-    """`value` is an option's name, a boolean or a level's text, and `probability` is its own."""
+    """The answer to one question.
+
+    `value` is an option's name, a boolean or a level's text, and `probability` is that value's.
+    `probabilities` has every outcome, in the question's order; a Noul's are `yes` and `no`. `sure`
+    is present only if an accuracy was asked for.
+    """
 
     value: str | bool
     probability: float
-    probabilities: dict[str, float]  # in the question's order; a Noul's are `yes` and `no`
-    sure: bool | None = Field(default=None, exclude_if=lambda it: it is None)  # given an accuracy
+    probabilities: dict[str, float]
+    sure: bool | None = Field(default=None, exclude_if=lambda sure: sure is None)
 
     @property
     def outcome(self) -> str:
         """The value as a table writes it."""
-        return self.value if isinstance(self.value, str) else YES if self.value else NO
+        if isinstance(self.value, str):
+            return self.value
+        return YES if self.value else NO
 
 
 def ask(
-    state: Content | None, questions: Questions, promise: AccuracyTarget | None = None
+    state: Content | None, questions: Questions, target: AccuracyTarget | None = None
 ) -> Task[dict[str, Answered]]:
+    """Put the questions to a state. With a target, also mark each answer as sure or not."""
     response = yield from send(Request(state=checked_state(state), questions=dict(questions)))
-    answers = {name: _answered(each, response.answers[name]) for name, each in questions.items()}
-    if promise is None:
-        return answers
-    for name, it in answers.items():
-        sure = it.probability >= promise.least(name, questions[name])
-        answers[name] = it.model_copy(update={"sure": sure})
+    answers = {}
+    for name, question in questions.items():
+        answer = _in_users_terms(question, response.answers[name])
+        if target is not None:
+            sure = answer.probability >= target.least(name, question)
+            answer = answer.model_copy(update={"sure": sure})
+        answers[name] = answer
     return answers
 
 
 def checked_state(state: Content | None) -> Content:
-    parts = state.values() if isinstance(state, dict) else state or ()
-    if state is None or not any(str(part).strip() for part in parts if part is not None):
+    """Return the state, or raise InputError if it is blank, too long or cannot be sent."""
+    if state is None or _is_blank(state):
         raise InputError("The text is blank.")
     try:
         text = state if isinstance(state, str) else compact_json(state)
@@ -65,13 +78,24 @@ def checked_state(state: Content | None) -> Content:
     return state
 
 
-def _answered(question: Question, answer: Answer) -> Answered:
+def _is_blank(state: Content) -> bool:
+    """Tell whether a state holds nothing but white space. An object's keys do not count."""
+    if not state:
+        return True
+    parts = state.values() if isinstance(state, dict) else state
+    return all(part is None or not str(part).strip() for part in parts)
+
+
+def _in_users_terms(question: Question, answer: Answer) -> Answered:
+    """Convert a protocol answer to one that names its outcomes as the question does."""
     names = outcomes(question)
     value: str | bool
     if isinstance(answer, NoulAnswer):
-        shares, value = [answer.noul, 1 - answer.noul], answer.noul >= 0.5
+        shares = [answer.noul, 1 - answer.noul]
+        value = answer.noul >= 0.5
     elif isinstance(answer, ChoiceAnswer):
-        shares, value = [answer.probabilities[name] for name in names], answer.choice
+        shares = [answer.probabilities[name] for name in names]
+        value = answer.choice
     else:
         shares = [answer.probabilities[level] for level in range(len(names))]
         value = names[shares.index(max(shares))]

@@ -1,4 +1,8 @@
-"""Asks a model for every field of a menu at once, and settles on one decision."""
+"""The `choose` task: it asks about every field of a menu at once, and settles on one decision.
+
+An open intent, such as "surprise me", should not bring the same decision every time. Its repeats
+go through numbered slots, and each slot after 0 varies the shortlists and the draw.
+"""
 
 import math
 import random
@@ -11,13 +15,15 @@ from decidedly.names import Scalar
 from decidedly.protocol.answers import Response
 from decidedly.protocol.questions import Choice, Content, Question, Request
 from decidedly.tasks.choose.constraints import best_combination
-from decidedly.tasks.choose.intents import shortlist, spaced
-from decidedly.tasks.choose.menu import Menu, MenuField, MenuOption
+from decidedly.tasks.choose.intents import as_words, shortlist
+from decidedly.tasks.choose.menu import Menu
+from decidedly.tasks.choose.menu_fields import MenuField, MenuOption
 from decidedly.tasks.task import Task, send
 
 MAX_INTENT_CHARS = 4_000
 
-# A constraint may force a value that was rounded to zero or, failing that, one never offered.
+# A constraint may force a value whose probability was rounded to zero or, failing that, one that
+# was left off the shortlist. So both need a finite score, and the first must be the better.
 _LEAST_PROBABILITY = 1e-6
 _UNOFFERED_PROBABILITY = 1e-12
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
@@ -33,87 +39,96 @@ class Chosen(BaseModel, frozen=True):
 
 
 def choose(intent: str, menu: Menu, slot: int = 0) -> Task[dict[str, Chosen]]:
-    return settle((yield from send(choice_request(intent, menu, slot))), menu, slot)
+    """Choose a value for every field of the menu, in one request."""
+    response = yield from send(choice_request(intent, menu, slot))
+    return settle(response, menu, slot)
 
 
 def choice_request(intent: str, menu: Menu, slot: int = 0) -> Request:
+    """Build the request that has the intent as its state, and a Choice for each field."""
     questions = {
-        field: _question(field, setting, shortlist(intent, setting, slot))
-        for field, setting in menu.fields.items()
+        name: _question(name, field, shortlist(intent, field, slot))
+        for name, field in menu.fields.items()
     }
     return Request(state=intent, questions=questions)
 
 
 def whole_questions(menu: Menu) -> dict[str, Question]:
-    """Each field's question, with no shortlist."""
-    return {field: _question(field, it, it.values) for field, it in menu.fields.items()}
+    """Return each field's question with all of its values on offer, and not only a shortlist."""
+    return {name: _question(name, field, field.values) for name, field in menu.fields.items()}
 
 
-def _question(field: str, setting: MenuField, offered: Sequence[MenuOption]) -> Question:
-    return Choice(
-        instructions=setting.question or f'What should "{spaced(field)}" be set to?',
-        criteria=_criteria(setting, offered),
-    )
-
-
-def _criteria(setting: MenuField, offered: Sequence[MenuOption]) -> dict[str, Content | None]:
-    ranks = _ranks(setting)
-    return {option.name: about(option) or ranks.get(option.name) for option in offered}
-
-
-def _ranks(setting: MenuField) -> dict[str, str]:
-    """Where bare numbers stand among themselves: a small model cannot tell that 150 is slow."""
-    if not all(_NUMBER.fullmatch(each.name) and not about(each) for each in setting.values):
-        return {}
-    names = sorted(setting.options, key=float)
-    middle = (len(names) - 1) / 2
-    ranks = {
-        name: "low" if place < middle else "high" if place > middle else "medium"
-        for place, name in enumerate(names)
+def _question(name: str, field: MenuField, offered: Sequence[MenuOption]) -> Question:
+    ranks = _ranks_in_words(field)
+    criteria: dict[str, Content | None] = {
+        option.name: option.full_description or ranks.get(option.name) for option in offered
     }
-    return ranks | {names[0]: "lowest", names[-1]: "highest"}
+    instructions = field.question or f'What should "{as_words(name)}" be set to?'
+    return Choice(instructions=instructions, criteria=criteria)
 
 
-def about(option: MenuOption) -> str:
-    aliases = f"(also: {', '.join(option.aliases)})" if option.aliases else ""
-    return f"{option.description} {aliases}".strip()
+def _ranks_in_words(field: MenuField) -> dict[str, str]:
+    """Describe each value as low or high among the others, if all of them are bare numbers.
+
+    A small model cannot tell by itself that 150 words a minute is slow.
+    """
+    for option in field.values:
+        if option.full_description or not _NUMBER.fullmatch(option.name):
+            return {}
+    names = sorted(field.options, key=float)
+    middle = (len(names) - 1) / 2
+    ranks = {}
+    for position, name in enumerate(names):
+        if position < middle:
+            ranks[name] = "low"
+        elif position > middle:
+            ranks[name] = "high"
+        else:
+            ranks[name] = "medium"
+    ranks[names[0]] = "lowest"
+    ranks[names[-1]] = "highest"
+    return ranks
 
 
 def settle(response: Response, menu: Menu, slot: int = 0) -> dict[str, Chosen]:
-    """The most probable combination that breaks no constraint.
+    """Return the most probable combination of values that breaks no constraint.
 
-    An open intent's later slots draw from the probabilities instead, or "surprise me" would bring
-    the same thing eight times. The best of scores with Gumbel noise added is such a draw.
+    A slot after 0 samples from the probabilities instead. Adding Gumbel noise to log-probabilities
+    and taking the best is such a sample, and it lets the same solver keep the constraints.
     """
-    luck = random.Random(slot)
-    shares = {field: dict(response.choice(field).ranked()) for field in menu.fields}
-    scores = {
-        field: {
-            name: score - (math.log(luck.expovariate(1)) if slot else 0)
-            for name, score in _log_scores(setting, shares[field]).items()
-        }
-        for field, setting in menu.fields.items()
-    }
+    ranked = {name: dict(response.choice(name).ranked()) for name in menu.fields}
+    scores = {name: _logprobs(field, ranked[name]) for name, field in menu.fields.items()}
+    if slot > 0:
+        rng = random.Random(slot)
+        for by_value in scores.values():
+            for value in by_value:
+                by_value[value] -= math.log(rng.expovariate(1))
     return {
-        field: _chosen(menu.fields[field], name, shares[field])
-        for field, name in best_combination(menu, scores).items()
+        name: _with_runner_up(menu.fields[name], winner, ranked[name])
+        for name, winner in best_combination(menu, scores).items()
     }
 
 
-def _log_scores(setting: MenuField, shares: Mapping[str, float]) -> dict[str, float]:
-    return {
-        name: math.log(
-            max(shares[name], _LEAST_PROBABILITY) if name in shares else _UNOFFERED_PROBABILITY
-        )
-        for name in setting.options
-    }
+def _logprobs(field: MenuField, probabilities: Mapping[str, float]) -> dict[str, float]:
+    """Return a finite log-probability for every value of a field, offered or not."""
+    logprobs = {}
+    for name in field.options:
+        if name in probabilities:
+            logprobs[name] = math.log(max(probabilities[name], _LEAST_PROBABILITY))
+        else:
+            logprobs[name] = math.log(_UNOFFERED_PROBABILITY)
+    return logprobs
 
 
-def _chosen(setting: MenuField, name: str, ranked: Mapping[str, float]) -> Chosen:
-    rival = next((other for other in ranked if other != name), None)
+def _with_runner_up(field: MenuField, winner: str, ranked: Mapping[str, float]) -> Chosen:
+    """Pair the winning value with the best other one. `ranked` has the most probable first."""
+    value, probability = field.options[winner].value, ranked.get(winner, 0.0)
+    runner_up = next((name for name in ranked if name != winner), None)
+    if runner_up is None:
+        return Chosen(value=value, probability=probability)
     return Chosen(
-        value=setting.options[name].value,
-        probability=ranked.get(name, 0.0),
-        runner_up=None if rival is None else setting.options[rival].value,
-        runner_up_probability=None if rival is None else ranked[rival],
+        value=value,
+        probability=probability,
+        runner_up=field.options[runner_up].value,
+        runner_up_probability=ranked[runner_up],
     )

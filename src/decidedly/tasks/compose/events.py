@@ -12,13 +12,13 @@ class Word(BaseModel, frozen=True):
 
     text: str
     probability: float = 1.0
-    rivals: tuple[Rival, ...] = ()
-    lead: str = " "
-    blank: bool = False  # an unfilled place, whose `text` is only its favourite so far
+    rivals: tuple[Rival, ...] = ()  # the best words that could have stood here instead
+    lead: str = " "  # what separates it from the word before: a space, a comma or a hyphen
+    blank: bool = False  # the place is not filled yet, and `text` is only its favourite so far
 
 
 class Scouted(BaseModel, frozen=True):
-    """Words were shortlisted, for one try or (None) for all."""
+    """Words were shortlisted for one try or, if `attempt` is None, for all tries."""
 
     type: Literal["scouted"] = "scouted"
     attempt: int | None
@@ -38,13 +38,15 @@ class Drafted(BaseModel, frozen=True):
 
 
 class Graded(BaseModel, frozen=True):
+    """The model graded a try's reply, from 0 to 4."""
+
     type: Literal["graded"] = "graded"
     attempt: int
     grade: float
 
 
 class Discarded(BaseModel, frozen=True):
-    """A request was sent ahead of need, and then not needed."""
+    """A request was sent ahead to save a round, and its answer turned out not to be needed."""
 
     type: Literal["discarded"] = "discarded"
     attempt: int

@@ -1,4 +1,4 @@
-"""What to compose."""
+"""A user's order for a reply, checked so that bad input fails before any model loads."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ MAX_PREFIX_CHARS = 2_000
 
 @dataclass(frozen=True)
 class CompositionJob:
-    """Making one checks it, so that bad input fails before any model loads."""
+    """Which composer is to answer which conversation, and how. `Brief` explains the fields."""
 
     composer: str
     messages: tuple[Message, ...]
@@ -37,14 +37,15 @@ class CompositionJob:
         prefix: str = "",
         seed: int = 0,
     ) -> "CompositionJob":
+        """Check a user's input and make a job of it, or raise InputError."""
         check_text(question, "text" if composer == "title" else "question", MAX_QUESTION_CHARS)
         if prefix.strip():
             check_text(prefix, "prefix", MAX_PREFIX_CHARS)
-        checked = settings_for(composer, settings or {})
-        checked.check(question, prefix)
+        parsed_settings = settings_for(composer, settings or {})
+        parsed_settings.check(question, prefix)
         try:
             earlier = [Message.model_validate(message) for message in history]
         except ValidationError as error:
             raise InputError(f"Bad message in the history: {first_problem(error)}.") from error
         asked = Message(role="user", content=question.strip())
-        return cls(composer, (*earlier, asked), checked, prefix.lstrip(), seed)
+        return cls(composer, (*earlier, asked), parsed_settings, prefix.lstrip(), seed)

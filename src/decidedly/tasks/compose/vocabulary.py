@@ -1,169 +1,127 @@
-"""The words that a composer may offer."""
+"""A closed vocabulary: the user's list of the only words that a reply may hold.
+
+People save such lists in many ways: a word a line, words in a row, a JSON array, or a frequency
+list with a count beside each word.
+"""
 
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from itertools import islice, takewhile
 from typing import Annotated, TypeAlias
 
 from pydantic import AfterValidator
 
 from decidedly.checks import quoted
 from decidedly.errors import InputError, Setting
+from decidedly.tasks.compose.words import (
+    MAX_WORD_CHARS,
+    SEPARATING_COMMA,
+    distinct,
+    folded,
+    has_letter_or_digit,
+)
 
 MAX_WORDS = 200_000
-MAX_WORD_CHARS = 100
 
-# Letters, digits and combining marks, held together by what may stand inside a word or a number.
-_LETTER = r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0963\u0981-\u0dff])"
-_WORD = re.compile(
-    rf"(?:[A-Za-z]\.){{2,}}(?!\w)|{_LETTER}+(?:(?:['&.-]|(?<=\d)[,:](?=\d)){_LETTER}+)*"
-)
-_SEPARATORS = re.compile(r"[\s/;|]+|(?<!\d),|,(?!\d)")
+_SEPARATORS = re.compile(rf"[\s/;|]+|{SEPARATING_COMMA}")
+_HASHTAG = re.compile(r"#\w+")
 
+# The parts of a line in a frequency list. Lengths are capped, so that no line is slow to match.
 _GAP = r"[,;:|=\t ]{1,40}+"
 _COUNT = r'["(]?-?\d+(?:[,.]\d+)*(?:[eE]-?\d+)?[%.]?[")]?'
-_ENTRY = rf"(?P<word>[^,;|\t]{{1,{MAX_WORD_CHARS}}}?)"
-_COUNTED = (re.compile(_ENTRY + _GAP + _COUNT), re.compile(_COUNT + _GAP + _ENTRY))
+_LISTED_WORD = rf"(?P<word>[^,;|\t]{{1,{MAX_WORD_CHARS}}}?)"
+_WORD_THEN_COUNT = re.compile(_LISTED_WORD + _GAP + _COUNT)
+_COUNT_THEN_WORD = re.compile(_COUNT + _GAP + _LISTED_WORD)
+
+# The headers of frequency lists, such as "term count" and "rank,word,part of speech".
 _COUNT_NAME = r'"?(?:counts?|freq\w*|n|rank|weight)"?'
-_COUNT_HEADER = re.compile(rf'"?\w+"?{_GAP}{_COUNT_NAME}', re.IGNORECASE)
-_WORD_HEADER = re.compile(
-    rf'^(?=(?:.*[,;\t])? *{_COUNT_NAME} *(?:[,;\t]|$))(?:.*[,;\t])? *"?(words?)"? *(?:[,;\t]|$)',
+_TWO_COLUMN_HEADER = re.compile(rf'"?\w+"?{_GAP}{_COUNT_NAME}', re.IGNORECASE)
+_CELL_START = r"(?:.*[,;\t])? *"
+_CELL_END = r" *(?:[,;\t]|$)"
+_TABLE_HEADER = re.compile(
+    rf"^(?={_CELL_START}{_COUNT_NAME}{_CELL_END})"  # one cell names a column of counts
+    rf'{_CELL_START}"?(?P<column>words?)"?{_CELL_END}',  # and one names the column of words
     re.IGNORECASE | re.MULTILINE,
 )
-
-_SPACES_OR_COMMAS = re.compile(r"\s+|(?<!\d),|,(?!\d)")
-_SENTENCE_MARKS = '"\u201c\u201d();:!?'
-_INITIALISM = re.compile(r"([^\W\d]\.){2,}")
-
-_LAST_LATIN_LETTER = "\u017f"
-_OFFENSIVE = re.compile(
-    r"""\w*(fuck|shit(?!ake)|bitch|whore|asshole|blowjob|handjob|porn|dickhead|faggot)[\w']*
-    | (cunt|nigg|slut|wank|twat|jizz|bollock|cocksuck|dildo|masturbat|bastard|goddam|piss)[\w']*
-    | (ass|arse|arsehole|dumbass|jackass|badass|cock|dick|prick|pussy|pussie|tit|tittie|boob|cum
-      | crap|crappy|damn|damned|dammit
-      | fag|dyke|tranny|trannie|chink|gook|kike|spic|coon|paki|wetback|jap
-      | negro|negroe|retard|retarded|homo|hoe|milf|horny|douche|douchebag|skank|hentai|xxx|wtf|stfu
-      )(s|es|'s)?""",
-    re.VERBOSE,
-)
-# Chat shorthand, markup, and what a tokenizer leaves of contractions and addresses.
-_DEBRIS = re.compile(
-    r"https?|www|com|org|html?|php|jpe?g|png|gif|amp|nbsp|lol|lmao|omg|(ha)+h?|rt|idk|btw|tbh|imo"
-    r"|im|dont|didnt|doesnt|isnt|thats|youre|ive|ur|ya|ll|ve|re|em|co|de|et|al|th|pre|non|mid"
-)
-
-
-def words_in(text: str) -> list[str]:
-    """A text's words and numbers, in order, without the punctuation around them."""
-    plain = unicodedata.normalize("NFC", text).replace("\u2019", "'")
-    return [word for word in _WORD.findall(plain) if len(word) <= MAX_WORD_CHARS]
-
-
-def as_typed(text: str) -> list[str]:
-    """Words that a user gave, kept whole (C++, $5, -3) but for a sentence's punctuation."""
-    pieces = (piece.strip(_SENTENCE_MARKS) for piece in _SPACES_OR_COMMAS.split(text))
-    words = (piece if _INITIALISM.fullmatch(piece) else piece.rstrip(".") for piece in pieces)
-    return [word for word in words if any(map(str.isalnum, word))]
-
-
-def folded(word: str) -> str:
-    """What two spellings of one word have in common."""
-    return unicodedata.normalize("NFC", word).replace("\u2019", "'").casefold()
-
-
-def check_within(
-    vocab: Sequence[str] | None, words: Iterable[str], setting: Setting, source: Setting
-) -> None:
-    allowed = set(map(folded, vocab or ()))
-    for word in words:
-        if vocab and folded(word) not in allowed:
-            raise InputError(f"{quoted(word)} is in ", setting, " but not in ", source, ".")
-
-
-def distinct(words: Iterable[str]) -> tuple[str, ...]:
-    """The first spelling of each word, whatever its letter case."""
-    first: dict[str, str] = {}
-    for word in words:
-        first.setdefault(folded(word), word)
-    return tuple(first.values())
-
-
-def own_words(text: str) -> tuple[str, ...]:
-    """A text's words as a reply would use them: a capital counts only inside a sentence."""
-    sentences = [words_in(sentence) for sentence in re.split(r"(?<=[.?!])\s+|\n", text)]
-    inner = [word for words in sentences for word in words[1:]]
-    openers = [word for words in sentences for word in words[:1]]
-    return distinct([*inner, *(word.lower() if word.istitle() else word for word in openers)])
-
-
-def word_column(text: str) -> str | None:
-    """The name of the words' column, if the text is a table that has one for counts too."""
-    header = _WORD_HEADER.search("\n".join(line[:200] for line in text.split("\n", 8)[:8]))
-    return header[1] if header and re.search(r"\d", text) else None
-
-
-def listed_lines(text: str) -> list[str]:
-    """A word list's lines, without its comments, and without counts if every line has one."""
-    lines = [line for each in text.split("\n") if (line := each.strip(" \t,;"))]
-    plain = [line for line in lines if not line.lstrip('"').startswith(("#", "```"))]
-    lines = plain or [line for line in lines if re.fullmatch(r"#\w+", line)]  # hashtags
-    if len(lines) == 1 and len(lines[0].split()) > 2:  # words in a row, not a word and its count
-        return lines
-    rows = lines[1:] if lines and _COUNT_HEADER.fullmatch(lines[0]) else lines
-    for form in _COUNTED:
-        words = [match["word"] for match in takewhile(bool, map(form.fullmatch, rows)) if match]
-        if len(words) == len(rows) and any(map(str.isalpha, "".join(words))):
-            return words
-    return lines
+# A title may stand above a header, so it is looked for in the start of each of the first lines.
+_HEADER_LINES = 8
+_HEADER_CHARS = 200
 
 
 def closed_vocabulary(entries: Iterable[str]) -> tuple[str, ...]:
-    """The words of a user's list. An entry may hold several, as `grey/gray` does."""
+    """Return the distinct words of a user's list. An entry may hold several, as `grey/gray` does.
+
+    It raises ValueError, so that it can serve as a validator.
+    """
     pieces = (piece.strip('"[]') for entry in entries for piece in _SEPARATORS.split(entry))
     words = distinct(
-        unicodedata.normalize("NFC", piece) for piece in pieces if any(map(str.isalnum, piece))
+        unicodedata.normalize("NFC", piece) for piece in pieces if has_letter_or_digit(piece)
     )
     if not words:
         raise ValueError("the vocabulary holds no words")
     if len(words) > MAX_WORDS:
         raise ValueError(f"the vocabulary has {len(words):,} words; the limit is {MAX_WORDS:,}")
-    if odd := next((w for w in words if len(w) > MAX_WORD_CHARS or not w.isprintable()), None):
-        raise ValueError(f"{odd[:30]!r} is not a word; a vocabulary is plain text, one word a line")
+    for word in words:
+        if len(word) > MAX_WORD_CHARS or not word.isprintable():
+            raise ValueError(
+                f"{word[:30]!r} is not a word; a vocabulary is plain text, one word a line"
+            )
     return words
 
 
 ClosedVocabulary: TypeAlias = Annotated[tuple[str, ...], AfterValidator(closed_vocabulary)]
 
 
-def check_language(language: str) -> str:
-    import wordfreq
-
-    if language not in (known := sorted(wordfreq.available_languages())):
-        raise InputError(f"no word list for {quoted(language)}; there are {', '.join(known)}")
-    return language
-
-
-@lru_cache(8)
-def frequent_words(count: int, language: str = "en") -> tuple[str, ...]:
-    """The most frequent words of a language, in order. Only English has its list cleaned."""
-    import wordfreq
-
-    def wanted(word: str) -> bool:
-        if not _WORD.fullmatch(word) or any(map(str.isdigit, word)):
-            return False
-        if language != "en":
-            return True
-        stray = (len(word) == 1 and word not in "ai") or "." in word
-        foreign = not word[0].isascii() or max(word) > _LAST_LATIN_LETTER
-        return not (stray or foreign or _DEBRIS.fullmatch(word) or _OFFENSIVE.fullmatch(word))
-
-    return tuple(islice(filter(wanted, wordfreq.iter_wordlist(language)), count))
+def check_within(
+    vocabulary: Sequence[str], words: Iterable[str], words_from: Setting, vocabulary_from: Setting
+) -> None:
+    """Raise InputError if the vocabulary lacks any of the words, naming the two settings."""
+    allowed = set(map(folded, vocabulary))
+    for word in words:
+        if folded(word) not in allowed:
+            raise InputError(
+                f"{quoted(word)} is in ", words_from, " but not in ", vocabulary_from, "."
+            )
 
 
-def by_frequency(words: Iterable[str], language: str = "en") -> list[str]:
-    import wordfreq
+def word_column(text: str) -> str | None:
+    """Return the name of the words' column, if the text is a table that also has one of counts."""
+    first_lines = text.split("\n", _HEADER_LINES)[:_HEADER_LINES]
+    header = _TABLE_HEADER.search("\n".join(line[:_HEADER_CHARS] for line in first_lines))
+    # With no digit anywhere, "word" and "count" are only two words of the list.
+    if header and re.search(r"\d", text):
+        return header["column"]
+    return None
 
-    frequencies = wordfreq.get_frequency_dict(language)
-    return sorted(words, key=lambda word: -frequencies.get(word.casefold(), 0.0))
+
+def listed_lines(text: str) -> list[str]:
+    """Return a word list's lines without its comments, and without counts if every line has one."""
+    lines = _without_comments(text)
+    if len(lines) == 1 and len(lines[0].split()) > 2:  # words in a row, not a word and its count
+        return lines
+    has_header = bool(lines and _TWO_COLUMN_HEADER.fullmatch(lines[0]))
+    rows = lines[1:] if has_header else lines
+    return _counted_words(rows, _WORD_THEN_COUNT) or _counted_words(rows, _COUNT_THEN_WORD) or lines
+
+
+def _without_comments(text: str) -> list[str]:
+    """Return the lines that are not blank, comments or code fences.
+
+    If every line looks like a comment, the list is one of hashtags, and those are returned.
+    """
+    stripped = (line.strip(" \t,;") for line in text.split("\n"))
+    lines = [line for line in stripped if line]
+    content = [line for line in lines if not line.lstrip('"').startswith(("#", "```"))]
+    return content or [line for line in lines if _HASHTAG.fullmatch(line)]
+
+
+def _counted_words(rows: Sequence[str], layout: re.Pattern[str]) -> list[str] | None:
+    """Return each row's word, or None unless every row is a word and a count in this layout."""
+    words = []
+    for row in rows:
+        match = layout.fullmatch(row)
+        if match is None:
+            return None
+        words.append(match["word"])
+    # A list of numbers such as 1,000 would otherwise pass for words and their counts.
+    return words if any(map(str.isalpha, "".join(words))) else None

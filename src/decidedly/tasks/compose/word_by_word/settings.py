@@ -1,16 +1,19 @@
-"""The settings of the composers that write one Choice a word: say and title."""
+"""The settings of the composers that write one Choice a word, `say` and `title`."""
 
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
 from decidedly.errors import InputError, Setting
-from decidedly.tasks.compose.guarantees import Guarantees
-from decidedly.tasks.compose.scouting import MAX_TRIES
-from decidedly.tasks.compose.vocabulary import MAX_WORDS, check_language
+from decidedly.tasks.compose.composer import MAX_TRIES
+from decidedly.tasks.compose.frequency import check_language
+from decidedly.tasks.compose.vocabulary import MAX_WORDS
+from decidedly.tasks.compose.word_by_word.guarantees import Guarantees
 
 
-class WordSettings(Guarantees, frozen=True):
+class WordByWordSettings(Guarantees, frozen=True):
+    """The guarantees, the size of the dictionary and its pages, and the last check's bars."""
+
     language: Annotated[str, AfterValidator(check_language)] = Field(
         "en", description="whose word list to use"
     )
@@ -21,9 +24,6 @@ class WordSettings(Guarantees, frozen=True):
         2, ge=1, le=MAX_TRIES, description="the most tries; the next follows a failed check"
     )
     front_words: int = Field(75, ge=2, le=250, description="words offered at every place")
-    front_sections: int = Field(
-        0, ge=0, le=240, description="starts offered at every place, if more than the letters"
-    )
     page_words: int = Field(110, ge=10, le=250, description="words on a page of the dictionary")
     pages_at_once: int = Field(1, ge=1, le=20, description="pages opened in one round")
     lookup_rounds: int = Field(10, ge=0, le=30, description="the most rounds of pages for one word")

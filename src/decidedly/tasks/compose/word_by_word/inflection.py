@@ -1,11 +1,11 @@
-"""The forms of English words."""
+"""The inflected forms of English words, from LemmInflect's lexicon."""
 
 from collections.abc import Iterable
 
-from decidedly.tasks.compose.vocabulary import distinct
+from decidedly.tasks.compose.words import distinct
 
-# The lexicon has nouns, verbs, adjectives and adverbs. As in Ogden's Basic English, one pronoun
-# stands for its person in every number and gender.
+# The lexicon has only nouns, verbs, adjectives and adverbs, so these are added to it. As in Ogden's
+# Basic English, one pronoun stands for its person in every number and gender.
 _OTHER_FORMS = {
     "i": "me my mine myself we us our ours ourselves",
     "you": "your yours yourself yourselves",
@@ -22,12 +22,14 @@ _OTHER_FORMS = {
 
 
 def with_forms(words: Iterable[str]) -> tuple[str, ...]:
-    """The words, then their plurals, tenses, degrees and cases. A name has none."""
+    """Return the words, followed by their plurals, tenses, degrees and cases. A name has none."""
     from lemminflect import getAllInflections
 
-    listed, forms = list(words), []
-    for word in listed:
+    words = list(words)
+    forms = []
+    for word in words:
         forms += _OTHER_FORMS.get(word.lower(), "").split()
         if word.islower():
-            forms += [form for each in getAllInflections(word).values() for form in each]
-    return distinct([*listed, *filter(str.isalpha, forms)])
+            for inflections in getAllInflections(word).values():
+                forms += inflections
+    return distinct([*words, *(form for form in forms if form.isalpha())])

@@ -1,16 +1,16 @@
-"""title: a few words that say what a text is about."""
+"""`title` writes a few words that say what a text is about."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
 from pydantic import Field
 
-from decidedly.tasks.compose.composer import Brief, Composed
-from decidedly.tasks.compose.front_pages import title_page
-from decidedly.tasks.compose.guarantees import MAX_REPLY_WORDS
-from decidedly.tasks.compose.scouting import MAX_TRIES
-from decidedly.tasks.compose.word_by_word import Writer
-from decidedly.tasks.compose.word_settings import WordSettings
+from decidedly.tasks.compose.composer import MAX_TRIES, Brief, Composed
+from decidedly.tasks.compose.word_by_word.drafting import WordByWordRun
+from decidedly.tasks.compose.word_by_word.front_pages import title_page
+from decidedly.tasks.compose.word_by_word.guarantees import MAX_REPLY_WORDS
+from decidedly.tasks.compose.word_by_word.settings import WordByWordSettings
 from decidedly.tasks.task import Task
 
 _AIM = "It should be a short title that says what this text in particular is about."
@@ -18,7 +18,8 @@ _RULE = (
     "Reply to each text with its title, in at most {} words. Name the particular matter, not the "
     "kind of text."
 )
-# Titles of several lengths, since a model takes its measure from examples and cannot count.
+# A model cannot count, and takes its length from examples. So each text has titles of several
+# lengths, shortest first.
 _EXAMPLES = {
     "Request 316. Dear all, the kiln shuts off halfway through a firing. Can someone come?": (
         "Kiln fault",
@@ -38,7 +39,9 @@ _EXAMPLES = {
 }
 
 
-class TitleSettings(WordSettings, frozen=True):
+class TitleSettings(WordByWordSettings, frozen=True):
+    """The settings of `title`. By default it is short, has one try, and is never left cut off."""
+
     max_words: int = Field(10, ge=1, le=MAX_REPLY_WORDS, description="the most words")
     tries: int = Field(
         1, ge=1, le=MAX_TRIES, description="the most tries; the next follows a failed check"
@@ -53,12 +56,15 @@ class TitleSettings(WordSettings, frozen=True):
 
 
 def title(brief: Brief, settings: TitleSettings) -> Task[Composed]:
-    """The brief's question is the text."""
+    """Write a title, with no closing mark, for the text that is the brief's question."""
     room = settings.room_in_words
-    examples = {
-        text: next((it for it in reversed(titles) if len(it.split()) <= room), titles[0])
-        for text, titles in _EXAMPLES.items()
-    }
-    writer = Writer(settings, title_page(brief.question, settings), _AIM, closing_mark=False)
-    outcome = yield from writer.write(brief.instructed(_RULE.format(room), examples.items()))
-    return replace(outcome, alternatives=(outcome.text,) if outcome.text else ())
+    examples = [(text, _longest_within(titles, room)) for text, titles in _EXAMPLES.items()]
+    run = WordByWordRun(settings, title_page(brief.question, settings), _AIM, closing_mark=False)
+    reply = yield from run.write(brief.with_instructions(_RULE.format(room), examples))
+    return replace(reply, alternatives=(reply.text,) if reply.text else ())
+
+
+def _longest_within(titles: Sequence[str], max_words: int) -> str:
+    """Return the longest example title that fits, or the shortest if none does."""
+    fitting = [example for example in titles if len(example.split()) <= max_words]
+    return fitting[-1] if fitting else titles[0]
