@@ -16,13 +16,11 @@ from statistics import median
 import httpx2
 from harness import (
     MEDIUM,
-    RELEASE,
     answer_numbers,
     largest_gap,
     megabytes,
     our_server,
     peer_command,
-    released_environment,
     server,
     shared_request,
 )
@@ -43,23 +41,20 @@ def post(url, body):
 
 
 def with_new_state(body, number):
-    """The difference comes first, so that no cache can help with the state."""
+    """Return the body with a number before its state, so that no cache can help with it."""
     return body | {"state": f"{number}: {body['state']}"}
 
 
 def peer():
-    """llm2jev runs in bfloat16, which only some CPUs are quick at, so others time it in float32."""
+    """Time this server against llm2jev, which runs in float32 on a CPU that lacks bfloat16."""
     flags = ["--backend", "hf", "--model", MEDIUM]
-    servers = {
-        "this engine": our_server(),
-        RELEASE: our_server(env=released_environment()),
-    }
+    servers = {"this engine": our_server()}
     if "bf16" in Path("/proc/cpuinfo").read_text():
         servers["llm2jev"] = server(peer_command("llm2jev"), *flags)
     else:
         servers["llm2jev in float32"] = server(peer_command("python"), "-c", _FLOAT32_PEER, *flags)
     with ExitStack() as stack:
-        urls = {name: stack.enter_context(each)[0] for name, each in servers.items()}
+        urls = {name: stack.enter_context(starting)[0] for name, starting in servers.items()}
         for request in ("ticket-8-questions", "choice-255-options"):
             times = {name: [] for name in urls}
             for number in range(3):
@@ -90,8 +85,8 @@ def length():
             post(url, TICKET)
             # These words average 1.15 tokens.
             states = [
-                " ".join(random.Random(n).choices(words, k=int(tokens / 1.15)))
-                for n in range(repeats)
+                " ".join(random.Random(seed).choices(words, k=int(tokens / 1.15)))
+                for seed in range(repeats)
             ]
             runs = [post(url, TICKET | {"state": state}) for state in states]
             seconds, computed = median(run[0] for run in runs), runs[0][1]["usage"]["input_tokens"]
@@ -103,15 +98,15 @@ def length():
 
 def soak(clients=16, seconds=120):
     async def client(url, seed, statuses, gaps, expected):
-        dice, end = random.Random(seed), time.monotonic() + seconds
+        rng, end = random.Random(seed), time.monotonic() + seconds
         async with httpx2.AsyncClient() as http:
             while time.monotonic() < end:
-                known = dice.random() < 0.3
-                number = dice.randrange(len(expected)) if known else dice.randrange(10**9)
-                questions = dict(dice.sample(list(TICKET["questions"].items()), dice.randint(1, 8)))
+                known = rng.random() < 0.3
+                number = rng.randrange(len(expected)) if known else rng.randrange(10**9)
+                questions = dict(rng.sample(list(TICKET["questions"].items()), rng.randint(1, 8)))
                 body = with_new_state(TICKET, number) | {"questions": questions}
                 try:
-                    patience = dice.uniform(0.05, 3) if dice.random() < 0.25 else 120
+                    patience = rng.uniform(0.05, 3) if rng.random() < 0.25 else 120
                     response = await http.post(f"{url}/v1/systemone", json=body, timeout=patience)
                 except httpx2.TimeoutException:
                     statuses["hung up"] += 1
@@ -137,7 +132,8 @@ def soak(clients=16, seconds=120):
         )
 
     with our_server() as (url, _):
-        expected = [answer_numbers(post(url, with_new_state(TICKET, n))[1]) for n in range(10)]
+        bodies = [with_new_state(TICKET, number) for number in range(10)]
+        expected = [answer_numbers(post(url, body)[1]) for body in bodies]
     with our_server() as (url, process):
         asyncio.run(crowd(url, process.pid, expected))
 

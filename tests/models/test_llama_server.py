@@ -1,20 +1,12 @@
 """`logprobs:` on a real llama-server, with the small model."""
 
 import csv
-import os
-import shutil
 import threading
 from pathlib import Path
 
 import httpx2
 import pytest
-from llama_servers import example_proxy, llama_server
-
-
-def need(program):
-    if not shutil.which(program):
-        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        give_up(f"{program} is not installed")
+from llama_servers import example_proxy, llama_server, need
 
 
 @pytest.fixture(scope="module")

@@ -4,6 +4,7 @@ import asyncio
 import json
 import shutil
 import socket
+import stat
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,12 +15,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from loopback import system_one
 from paths import SAMPLES
-from served import serving
+from served import serving, stop
 
 from decidedly.models.chance import ChanceDecider
 from decidedly.protocol.questions import Request
-from decidedly.server.player import open_player
-from decidedly.server.recording import HEADER, Entry, key_of, line_of, parse_recording
+from decidedly.server.recorder import open_recorder
+from decidedly.server.recording import (
+    HEADER,
+    RecordedReply,
+    format_line,
+    parse_recording,
+    request_key,
+)
+from decidedly.server.replay import open_replayer
 
 SAMPLE = SAMPLES / "recording-v1.jsonl"
 RAIN, ZURICH, DOWN = (
@@ -32,7 +40,7 @@ TAPE = Path("tape.jsonl")
 
 @pytest.fixture(scope="module")
 def replayed():
-    with serving("--replay", SAMPLE, python=["-X", "importtime"]) as client:
+    with serving("--replay", SAMPLE, "--key", "sesame", python=["-X", "importtime"]) as client:
         yield client
 
 
@@ -51,7 +59,7 @@ def test_replay_starts_with_no_heavy_package(replayed):
 
 
 def test_the_sdk_reads_a_replayed_answer(replayed):
-    with sdk.TypeSafeClient(api_key="any", base_url=str(replayed.base_url)) as client:
+    with sdk.TypeSafeClient(api_key="sesame", base_url=str(replayed.base_url)) as client:
         reply = client.system_one(**RAIN)
         assert client.models.list().models[-1].name == "jev-latest"
     sky, cold = reply.choices["sky"], reply.scores["cold"]
@@ -61,12 +69,13 @@ def test_the_sdk_reads_a_replayed_answer(replayed):
 
 
 def backwards(value):
+    """Return a JSON value with the keys of each object in reverse order."""
     if isinstance(value, dict):
         return {key: backwards(value[key]) for key in reversed(value)}
     return value
 
 
-def test_entries_play_in_order_whatever_the_order_of_keys(replayed):
+def test_replies_play_in_order_whatever_the_order_of_keys(replayed):
     busy = post(replayed, ZURICH)
     assert (busy.status_code, busy.headers["Retry-After"]) == (429, "0")
     assert busy.json()["detail"] == {"error_type": "rate_limit_error", "message": "Slow down."}
@@ -140,6 +149,7 @@ def test_jev_is_recorded_with_no_key_and_replayed_alike(serve, monkeypatch):
     assert [call.body["state"] for call in upstream.calls] == ["refused", "b", "c", "a"]
     assert {call.headers["Authorization"] for call in upstream.calls} == {"Bearer jev-secret"}
     assert states_in(TAPE) == ["a", "b", "c"]
+    assert stat.S_IMODE(TAPE.stat().st_mode) == 0o600
     assert not any(key in TAPE.read_text() + refused.text for key in ("jev-secret", "sesame"))
     with serving("--replay", TAPE) as server:
         assert [post(server, body).json()["answers"] for body in bodies] == [
@@ -147,43 +157,48 @@ def test_jev_is_recorded_with_no_key_and_replayed_alike(serve, monkeypatch):
         ]
 
 
-def test_both_flags_ask_only_for_what_is_missing_and_a_kill_loses_nothing(serve, monkeypatch):
+@pytest.mark.parametrize("files", [["--record", TAPE], ["--replay", TAPE, "--record", TAPE]])
+def test_an_old_recording_is_added_to_and_a_kill_loses_nothing(serve, monkeypatch, files):
     upstream = serve(lambda call: system_one(call.body))
     monkeypatch.setenv("THEIRS", "their-key")
-    TAPE.write_text(before := SAMPLE.read_text(encoding="utf-8").rstrip(), encoding="utf-8")
-    flags = [*upstream.flags, "--model-key-env", "THEIRS", "--replay", TAPE, "--record", TAPE]
-    with serving(*flags) as server:
+    before = SAMPLE.read_text(encoding="utf-8").rstrip()
+    TAPE.write_text(before, encoding="utf-8")
+    TAPE.chmod(0o640)
+    with serving(*upstream.flags, "--model-key-env", "THEIRS", *files) as server:
         bodies = [RAIN, DOWN, RAIN | {"state": "new"}, RAIN | {"state": "new"}]
         assert [post(server, body).status_code for body in bodies] == [200, 503, 200, 200]
     [call] = upstream.calls
     assert (call.body["state"], call.headers["Authorization"]) == ("new", "Bearer their-key")
     kept, added = TAPE.read_text(encoding="utf-8").rstrip().rsplit("\n", 1)
     assert (kept, json.loads(added)["state"]) == (before, "new")
+    assert json.loads(added)["model"] == "test-1.0"
+    assert stat.S_IMODE(TAPE.stat().st_mode) == 0o640
 
 
-def play(replay, record, *bodies, meanwhile=lambda: None):
-    with open_player(replay, record) as player:
-        player.decider = ChanceDecider("seed")
-        for body in bodies:
-            asyncio.run(player.decide(Request(**body)))
-        meanwhile()
+def test_a_second_file_gets_only_what_was_asked_for_and_keeps_it(serve):
+    upstream = serve(lambda call: system_one(call.body))
+    for states in (["New", RAIN["state"]], ["Newer", "New", RAIN["state"]]):
+        with serving(*upstream.flags, "--replay", SAMPLE, "--record", TAPE) as server:
+            for state in states:
+                assert post(server, RAIN | {"state": state}).status_code == 200
+            stop(server)
+    assert states_in(TAPE) == ["It is raining.", "New", "Newer"]
+    assert [call.body["state"] for call in upstream.calls] == ["New", "Newer"]
 
 
-def test_a_second_file_gets_only_what_was_asked_for():
-    play(SAMPLE, TAPE, RAIN | {"state": "New"}, RAIN)
-    assert states_in(TAPE) == ["It is raining.", "New"]
-
-
-def test_an_old_recording_stays_until_there_is_something_to_replace_it_with():
-    shutil.copy(SAMPLE, TAPE)
-    play(None, TAPE)
-    assert TAPE.read_bytes() == SAMPLE.read_bytes()
-    play(None, TAPE, DOWN)
-    assert states_in(TAPE) == ["Down"]
+def test_a_recording_that_gains_nothing_is_left_byte_for_byte():
+    saved_on_windows = SAMPLE.read_bytes().replace(b"\n", b"\r\n")
+    TAPE.write_bytes(saved_on_windows)
+    with open_replayer(None, TAPE) as replayer:
+        assert asyncio.run(replayer.respond(Request(**RAIN))).noul("wet") == 0.97
+    assert TAPE.read_bytes() == saved_on_windows
 
 
 def test_an_edit_made_while_recording_is_not_sorted_away():
-    play(TAPE, TAPE, RAIN, DOWN, meanwhile=lambda: shutil.copy(SAMPLE, TAPE))
+    with open_recorder(TAPE) as recorder:
+        for key, replies in parse_recording(SAMPLE.read_text(encoding="utf-8"), SAMPLE).items():
+            recorder.add(key, replies)
+        shutil.copy(SAMPLE, TAPE)
     assert TAPE.read_bytes() == SAMPLE.read_bytes()
 
 
@@ -205,10 +220,12 @@ QUESTION = st.one_of(
 def test_any_exchange_is_read_back_as_it_was_written(state, questions):
     request = Request(state=state, questions=questions)
     response = asyncio.run(ChanceDecider("seed").decide(request))
-    recording = parse_recording(f"{HEADER}\n{line_of(Entry(request, response))}", TAPE)
-    [entry] = recording[key_of(Request(state=backwards(state), questions=backwards(questions)))]
+    recording = parse_recording(f"{HEADER}\n{format_line(RecordedReply(request, response))}", TAPE)
+    [reply] = recording[
+        request_key(Request(state=backwards(state), questions=backwards(questions)))
+    ]
     without = {"answers": {"__all__": {"legend"}}, "usage": True}
-    assert entry.outcome.model_dump(exclude=without) == response.model_dump(exclude=without)
+    assert reply.outcome.model_dump(exclude=without) == response.model_dump(exclude=without)
 
 
 def answering(**answers):
@@ -244,8 +261,8 @@ def test_a_slip_in_a_line_is_named(cli, line, words):
 
 def test_a_file_saved_on_windows_reads_the_same():
     TAPE.write_bytes(b"\xef\xbb\xbf" + SAMPLE.read_bytes().replace(b"\n", b"\r\n\r\n"))
-    with open_player(TAPE, None) as player:
-        assert asyncio.run(player.decide(Request(**RAIN))).noul("wet") == 0.97
+    with open_replayer(TAPE, None) as replayer:
+        assert asyncio.run(replayer.respond(Request(**RAIN))).noul("wet") == 0.97
 
 
 @pytest.mark.parametrize(
@@ -259,7 +276,12 @@ def test_a_file_saved_on_windows_reads_the_same():
         (["--record", "absent/tape.jsonl"], "", "Cannot write"),
         (["--model", "chat:x", "--base-url", "http://127.0.0.1:9"], "", "typed questions"),
         (["--model", "jev"], "", "TYPESAFE_API_KEY"),
-        (["--model", "jev", "--model-key-env", "sk-123"], "", "--model-key-env"),
+        (["--model", "jev", "--model-key-env", "sk-123"], "", "--model-key-env takes"),
+        (["--model-key-env", "THEIRS"], "", "--model-key-env needs"),
+        (["--base-url", "http://127.0.0.1:9/?key=1"], "", "with --model-key-env"),
+        (["--replay", TAPE, "--key-env", "sk-123"], HEADER, "error: --key-env takes"),
+        (["--replay", TAPE, "--allow-host", "*"], HEADER, "--allow-host takes one name"),
+        (["--replay", TAPE, "--max-cost", -1], HEADER, "--max-cost"),
     ],
 )
 def test_what_cannot_work_is_refused_and_changes_no_file(cli, flags, content, words):

@@ -83,6 +83,8 @@ def test_compressed_bodies_are_read_and_bombs_refused(server, encoding, compress
         (b"[" * 100_000, 422, "json_invalid"),
         (b'{"state": [1e999]}', 400, "finite"),
         (b"[" * 65 + b"]" * 65, 400, "nested"),
+        (BODY | {"images": ["aGVsbG8="]}, 422, "not images"),
+        (BODY | {"assets": {"photo": {"type": "image"}}}, 422, "not images"),
         (BODY | {"state": None}, 422, "state"),
         (BODY | {"questions": {}}, 422, "questions"),
         (
@@ -112,11 +114,32 @@ def test_a_bad_request_is_refused_in_the_protocols_terms(server, body, status, w
     assert "x-typesafe-request-id" in response.headers
 
 
+def test_fields_that_hold_no_input_are_ignored(server):
+    body = BODY | {"images": [], "assets": None, "trace_id": "abc"}
+    assert server.post("/v1/systemone", json=body).status_code == 200
+
+
+def test_an_image_from_the_sdk_is_refused_by_name(server):
+    png = b"\x89PNG\r\n\x1a\n" + bytes(64)
+    with (
+        sdk.TypeSafeClient(api_key="any", base_url=str(server.base_url)) as client,
+        pytest.raises(sdk.TypeSafeAPIError, match="not images"),
+    ):
+        client.system_one("Look: <photo>", QUESTIONS, assets={"<photo>": sdk.Image(png)})
+
+
+def test_an_unknown_route_names_the_real_ones(server):
+    response = server.post("/v1/v1/systemone", json=BODY)
+    assert response.status_code == 404
+    assert "POST /v1/systemone" in response.json()["detail"]["message"]
+    assert server.get("/v1/systemone").status_code == 405
+
+
 def send_raw(server, body, length=None):
+    """Return a connection on which `body` was posted, perhaps as the start of a longer one."""
     connection = socket.create_connection(("127.0.0.1", server.base_url.port))
-    head = (
-        f"POST /v1/systemone HTTP/1.1\r\nHost: x\r\nContent-Length: {length or len(body)}\r\n\r\n"
-    )
+    length = length or len(body)
+    head = f"POST /v1/systemone HTTP/1.1\r\nHost: localhost\r\nContent-Length: {length}\r\n\r\n"
     connection.sendall(head.encode() + body)
     return connection
 
@@ -133,8 +156,10 @@ def test_stalled_uploads_take_no_place_in_the_queue(server):
 
 
 def post_until(server, status):
+    """Post a broken body until it gets this status: 529 if the queue is full, and else 422."""
     for _ in range(400):
-        if (response := server.post("/v1/systemone", content=b"{")).status_code == status:
+        response = server.post("/v1/systemone", content=b"{")
+        if response.status_code == status:
             return response
         time.sleep(0.02)
     raise AssertionError(f"never got {status}")

@@ -1,5 +1,7 @@
 """Real llama.cpp servers on loopback, and the example proxy in front of them."""
 
+import os
+import shutil
 import socket
 import subprocess
 import time
@@ -7,6 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 import httpx2
+import pytest
 from gguf_files import gguf_file
 from paths import EXAMPLES
 
@@ -20,6 +23,13 @@ class Running(NamedTuple):
     @property
     def url(self):
         return f"http://127.0.0.1:{self.port}"
+
+
+def need(program):
+    """Skip the test if a program is not installed. In CI, which installs it, fail instead."""
+    if not shutil.which(program):
+        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        give_up(f"{program} is not installed")
 
 
 def llama_server(size, threads=1):

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def claim_port(host: str, port: int) -> socket.socket:
-    """Claimed before a model loads, so that a port in use is found at once."""
+    """Return a listening socket. Call this before a model loads, to find a busy port at once."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
@@ -31,24 +31,28 @@ def claim_port(host: str, port: int) -> socket.socket:
 
 
 def address_of(listener: socket.socket) -> str:
+    """Return the URL at which a socket listens."""
     host, port, *_ = listener.getsockname()
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def is_loopback(listener: socket.socket) -> bool:
+    """Return whether only this machine can reach a socket."""
     return ipaddress.ip_address(listener.getsockname()[0]).is_loopback
 
 
 async def serve_until_stopped(
     app: "Starlette", listener: socket.socket, grace_s: int | None = None
 ) -> None:
-    """On SIGTERM or Ctrl-C, take no new requests; those under way get up to `grace_s`.
+    """Serve an application until SIGTERM or Ctrl-C. Requests under way then get up to `grace_s`.
 
     `app.state.on_stop()` is called first, to end what would never end by itself.
     """
     import uvicorn
 
-    class Server(uvicorn.Server):
+    class NotifyingServer(uvicorn.Server):
+        """A server that tells the application when it begins to shut down."""
+
         async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
             app.state.on_stop()
             await super().shutdown(sockets)
@@ -56,6 +60,6 @@ async def serve_until_stopped(
     # uvicorn raises the signal again once it has shut down, and that stop is a clean one.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     config = uvicorn.Config(
-        app, log_level="warning", lifespan="off", timeout_graceful_shutdown=grace_s
+        app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=grace_s
     )
-    await Server(config).serve([listener])
+    await NotifyingServer(config).serve([listener])

@@ -1,72 +1,105 @@
-"""Which recorded request an unknown one is most like, and how the two differ."""
+"""Finds the recorded request that an unknown one is most like, and says how the two differ."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any, TypeAlias
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from decidedly.errors import shortened
 from decidedly.protocol.questions import Request, compact_json
-from decidedly.server.recording import Entry
+from decidedly.server.recording import RecordedReply
 
-_NAMED = 3
-_SHOWN_CHARS = 60
+_MAX_DIFFERENCES_NAMED = 3
+_MAX_VALUE_CHARS = 60
+_MAX_PLACE_CHARS = 120
 _ABSENT = object()
 
-# Its place, what was sent, and what is recorded.
-Difference: TypeAlias = tuple[str, Any, Any]
+
+class NearestRequest(NamedTuple):
+    """The line of a recorded request, and a description of how the one that was sent differs."""
+
+    line: int
+    differences: str
 
 
-def nearest(request: Request, entries: Iterable[Entry]) -> str:
-    """A sentence or two for whoever must mend the request or the recording."""
+class _Difference(NamedTuple):
+    """The two values at a dotted path of two requests. Either may be `_ABSENT`."""
+
+    place: str
+    sent: Any
+    recorded: Any
+
+
+def find_nearest(request: Request, candidates: Sequence[RecordedReply]) -> NearestRequest | None:
+    """Return the candidate whose request differs least from `request`, if there are any."""
+    if not candidates:
+        return None
     sent = request.to_wire()
-    compared = ((it, list(_differences(sent, it.request.to_wire()))) for it in entries)
-    closest = min(compared, key=lambda pair: sum(map(_distance, pair[1])), default=None)
-    if closest is None:
-        return "It holds no requests."
-    entry, differences = closest
-    named = [_described(*difference) for difference in differences[:_NAMED]]
-    if len(differences) > _NAMED:
-        named.append(f"and {len(differences) - _NAMED} more")
-    return f"The nearest is on line {entry.line}: {'; '.join(named)}."
+
+    def differences_from(candidate: RecordedReply) -> list[_Difference]:
+        return list(_differences(sent, candidate.request.to_wire()))
+
+    def distance_to(candidate: RecordedReply) -> float:
+        return sum(_distance(difference) for difference in differences_from(candidate))
+
+    nearest = min(candidates, key=distance_to)
+    differences = differences_from(nearest)
+    clauses = [_describe(difference) for difference in differences[:_MAX_DIFFERENCES_NAMED]]
+    if len(differences) > _MAX_DIFFERENCES_NAMED:
+        clauses.append(f"and {len(differences) - _MAX_DIFFERENCES_NAMED} more")
+    return NearestRequest(nearest.line, "; ".join(clauses))
 
 
-def _differences(sent: Any, recorded: Any, place: str = "") -> Iterator[Difference]:
+def _differences(sent: Any, recorded: Any, place: str = "") -> Iterator[_Difference]:
+    """Yield each innermost place at which two JSON values differ."""
     if isinstance(sent, list) and isinstance(recorded, list):
         sent, recorded = dict(enumerate(sent)), dict(enumerate(recorded))
     if isinstance(sent, dict) and isinstance(recorded, dict):
         for key in sent | recorded:
             inner = f"{place}.{key}" if place else key
             yield from _differences(sent.get(key, _ABSENT), recorded.get(key, _ABSENT), inner)
-    elif type(sent) is not type(recorded) or sent != recorded:  # to Python, True is 1
-        yield place, sent, recorded
+    elif type(sent) is not type(recorded) or sent != recorded:  # to Python, True equals 1
+        yield _Difference(place, sent, recorded)
 
 
-def _distance(difference: Difference) -> float:
-    """The share of three-letter pieces that the two sides do not have in common."""
-    _, sent, recorded = difference
-    if sent is _ABSENT or recorded is _ABSENT:
+def _distance(difference: _Difference) -> float:
+    """Return the Jaccard distance between the two values' trigrams, or 1 if one is absent."""
+    if difference.sent is _ABSENT or difference.recorded is _ABSENT:
         return 1
-    if type(sent) is not type(recorded):
-        return 2  # one thing gone, and another come
-    texts = (f" {compact_json(side)} " for side in (sent, recorded))
-    ours, theirs = ({text[n : n + 3] for n in range(len(text) - 2)} for text in texts)
-    return len(ours ^ theirs) / len(ours | theirs)
+    if type(difference.sent) is not type(difference.recorded):
+        return 2  # one value was removed, and another added
+    sent, recorded = _trigrams(difference.sent), _trigrams(difference.recorded)
+    return len(sent ^ recorded) / len(sent | recorded)
 
 
-def _described(place: str, sent: Any, recorded: Any) -> str:
-    place = shortened(place, 2 * _SHOWN_CHARS)
-    if sent is _ABSENT:
+def _trigrams(value: Any) -> set[str]:
+    text = f" {compact_json(value)} "
+    return {text[start : start + 3] for start in range(len(text) - 2)}
+
+
+def _describe(difference: _Difference) -> str:
+    """Return a clause that shows both values, around the first character at which they part."""
+    place = shortened(difference.place, _MAX_PLACE_CHARS)
+    if difference.sent is _ABSENT:
         return f"{place} is recorded but was not sent"
-    if recorded is _ABSENT:
+    if difference.recorded is _ABSENT:
         return f"{place} was sent but is not recorded"
-    texts = [compact_json(sent), compact_json(recorded)]
-    parting = next((n for n, (a, b) in enumerate(zip(*texts, strict=False)) if a != b), 0)
-    start = max(0, parting - _SHOWN_CHARS // 2)
-    now, then = (_excerpt(text, start) for text in texts)
-    return f"{place} was sent as {now} but is recorded as {then}"
+    sent, recorded = compact_json(difference.sent), compact_json(difference.recorded)
+    start = max(0, _common_prefix_length(sent, recorded) - _MAX_VALUE_CHARS // 2)
+    sent, recorded = _excerpt(sent, start), _excerpt(recorded, start)
+    return f"{place} was sent as {sent} but is recorded as {recorded}"
+
+
+def _common_prefix_length(first: str, second: str) -> int:
+    for index, (one, other) in enumerate(zip(first, second, strict=False)):
+        if one != other:
+            return index
+    return min(len(first), len(second))
 
 
 def _excerpt(text: str, start: int) -> str:
-    if len(text) <= _SHOWN_CHARS:
+    """Return a short text whole, or else the part from `start`, with an ellipsis at each cut."""
+    if len(text) <= _MAX_VALUE_CHARS:
         return text
-    end = start + _SHOWN_CHARS
-    return f"{'…' if start else ''}{text[start:end]}{'…' if end < len(text) else ''}"
+    end = start + _MAX_VALUE_CHARS
+    before = "…" if start else ""
+    after = "…" if end < len(text) else ""
+    return f"{before}{text[start:end]}{after}"

@@ -2,7 +2,8 @@
 
 import asyncio
 import socket
-from contextlib import AsyncExitStack, nullcontext
+import time
+from contextlib import AsyncExitStack, ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 from urllib.parse import urlsplit
@@ -10,67 +11,62 @@ from urllib.parse import urlsplit
 import typer
 
 from decidedly.cli import ports
-from decidedly.cli.flags.groups import Group, command, option
+from decidedly.cli.flags.groups import Group, build_model, command, option
 from decidedly.cli.flags.taught import TaughtFlag
 from decidedly.cli.output import terminal
-from decidedly.errors import InputError
+from decidedly.errors import InputError, Setting
+from decidedly.flag_names import as_flag
 from decidedly.models.jev import ADDRESS_ENV, moved_address
 from decidedly.models.keys import require_key
 from decidedly.models.model import Model
 from decidedly.models.resolving import ResolvedModel
+from decidedly.running.budget import Budget
+from decidedly.running.events import Exchanged
+from decidedly.running.results import Spending
+from decidedly.server.access import Access, parse_host_name
 from decidedly.teaching.use import read_taught, resolve_judge
 
 if TYPE_CHECKING:
-    from decidedly.server.player import Player
+    from decidedly.server.replay import Replayer
 
 commands = typer.Typer()
 
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+_SECONDS_BETWEEN_TOTALS = 60
+
+# These are the model flags of every command, but here --key-env is the key demanded of clients.
+_MODEL_FLAGS = Group(
+    build_model,
+    redeclared={
+        "model_name": Annotated[
+            str | None,
+            option("--model", "MODEL", "Any decider; by default the strongest local one.", "Model"),
+        ],
+        "key_env": Annotated[
+            str | None,
+            option("--model-key-env", "NAME", "The variable with that server's key.", "Model"),
+        ],
+    },
+)
 
 
-def _model(
-    model: Annotated[
-        str | None,
-        option("--model", "MODEL", "Any decider; by default the strongest local one.", "Model"),
-    ] = None,
-    base_url: Annotated[
-        str | None, option("--base-url", "URL", "The model's own server.", "Model")
-    ] = None,
-    model_key_env: Annotated[
-        str | None,
-        option("--model-key-env", "NAME", "The variable that holds that server's key.", "Model"),
-    ] = None,
-    timeout: Annotated[
-        float | None, option("--timeout", "SECONDS", "Wait for it: 10 on Jev, else 120.", "Model")
-    ] = None,
-    rate_limit: Annotated[
-        float | None, option("--rate-limit", "N", "Requests a second; 20 by default.", "Model")
-    ] = None,
-    like_jev: Annotated[
-        bool, option("--like-jev", "", "Two decimals, Jev's limits and billing.", "Model")
-    ] = False,
-) -> Model:
-    if model_key_env is not None and not (model_key_env.isidentifier() and (model or base_url)):
-        raise InputError(
-            "--model-key-env takes a variable's name, and needs --model or --base-url."
-        )
-    return Model(
-        model,
-        base_url,
-        model_key_env,
-        timeout,
-        requests_per_second=rate_limit,
-        like_jev=like_jev,
-    )
+def _as_serve_flag(setting: Setting) -> str:
+    """Name a model's setting as `serve` spells it."""
+    return "--model-key-env" if setting.name == "key_env" else as_flag(setting)
 
 
-@command(commands, "Serve and manage")
+@command(commands, "Serve and manage", naming=_as_serve_flag)
 def serve(
     *,
-    model: Annotated[Model, Group(_model)],
+    model: Annotated[Model, _MODEL_FLAGS],
     taught_file: TaughtFlag = None,
+    max_cost: Annotated[
+        float | None,
+        option("--max-cost", "USD", "Answer 402 past this total; no cap by default.", "Budget"),
+    ] = None,
     record: Annotated[
-        Path | None, option("--record", "FILE", "Write requests and their answers.", "Recording")
+        Path | None,
+        option("--record", "FILE", "Add each new request and its answer to it.", "Recording"),
     ] = None,
     replay: Annotated[
         Path | None,
@@ -87,11 +83,15 @@ def serve(
     port: Annotated[
         int, typer.Option("--port", metavar="PORT", help="0 takes any free one.")
     ] = 8000,
-    key: Annotated[str | None, option("--key", "KEY", "Demand this Bearer key.")] = None,
-    key_env: Annotated[
+    client_key: Annotated[str | None, option("--key", "KEY", "Demand this Bearer key.")] = None,
+    client_key_env: Annotated[
         str | None, option("--key-env", "NAME", "The same, from a variable.")
     ] = None,
-    queue: Annotated[
+    allowed_hosts: Annotated[
+        list[str] | None,
+        option("--allow-host", "NAME", "Admit this Host, such as a proxy's. Repeat it for more."),
+    ] = None,
+    queue_size: Annotated[
         int, typer.Option("--queue", metavar="N", min=1, help="Requests held before 529.")
     ] = 64,
 ) -> None:
@@ -99,67 +99,116 @@ def serve(
 
     Example: decidedly serve --model local:medium --port 8000
     """
-    from decidedly.server.player import open_player
+    from decidedly.server.replay import open_replayer
 
+    key = _key_for_clients(client_key, client_key_env)
+    host_names = {parse_host_name(name) for name in allowed_hosts or []}
+    budget = Budget(max_cost=max_cost)
+    resolved = None
+    if record or not replay:
+        resolved = resolve_judge(model, None, read_taught(taught_file), hosted=False)
+    elif model != Model() or taught_file:
+        raise InputError(
+            "--replay alone uses no model. To ask one for what it lacks, add --record too."
+        )
+    with ExitStack() as stack:
+        listener = stack.enter_context(ports.claim_port(host, port))
+        access = Access(key, ports.is_loopback(listener), frozenset(host_names), own_name=host)
+        if not access.key and not access.on_loopback:
+            _check_open_to_all(host, resolved, replay or record)
+        if resolved and not resolved.back_end.local:
+            _check_not_asking_itself(resolved, listener)
+        replayer = None
+        if replay or record:
+            replayer = stack.enter_context(open_replayer(replay, record, trusts_clients=bool(key)))
+            if record and not replay and replayer.recorded:
+                terminal.note(f"What {record} holds is replayed; delete it to record anew.")
+        asyncio.run(_serve(resolved, budget, replayer, listener, access, queue_size))
+
+
+def _key_for_clients(key: str | None, variable: str | None) -> str | None:
+    """Return the key that --key or --key-env demands of clients, if either is given."""
     if key is not None and not key.strip():
         raise InputError("--key is empty; leave it out to serve without one.")
-    key = require_key(key_env) if key_env else key
-    if replay and not record:
-        if model != Model() or taught_file:
-            raise InputError(
-                "--replay alone uses no model. To ask one for what it lacks, add --record too."
-            )
-        chosen = None
-    else:
-        chosen = resolve_judge(model, None, read_taught(taught_file), hosted=False)
-    with (
-        ports.claim_port(host, port) as listener,
-        open_player(replay, record) if replay or record else nullcontext() as player,
-    ):
-        if chosen and not chosen.back_end.local:
-            _check_proxy(chosen, listener, key)
-        elif not key and not ports.is_loopback(listener):
-            terminal.warn(f"Warning: anyone who can reach {host} may use this server; set --key.")
-        if record and not replay and record.is_file():
-            terminal.note(f"The first answer will replace {record}; --replay {record} keeps it.")
-        asyncio.run(_serve(chosen, player, listener, key, queue))
+    if variable is None:
+        return key
+    try:
+        return require_key(variable)
+    except InputError as error:  # it speaks of --key-env itself, not of the model's key
+        raise InputError(error.worded(as_flag)) from None
 
 
-def _check_proxy(model: Model, listener: socket.socket, key: str | None) -> None:
+def _check_open_to_all(host: str, model: ResolvedModel | None, recording: Path | None) -> None:
+    """Refuse to offer money or recorded texts to a network with no key, and warn of the rest."""
+    anyone = f"Anyone who can reach {host}"
+    if model and not model.back_end.local:
+        raise InputError(f"{anyone} could spend on {model.name}; set --key.")
+    if recording:
+        raise InputError(f"{anyone} could use {recording}, which holds your texts; set --key.")
+    terminal.warn(f"Warning: anyone who can reach {host} may use this server; set --key.")
+
+
+def _check_not_asking_itself(model: ResolvedModel, listener: socket.socket) -> None:
+    """Refuse a model at this server's own address, as `jev` is in its clients' shell."""
     host, port, *_ = listener.getsockname()
-    if not key and not ports.is_loopback(listener):
-        raise InputError(f"Anyone who can reach {host} could spend on {model.name}; set --key.")
-    # A shell that is set up for the SDK to call this server would send `jev` here too.
-    behind = urlsplit(model.base_url or moved_address() or "")
-    if behind.hostname in (host, *_THIS_MACHINE) and behind.netloc.endswith(f":{port}"):
-        culprit = "--base-url" if model.base_url else ADDRESS_ENV
-        raise InputError(f"{culprit} names this very server, which would ask itself.")
+    upstream = urlsplit(model.base_url or moved_address() or "")
+    if upstream.hostname in (host, *_THIS_MACHINE) and upstream.netloc.endswith(f":{port}"):
+        setting = "--base-url" if model.base_url else ADDRESS_ENV
+        raise InputError(f"{setting} names this very server, which would ask itself.")
 
 
 async def _serve(
     model: ResolvedModel | None,
-    player: "Player | None",
+    budget: Budget,
+    replayer: "Replayer | None",
     listener: socket.socket,
-    key: str | None,
-    queue: int,
+    access: Access,
+    queue_size: int,
 ) -> None:
+    """Open the model, if there is one, and answer requests until the server is stopped."""
     from decidedly.server.app import create_app
+    from decidedly.server.dispatcher import Dispatcher
+    from decidedly.server.responders import ModelResponder, Responder
 
     async with AsyncExitStack() as stack:
-        decider, source = None, "recording"
+        responders: list[Responder] = []
         if model:
-            decider = (await stack.enter_async_context(terminal.loaded(model))).decider
-            source = (
-                model.source
-                if model.back_end.local and model.target
-                else model.target or model.kind
-            )
-        if player:
-            player.decider = decider
-        front = player or decider
-        assert front
-        hosted = bool(model and not model.back_end.local)
-        app = create_app(front, source, key=key, queue=queue, hosted=hosted)
-        names = " and ".join(each.name for each in (decider, player) if each)
+            runner = await stack.enter_async_context(terminal.loaded(model, budget))
+            asked = ModelResponder(runner, _as_serve_flag, _RunningTotal())
+            stack.callback(lambda: _log_total(asked.account.spent))
+            responders.append(asked)
+            if replayer:
+                replayer.model = asked
+        if replayer:
+            responders.append(replayer)
+        # A recording stands in front of the model.
+        app = create_app(Dispatcher(responders[-1], access, queue_size), _listed_name(model))
+        names = " and ".join(responder.name for responder in responders)
         terminal.note(f"Serving {names} at {ports.address_of(listener)}", "")
         await ports.serve_until_stopped(app, listener)
+
+
+def _listed_name(model: ResolvedModel | None) -> str:
+    """Return the name under which GET /v1/models lists what is served."""
+    if model is None:
+        return "recording"
+    if model.back_end.local and model.target:
+        return model.source
+    return model.target or model.kind
+
+
+class _RunningTotal:
+    """Listens to the account, and logs its total after an answer, but not too often."""
+
+    def __init__(self) -> None:
+        self._last_logged = time.monotonic()
+
+    def __call__(self, event: object) -> None:
+        now = time.monotonic()
+        if isinstance(event, Exchanged) and now - self._last_logged >= _SECONDS_BETWEEN_TOTALS:
+            self._last_logged = now
+            _log_total(event.spent)
+
+
+def _log_total(spent: Spending) -> None:
+    terminal.note(f"Total: {terminal.spending_line(spent)}")
