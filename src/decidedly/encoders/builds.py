@@ -1,114 +1,80 @@
-"""Rewrites a sentence encoder's graph to multiply in 8-bit integers, once, into the cache.
-
-Each token has its own scale. The usual dynamic quantisation has one for a whole batch, by which a
-text's vector would depend on its neighbours.
-"""
+"""Builds an encoder's 8-bit graph once, and keeps it in the cache."""
 
 import hashlib
 import tempfile
+import zlib
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from decidedly.files.folders import cache_folder
 
 if TYPE_CHECKING:
     import onnx
 
-# Raise it whenever `_quantise` would write something else.
-_BUILD = 2
-_TOP_LEVEL = 127
-_AXES_ARE_INPUTS = 18  # from this opset on
+# Raise it whenever the same weights would give another graph.
+_BUILD_VERSION = 3
+_READ_BYTES = 1 << 20
 
 
-def built_encoder(original: Path) -> Path | bytes:
-    """The graph's file, or where the cache cannot be written its bytes."""
-    stamp = (_BUILD, str(original.resolve()), original.stat().st_size, original.stat().st_mtime_ns)
+def built_encoder(weights: Path) -> Path | bytes:
+    """Return the path of the 8-bit graph for an ONNX export or a checkpoint.
+
+    A build that is missing or damaged is made anew. Where the cache cannot be written, the graph
+    is returned as bytes.
+    """
+    status = weights.stat()
+    stamp = (_BUILD_VERSION, str(weights.resolve()), status.st_size, status.st_mtime_ns)
     name = hashlib.sha256(repr(stamp).encode()).hexdigest()[:16]
-    target = cache_folder() / "encoders" / f"{name}.onnx"
-    if target.exists():
-        return target
+    graph = cache_folder() / "encoders" / f"{name}.onnx"
+    if not _is_intact(graph):
+        try:
+            _build(weights, graph)
+        except OSError:
+            return bytes(_quantised_graph(weights).SerializeToString())
+    return graph
+
+
+def _quantised_graph(weights: Path) -> "onnx.ModelProto":
+    # Only a first use pays for importing onnx.
     import onnx
 
     from decidedly.encoders.graphs import encoder_graph
+    from decidedly.encoders.quantisation import quantise
 
-    model = onnx.load(original) if original.suffix == ".onnx" else encoder_graph(original)
-    _quantise(model)
-    whole = bytes(model.SerializeToString())
-    try:
-        _save(model, target)
-    except OSError:
-        return whole
-    return target
+    model = onnx.load(weights) if weights.suffix == ".onnx" else encoder_graph(weights)
+    quantise(model)
+    return model
 
 
-def _save(model: "onnx.ModelProto", target: Path) -> None:
-    """Weights in a file of their own are mapped, so words that no text has take no memory."""
+def _build(weights: Path, graph: Path) -> None:
+    """Write the graph, its weights and their checksum, each by an atomic rename.
+
+    Weights in a file of their own are memory-mapped, so words that no text holds take no memory.
+    """
     import onnx
 
-    weights = target.with_suffix(".weights")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-        draft = Path(scratch, target.name)
-        onnx.save(model, draft, save_as_external_data=True, location=weights.name)
-        for path in (weights, target):  # the graph last, as it marks the build as whole
-            draft.with_name(path.name).replace(path)
+    graph.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=graph.parent) as scratch:
+        draft = Path(scratch, graph.name)
+        location = draft.with_suffix(".weights").name
+        onnx.save(_quantised_graph(weights), draft, save_as_external_data=True, location=location)
+        draft.with_suffix(".crc32").write_bytes(_checksum(draft))
+        for suffix in (".weights", ".onnx", ".crc32"):
+            draft.with_suffix(suffix).replace(graph.with_suffix(suffix))
 
 
-def _quantise(model: "onnx.ModelProto") -> None:
-    from onnx import TensorProto, helper, numpy_helper
-
-    graph, nodes = model.graph, []
-    opsets = {it.domain: it.version for it in model.opset_import}
-    floats = {it.name: it for it in graph.initializer if it.data_type == TensorProto.FLOAT}
-    constants: dict[str, TensorProto] = {}
-    quantised: set[str] = set()
-
-    def constant(name: str, value: np.ndarray | np.generic) -> str:
-        constants[name] = numpy_helper.from_array(np.asarray(value), name)
-        return name
-
-    def op(kind: str, output: str, *inputs: str, **attributes: object) -> str:
-        nodes.append(helper.make_node(kind, inputs, [output], **attributes))  # type: ignore[arg-type]
-        return output
-
-    one, zero = constant("int8.one", np.float32(1)), constant("int8.zero", np.uint8(128))
-    for node in graph.node:
-        stored = floats.get(node.input[1]) if node.op_type == "MatMul" else None
-        if stored is None or len(stored.dims) != 2 or stored.dims[0] % 2:
-            nodes.append(node)
-            continue
-        (x, name), [y] = node.input, node.output
-        if x not in quantised:
-            quantised.add(x)
-            sizes = op("Abs", f"{x}.sizes", x)
-            if opsets.get("", 0) >= _AXES_ARE_INPUTS:
-                op("ReduceMax", f"{x}.peak", sizes, constant("int8.last", np.array([-1])))
-            else:
-                op("ReduceMax", f"{x}.peak", sizes, axes=[-1])
-            top = constant("int8.top", np.float32(_TOP_LEVEL))
-            stretched = op("Mul", f"{x}.stretched", x, op("Div", f"{x}.factor", top, f"{x}.peak"))
-            op("QuantizeLinear", f"{x}.levels", stretched, one, zero)
-        levels, scales = _levels(numpy_helper.to_array(stored))
-        weights = constant(f"{name}.levels", levels), one, constant(f"{name}.scales", scales), zero
-        op("MatMulIntegerToFloat", f"{y}.unscaled", f"{x}.levels", *weights, domain="com.microsoft")
-        op("Mul", y, f"{y}.unscaled", f"{x}.peak")
-
-    used = {name for node in nodes for name in node.input}
-    replaced = {name for name in floats if f"{name}.levels" in constants} - used
-    kept = [it for it in graph.initializer if it.name not in replaced]
-    graph.CopyFrom(
-        helper.make_graph(
-            nodes, graph.name, graph.input, graph.output, [*kept, *constants.values()]
-        )
-    )
-    if "com.microsoft" not in opsets:
-        model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
+def _is_intact(graph: Path) -> bool:
+    """Return whether a build is whole. Damaged weights would load, and give wrong vectors."""
+    try:
+        return graph.with_suffix(".crc32").read_bytes() == _checksum(graph)
+    except OSError:
+        return False
 
 
-def _levels(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Without VNNI, x86 sums each pair of products in 16 bits, so a pair must fit one byte."""
-    peaks = np.maximum(np.abs(weights).max(0), np.abs(weights[::2] + weights[1::2]).max(0))
-    steps = np.maximum(peaks, 1e-12) / _TOP_LEVEL
-    return np.rint(weights / steps).astype(np.int8), steps / _TOP_LEVEL
+def _checksum(graph: Path) -> bytes:
+    checksum = 0
+    for path in (graph, graph.with_suffix(".weights")):
+        with path.open("rb") as file:
+            while block := file.read(_READ_BYTES):
+                checksum = zlib.crc32(block, checksum)
+    return f"{checksum:08x}".encode()

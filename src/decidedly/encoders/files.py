@@ -1,27 +1,78 @@
-"""Finds a sentence encoder's tokenizer and weights: its ONNX export, or else its checkpoint."""
+"""Finds a sentence encoder's files, in a folder or on the Hugging Face hub."""
 
+import hashlib
 from contextlib import suppress
 from pathlib import Path
 
-from decidedly.hub.downloads import MissingFileError, fetch
+from decidedly.files.folders import cache_folder
+from decidedly.hub.downloads import MissingFileError, fetch, is_served
 from decidedly.hub.revisions import LARGE_ENCODER
 from decidedly.progress import Progress
 
-MAX_TOKENS = 256
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
-_EXPORT, _CHECKPOINT = "onnx/model.onnx", "model.safetensors"
+_EXPORT = "onnx/model.onnx"
+_CHECKPOINT = "model.safetensors"
 
 
-def encoder_files(source: str, progress: Progress) -> tuple[Path, Path]:
-    """`source` is a hub repository or a folder."""
-    if (folder := Path(source)).is_dir():
-        name = _EXPORT if (folder / _EXPORT).exists() else _CHECKPOINT
-        return folder / "tokenizer.json", folder / name
-    tokenizer = fetch(source, "tokenizer.json", progress)
-    # Not every mirror has the large one's export, and what is here must do without the hub.
-    here = [name for name in (_EXPORT, _CHECKPOINT) if (tokenizer.parent / name).exists()]
-    if source != LARGE_ENCODER and here != [_CHECKPOINT]:
-        with suppress(MissingFileError):
-            return tokenizer, fetch(source, _EXPORT, progress)
-    fetch(source, "config.json", progress)
-    return tokenizer, fetch(source, _CHECKPOINT, progress)
+class EncoderFiles:
+    """The files of one encoder, each fetched when it is first asked for.
+
+    `source` is a hub repository or a folder.
+    """
+
+    def __init__(self, source: str, progress: Progress) -> None:
+        self.source = source
+        self._progress = progress
+        self._is_folder = Path(source).is_dir()
+        self.tokenizer = self._path("tokenizer.json")
+        self._folder = self.tokenizer.parent
+
+    def weights(self) -> Path:
+        """Return the path of the encoder's ONNX export, or else of its checkpoint."""
+        if self._prefers_export():
+            with suppress(MissingFileError):
+                return self._path(_EXPORT)
+        self._path("config.json")  # A checkpoint cannot be read without it.
+        return self._path(_CHECKPOINT)
+
+    def optional(self, name: str) -> Path | None:
+        """Return the path of a file, or None if the encoder has none of that name.
+
+        That a repository lacks a file is noted in the cache, so that later runs need no network.
+        """
+        if (self._folder / name).exists():
+            return self._folder / name
+        # A repository's folder is named after its commit, so a note never outlives its truth.
+        digest = hashlib.sha256(f"{self.source}/{self._folder.name}/{name}".encode()).hexdigest()
+        note = cache_folder() / "encoders" / f"{digest[:16]}.missing"
+        if self._is_folder or note.exists():
+            return None
+        try:
+            return self._path(name)
+        except MissingFileError:
+            if not is_served(self.source):  # A proxy that refuses every file says nothing of this.
+                raise
+        with suppress(OSError):
+            note.parent.mkdir(parents=True, exist_ok=True)
+            note.touch()
+        return None
+
+    def _prefers_export(self) -> bool:
+        """Return whether to look for an export. Weights that are here already spare a download.
+
+        Not every mirror has the exports of the large and the multilingual encoder, so their
+        checkpoints are fetched everywhere.
+        """
+        if self.source == LARGE_ENCODER:
+            return False
+        if (self._folder / _EXPORT).exists():
+            return True
+        if self._is_folder or (self._folder / _CHECKPOINT).exists():
+            return False
+        return self.source != MULTILINGUAL_ENCODER
+
+    def _path(self, name: str) -> Path:
+        if self._is_folder:
+            return Path(self.source, name)
+        return fetch(self.source, name, self._progress)
