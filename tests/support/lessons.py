@@ -26,7 +26,9 @@ UNSEEN = {
 def forgetful(tmp_path, monkeypatch):
     """Nothing is remembered from another test, and no large encoder is fetched."""
     monkeypatch.setattr("decidedly.models.versions.LARGE_ENCODER", DEFAULT_ENCODER)
-    monkeypatch.setattr("decidedly.teaching.memory.cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr(
+        "decidedly.teaching.features.cache.cache_folder", lambda: tmp_path / "cache"
+    )
 
 
 def table(rows, name="cases.csv"):

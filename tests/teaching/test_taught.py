@@ -6,19 +6,17 @@ import subprocess
 import sys
 from pathlib import Path
 
-import httpx2
 import pytest
 import typesafe_sdk as sdk
 from exams import saved
 from lessons import QUESTIONS, TEAM, TICKETS, UNSEEN, table
-from page_server import running_ui
+from page_server import client_of, running_ui
 from paths import SAMPLES
 from served import serving
 from tickets import reader, written
 
 import decidedly
-from decidedly.teaching.lessons import Version
-from decidedly.teaching.taught_file import read_lessons, write_lessons
+from decidedly.teaching.taught_file import ModelVersion, read_taught_file, write_taught_file
 
 # Written by the first release that had the format, from examples/tickets.csv.
 TAUGHT = SAMPLES / "taught-v1.json"
@@ -27,8 +25,8 @@ WITH = ["--taught", TAUGHT]
 
 def test_the_first_version_of_the_format_keeps_its_meaning():
     rows = decidedly.ask_many(list(UNSEEN), QUESTIONS, taught=TAUGHT)
-    assert [(it["team_answer"], it["refund_answer"]) for it in rows] == list(UNSEEN.values())
-    stated = [it[f"{name}_probability"] for it in rows[:2] for name in QUESTIONS]
+    assert [(row["team_answer"], row["refund_answer"]) for row in rows] == list(UNSEEN.values())
+    stated = [row[f"{name}_probability"] for row in rows[:2] for name in QUESTIONS]
     assert stated == pytest.approx([0.9737, 0.9985, 0.9997, 0.9992], abs=0.02)
 
 
@@ -116,8 +114,8 @@ def test_the_page_offers_the_taught_model_first(cli):
             "team": {"question": TEAM["team"]["instructions"], "values": TEAM["team"]["criteria"]}
         }
     }
-    with running_ui(*WITH) as ui, httpx2.Client(base_url=ui.url, timeout=60) as http:
-        model = http.get("/api/offer").json()["to_judge"]
+    with running_ui(*WITH) as ui, client_of(ui) as http:
+        model = http.get("/api/config").json()["default_models"]["judge"]
         asked = {
             "intent": "My kettle leaks",
             "model": model,
@@ -149,7 +147,7 @@ def test_another_layout_is_no_damage(cli):
 
 
 def test_a_file_for_another_revision_is_refused(cli):
-    lessons, _ = read_lessons(TAUGHT)
-    older = Version(name=lessons.embedder.name, revision="0123456789abcdef")
-    write_lessons("older.json", lessons.model_copy(update={"embedder": older}))
+    file, _ = read_taught_file(TAUGHT)
+    older = ModelVersion(name=file.encoder.name, revision="0123456789abcdef")
+    write_taught_file("older.json", file.model_copy(update={"encoder": older}))
     assert cli("ask", "x", "--taught", "older.json").refuses("revision 0123456789ab of embed")

@@ -4,8 +4,6 @@ import json
 import math
 import random
 import re
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -20,9 +18,9 @@ from tickets import rows_of
 import decidedly
 from decidedly.models.embed import EmbeddingDecider
 from decidedly.models.local import LocalDecider
-from decidedly.teaching.lessons import HeldOut
-from decidedly.teaching.sureness import CONFIDENCE, cut_for
-from decidedly.teaching.taught_file import read_lessons
+from decidedly.teaching.prediction.sure_answers import CONFIDENCE, sure_threshold
+from decidedly.teaching.selection import thresholds
+from decidedly.teaching.taught_file import HeldOutAnswers, read_taught_file
 
 pytestmark = pytest.mark.usefixtures("forgetful")
 
@@ -139,8 +137,8 @@ def test_a_hosted_model_is_refitted_and_nothing_local_is_trained(cli, serve):
     urgent = learned["questions"]["urgent"]
     assert (urgent["evidence"], urgent["before"]["correct"]) == (["probabilities"], 60)
     assert urgent["after"]["correct"] >= 90
-    lessons, _ = read_lessons("taught.json")
-    assert (lessons.embedder, lessons.questions["urgent"].head.weights) == (None, {})
+    file, _ = read_taught_file("taught.json")
+    assert (file.encoder, file.questions["urgent"].classifier.weights) == (None, {})
     assert answers(cli, "new 40", "--base-url", server.url)["urgent"]["value"] is False
     assert answers(cli, "new 80", *server.flags)["urgent"]["value"] is True
     assert cli("ask", "x", "--taught", "taught.json", "--model", "local:small").refuses(
@@ -182,7 +180,7 @@ def test_what_was_paid_for_outlives_a_limit(cli, serve):
 
 def test_the_judge_is_read_through_a_prompt_that_the_file_keeps(cli, monkeypatch):
     """Word order is all that tells these apart, and an embedding barely sees it."""
-    monkeypatch.setattr("decidedly.teaching.choosing._cost", lambda blend: 0)
+    monkeypatch.setattr(thresholds, "FEATURE_PRICES", dict.fromkeys(thresholds.FEATURE_PRICES, 0))
     things = ["tea", "rain", "jazz", "cats", "golf", "snow", "soup", "maps"]
     rows = [
         {"text": text, "last": label}
@@ -217,7 +215,7 @@ def test_the_large_embedding_is_kept_only_where_it_gains(cli, monkeypatch):
     monkeypatch.setattr("decidedly.models.versions.LARGE_ENCODER", random_encoder("mpnet"))
     team = cli(*teaching(TICKETS, model=SPARING), "--json").json["questions"]["team"]
     assert "large embedding" not in team["evidence"]
-    assert read_lessons("taught.json")[0].large_embedder is None
+    assert read_taught_file("taught.json")[0].large_encoder is None
 
 
 def test_teaching_goes_on_without_a_large_encoder_and_spares_a_losing_judge(cli, monkeypatch):
@@ -239,14 +237,8 @@ def test_teaching_goes_on_without_a_large_encoder_and_spares_a_losing_judge(cli,
     assert taught.json["requests"] <= 40
 
 
-def test_the_first_version_of_the_memory_is_recalled_and_holds_no_text(cli, monkeypatch):
-    monkeypatch.setattr("decidedly.teaching.memory.version", lambda _: "0.1.0")
-    monkeypatch.setattr("decidedly.teaching.memory._KEPT_DAYS", 10**6)
-    Path("cache/readings").mkdir(parents=True)
-    with closing(sqlite3.connect("cache/readings/v1.sqlite")) as memory:
-        memory.executescript((SAMPLES / "readings-v1.sql").read_text("utf-8"))
-    rows = [{"text": "parcel", "team": "delivery"}, {"text": "kettle", "team": "faults"}]
-    assert cli(*teaching(rows), "--json").json["requests"] == 1
+def test_the_cache_holds_no_text(cli):
+    cli(*teaching([{"text": "parcel", "team": "delivery"}, {"text": "kettle", "team": "faults"}]))
     assert not re.search(b"kettle|parcel", Path("cache/readings/v1.sqlite").read_bytes())
 
 
@@ -314,7 +306,9 @@ def test_a_promise_is_broken_no_more_often_than_its_confidence_allows(overconfid
     for _ in range(200):
         rows = dice.integers(len(stated), size=400)
         right = dice.random(400) < true[rows]
-        held_out = HeldOut(right=tuple(stated[rows][right]), wrong=tuple(stated[rows][~right]))
-        cuts += filter(None, [cut_for(held_out, 0.94)])
+        held_out = HeldOutAnswers(
+            right=tuple(stated[rows][right]), wrong=tuple(stated[rows][~right])
+        )
+        cuts += filter(None, [sure_threshold(held_out, 0.94)])
     assert len(cuts) > (150 if not overconfidence else 10)
     assert sum(true[stated >= cut.least].mean() < 0.94 for cut in cuts) <= 200 * (1 - CONFIDENCE)

@@ -1,7 +1,7 @@
-"""Teaching from Python."""
+"""The `teach` function, which learns questions from labels and writes a taught file."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from decidedly.running.budget import Budget
 from decidedly.running.task_files import QuestionsGiven, read_questions
 from decidedly.tables.cases import TextColumns, labelled_cases
 from decidedly.tables.in_memory import table_of
-from decidedly.tables.table import open_table
+from decidedly.tables.table import Table, open_table
 from decidedly.teaching.labels import labels_of_cases
 from decidedly.teaching.reports import Teaching
 from decidedly.teaching.runs import JUDGE_CELLS, run_teach
@@ -34,15 +34,23 @@ async def teach_async(
     `cases` is a table's path, a list of mappings or a DataFrame, with each question's labels under
     its name. The model is local unless another is named; `"embed"` needs no judge at all.
     """
-    files = [Path(it) for it in (cases, questions) if isinstance(it, str | PathLike)]
+    files = [Path(given) for given in (cases, questions) if isinstance(given, str | PathLike)]
     check_outputs([Path(output)], files)
     asked = read_questions(questions)
     columns = [text_column] if isinstance(text_column, str) else text_column
-    from_file = isinstance(cases, str | PathLike)
-    with open_table(files[0], columns) if from_file else nullcontext(table_of(cases)) as table:
-        labelled = labels_of_cases(labelled_cases(table, TextColumns(table, columns), asked), asked)
+    with _open_cases(cases, columns) as table:
+        rows = labelled_cases(table, TextColumns(table, columns), asked)
+    labelled = labels_of_cases(rows, asked)
     teaching, _ = await run_teach(labelled, Path(output), as_model(model), budget, judge_cells)
     return teaching
 
 
 teach = blocking(teach_async)
+
+
+def _open_cases(
+    cases: str | Path | Iterable[Mapping[str, Any]], text_columns: Sequence[str]
+) -> AbstractContextManager[Table]:
+    if isinstance(cases, str | PathLike):
+        return open_table(Path(cases), text_columns)
+    return nullcontext(table_of(cases))

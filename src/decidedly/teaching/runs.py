@@ -1,4 +1,7 @@
-"""Runs a teaching, or a search for the rows that are most worth labelling."""
+"""The two jobs of `teach`, for every front door: teaching, and suggesting rows to label.
+
+The modules that do the work are imported late, since they load numpy and scikit-learn.
+"""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -6,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from decidedly.errors import InputError, Setting
 from decidedly.models.model import Model
-from decidedly.models.resolving import ResolvedModel, resolve
+from decidedly.models.resolving import resolve
 from decidedly.progress import Progress, quietly
 from decidedly.protocol.questions import Content
 from decidedly.running.budget import Budget
@@ -17,7 +20,7 @@ from decidedly.teaching.use import resolve_judge
 if TYPE_CHECKING:
     from decidedly.teaching.taught import Taught
 
-
+# The default budget for the judge's trial. A cell is one question about one short text.
 JUDGE_CELLS = 300
 
 
@@ -29,9 +32,10 @@ async def run_teach(
     judge_cells: int,
     progress: Progress = quietly,
 ) -> tuple[Teaching, "Taught"]:
+    """Teach the questions and write the taught file. Return its figures, and the file for use."""
     from decidedly.teaching.taught import Taught
-    from decidedly.teaching.taught_file import write_lessons
-    from decidedly.teaching.teacher import teach_all
+    from decidedly.teaching.taught_file import write_taught_file
+    from decidedly.teaching.training import train
 
     if judge_cells < 1:
         raise InputError(
@@ -40,9 +44,14 @@ async def run_teach(
             Setting("model", "embed"),
             " uses no judge.",
         )
-    course = await teach_all(labelled, _model_to_teach(model), judge_cells, budget, progress)
-    taught = Taught(course.lessons, write_lessons(output, course.lessons), str(output))
-    return Teaching(output=str(output), questions=course.learned, **vars(course.spent)), taught
+    if model.like_jev:
+        raise InputError(Setting("like_jev"), " goes with asking, not with teaching.")
+    # A key for Jev does not make it the default here, as the point is to do without it.
+    resolved = resolve(model, needs="choices", hosted=False)
+    trained = await train(labelled, resolved, judge_cells, budget, progress)
+    checksum = write_taught_file(output, trained.file)
+    teaching = Teaching(output=str(output), questions=trained.reports, **vars(trained.spent))
+    return teaching, Taught(trained.file, checksum, str(output))
 
 
 async def suggest_rows(
@@ -53,23 +62,20 @@ async def suggest_rows(
     budget: Budget,
     progress: Progress = quietly,
 ) -> list[int]:
-    """Bare labels are first learned with embeddings alone, which takes seconds."""
-    from decidedly.teaching.suggesting import worth_labelling
+    """Return the indices of up to `count` states that are worth labelling, the most useful first.
+
+    `known` is a taught file, or the labels so far, which may be none. Labels are first learned with
+    an encoder alone, which takes seconds.
+    """
+    from decidedly.teaching.suggestions import most_worth_labelling
     from decidedly.teaching.taught import Taught
-    from decidedly.teaching.teacher import teach_all
+    from decidedly.teaching.training import train
 
     if isinstance(known, Mapping):
         model = resolve(model if model.kind == "embed" else "embed", needs="choices")
         if not known:
-            return await worth_labelling(states, count, model, budget, progress)
-        course = await teach_all(known, model, JUDGE_CELLS, budget, progress)
-        known = Taught(course.lessons, "", "The labels")
+            return await most_worth_labelling(states, count, model, budget, progress)
+        trained = await train(known, model, JUDGE_CELLS, budget, progress)
+        known = Taught(trained.file, fingerprint="", source="The labels")
     judge = resolve_judge(model, known.questions, known)
-    return await worth_labelling(states, count, judge, budget, progress)
-
-
-def _model_to_teach(model: Model) -> ResolvedModel:
-    """A key for Jev does not make it the default here, as the point is to do without it."""
-    if model.like_jev:
-        raise InputError(Setting("like_jev"), " goes with asking, not with teaching.")
-    return resolve(model, needs="choices", hosted=False)
+    return await most_worth_labelling(states, count, judge, budget, progress)

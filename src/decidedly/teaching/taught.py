@@ -1,6 +1,5 @@
-"""A taught file in use: which model it goes on, and what it can promise."""
+"""A taught file in use: which questions it answers, which models it needs, and how sure it is."""
 
-import asyncio
 import logging
 import math
 from collections.abc import AsyncIterator, Iterable
@@ -11,160 +10,192 @@ from pathlib import Path
 from decidedly.checks import quoted
 from decidedly.errors import InputError
 from decidedly.models.resolving import ResolvedModel
-from decidedly.models.versions import encoder_named, revision_of, short_name
+from decidedly.models.versions import encoder_named, short_name
 from decidedly.progress import Progress
 from decidedly.protocol.questions import Content, Question
 from decidedly.tasks.ask.answering import AccuracyTarget
 from decidedly.tasks.ask.question_set import Questions
-from decidedly.teaching.decider import TaughtDecider
-from decidedly.teaching.lessons import Lesson, Lessons, Version
-from decidedly.teaching.readers import Readers
-from decidedly.teaching.sureness import CONFIDENCE, Cut, cut_for, labels_needed
-from decidedly.teaching.taught_file import read_lessons
-from decidedly.teaching.text_features import digest, text_of
+from decidedly.teaching.features.extraction import FeatureExtractor
+from decidedly.teaching.features.kinds import FeatureKind
+from decidedly.teaching.features.texts import canonical_text, text_digest
+from decidedly.teaching.features.versions import local_version
+from decidedly.teaching.prediction.decider import TaughtDecider
+from decidedly.teaching.prediction.matching import find_match, find_original
+from decidedly.teaching.prediction.sure_answers import (
+    ExplainedThreshold,
+    explain_threshold,
+    sure_threshold,
+)
+from decidedly.teaching.taught_file import (
+    ModelVersion,
+    TaughtFile,
+    TaughtQuestion,
+    read_taught_file,
+)
 
-# Enough rows at once for the embedder to find several of each length.
+# So many rows at once let an encoder find several texts of each length to batch.
 _ROWS_AT_ONCE = 512
+_SHOWN_REVISION_CHARS = 12
 
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Taught:
-    """`asked` are the questions to come, where those are known; they decide what is loaded."""
+    """A taught file as one run uses it. It is the `Overlay` of that run's resolved model."""
 
-    lessons: Lessons
-    fingerprint: str
-    source: str
-    asked: Questions | None = None
-    judge_named: bool = False
-    _told: set[str] = field(default_factory=set)
+    file: TaughtFile
+    fingerprint: str  # the file's checksum
+    source: str  # what messages call it, which is usually its path
+    asked: Questions | None = None  # the run's questions, if known, which decide what is loaded
+    judge_named: bool = False  # the user chose the model, and did not leave it to the file
+    _warned_of: set[str] = field(default_factory=set)
 
     @classmethod
     def read(cls, path: str | Path) -> "Taught":
-        return cls(*read_lessons(path), str(path))
+        file, checksum = read_taught_file(path)
+        return cls(file, checksum, str(path))
 
     def __hash__(self) -> int:
         return hash(self.fingerprint)
 
     @property
     def questions(self) -> Questions:
-        return {name: lesson.question for name, lesson in self.lessons.questions.items()}
+        """The questions that were taught, by name."""
+        return {name: taught.question for name, taught in self.file.questions.items()}
 
     def for_run(self, asked: Questions | None, *, judge_named: bool) -> "Taught":
         """Return this file as one run uses it, and warn if it teaches none of the questions."""
         taught = replace(self, asked=asked, judge_named=judge_named)
-        if asked and not any(taught._in_use()):
+        if asked and not taught._in_use():
             _log.warning("%s teaches none of these questions.", self.source)
         return taught
 
-    def lesson_for(self, name: str, question: Question) -> Lesson | None:
-        lesson = self.lessons.lesson_for(name, question)
-        old = None if lesson else self.lessons.changed_from(name, question)
-        if old is not None and old not in self._told:
-            self._told.add(old)
-            _log.warning(
-                "The question %s differs from %s in %s, so it gets the plain answer. Teach again.",
-                quoted(name),
-                "the one taught" if old == name else quoted(old),
-                self.source,
-            )
-        return lesson
+    def find(self, name: str, question: Question) -> TaughtQuestion | None:
+        """Return a question as it was taught, or None if it was not."""
+        taught_name = self._match(name, question)
+        return None if taught_name is None else self.file.questions[taught_name]
 
     def among_labels(self, states: Iterable[Content | None]) -> list[bool]:
-        return [digest(text_of(state)).hex() in self.lessons.labelled for state in states]
+        """Return, for each state, whether it was one of those that were labelled."""
+        digests = (text_digest(canonical_text(state)).hex() for state in states)
+        return [digest in self.file.label_digests for digest in digests]
 
-    def promise(self, accuracy: float) -> AccuracyTarget:
-        cuts = {id(it): cut_for(it.held_out, accuracy) for it in self.lessons.questions.values()}
+    def accuracy_target(self, accuracy: float) -> AccuracyTarget:
+        """Return the rule that marks sure the answers which are right this often."""
+        thresholds = {
+            name: sure_threshold(taught.held_out, accuracy)
+            for name, taught in self.file.questions.items()
+        }
 
-        def least(name: str, question: Question) -> float:
-            cut = cuts.get(id(self.lesson_for(name, question)))
-            return cut.least if cut else math.inf
+        def least_probability(name: str, question: Question) -> float:
+            taught_name = self._match(name, question)
+            threshold = None if taught_name is None else thresholds[taught_name]
+            return threshold.least if threshold else math.inf
 
-        return AccuracyTarget(accuracy, least)
+        return AccuracyTarget(accuracy, least_probability)
 
-    def explain(self, name: str, question: Question, accuracy: float) -> tuple[Cut | None, str]:
-        """The cut for a question, and a line that says what it means or why there is none."""
-        lesson = self.lesson_for(name, question)
-        cut = cut_for(lesson.held_out, accuracy) if lesson else None
-        level = f"{accuracy * 100:g}%"
-        if cut:
-            return cut, (
-                f"{name}: answers with a probability of {cut.least:g} or more, about "
-                f"{cut.share:.0%} of rows, are at least {level} right, "
-                f"with {CONFIDENCE:.0%} confidence."
-            )
-        count = len(lesson.held_out.right + lesson.held_out.wrong) if lesson else 0
-        if not lesson:
-            why = "it was not taught"
-        elif not count:
-            why = "there are too few labels to do without the plain answer"
-        elif count < (needed := labels_needed(accuracy)):
-            why = f"{count:,} labels are too few; it takes at least {needed:,}"
-        else:
-            why = f"{count:,} labels are too few to show it, even for the surest answers"
-        return None, f"{name}: cannot promise {level}, as {why}. No answer is marked sure."
+    def explain(self, name: str, question: Question, accuracy: float) -> ExplainedThreshold:
+        """Return the threshold from which a question's answers are sure, and what it means."""
+        taught = self.find(name, question)
+        return explain_threshold(name, taught.held_out if taught else None, accuracy)
 
     @property
     def rows_at_once(self) -> int | None:
-        return None if self._needs_judge() or not self.asked else _ROWS_AT_ONCE
+        """How many rows to work on at once if encoders answer them all, and otherwise None."""
+        return _ROWS_AT_ONCE if self._encoders_suffice() else None
+
+    def default_name(self, base_url: str | None) -> str | None:
+        """Name the model that this run needs, or return None if the usual default will do."""
+        judge = short_name(self.file.judge.name)
+        if self._taught_answers_need_judge():
+            return judge
+        if base_url is not None:
+            return None
+        if self._encoders_suffice():
+            return short_name(self.file.encoder.name) if self.file.encoder else "embed"
+        return judge if judge.startswith("local:") else None
 
     @asynccontextmanager
     async def open(self, model: ResolvedModel, progress: Progress) -> AsyncIterator[TaughtDecider]:
-        used = {kind for lesson in self._in_use() if lesson for kind in lesson.evidence}
-        needed = self.lessons.embedders
-        embedders = {kind: encoder_named(short_name(it.name)) for kind, it in needed.items()}
-        if model.kind == "embed" and self.judge_named:
-            embedders["embedding"] = model
-        async with aclosing(Readers(model, embedders, progress)) as readers:
-            decider = TaughtDecider(self.lessons, self.lesson_for, readers)
-            if self._rests_on_judge():
-                await self._check(model, self.lessons.judge, progress)
-            for kind in sorted(used & needed.keys(), reverse=True):  # the large one peaks higher
-                await self._check(embedders[kind], needed[kind], progress)
-                await readers.runner(embedders[kind])
-            unforeseen = self.asked is None and self.judge_named
-            if self._needs_judge() or unforeseen or not model.back_end.local:
+        """Check and open the models that this run needs, and yield the decider that uses them."""
+        versions = self.file.encoders
+        encoders = {
+            kind: encoder_named(short_name(version.name)) for kind, version in versions.items()
+        }
+        if model.kind == "embed" and self.judge_named:  # the user may have moved its folder
+            encoders[FeatureKind.EMBEDDING] = model
+        used = {kind for taught in self._in_use() for kind in taught.feature_kinds}
+        async with aclosing(FeatureExtractor(model, encoders, progress)) as extractor:
+            decider = TaughtDecider(self.file, self.find, extractor)
+            if self._taught_answers_need_judge():
+                await self._check_model(model, self.file.judge, progress)
+            # The large encoder goes first, as its memory peaks highest while it loads.
+            for kind in (FeatureKind.LARGE_EMBEDDING, FeatureKind.EMBEDDING):
+                if kind in used:
+                    await self._check_model(encoders[kind], versions[kind], progress)
+                    await extractor.runner(encoders[kind])
+            # A user who names a server's model expects it to be ready for any question.
+            ready_for_anything = self.asked is None and self.judge_named
+            if self._needs_judge() or ready_for_anything or not model.back_end.local:
                 await decider.open_judge()
             yield decider
 
-    async def _check(self, model: ResolvedModel, needed: Version, progress: Progress) -> None:
-        """Local weights go by their revision, so a folder may move. A hosted model goes by name."""
-        wanted = short_name(needed.name)
-        same = same_name = model.identity.source == needed.name
+    async def _check_model(
+        self, model: ResolvedModel, needed: ModelVersion, progress: Progress
+    ) -> None:
+        """Refuse a model other than the one that was taught.
+
+        Local weights go by their revision, so their folder may move. A hosted model goes by name.
+        """
+        needed_name = short_name(needed.name)
+        same_name = model.identity.source == needed.name
         if model.back_end.local and needed.name.startswith(f"{model.kind}:"):
-            revision = await asyncio.to_thread(revision_of, model, progress)
-            if not (same := revision == needed.revision) and same_name:
+            found = await local_version(model, progress)
+            if found.revision == needed.revision:
+                return
+            if same_name:
                 raise InputError(
-                    f"{self.source} was taught on revision {needed.revision[:12]} of {wanted}, and "
-                    f"this is {revision[:12]}. Teach again."
+                    f"{self.source} was taught on revision "
+                    f"{needed.revision[:_SHOWN_REVISION_CHARS]} of {needed_name}, and this is "
+                    f"{found.revision[:_SHOWN_REVISION_CHARS]}. Teach again."
                 )
-        if not same:
-            raise InputError(f"{self.source} was taught on {wanted}, not on {model.name}.")
+        if not same_name:
+            raise InputError(f"{self.source} was taught on {needed_name}, not on {model.name}.")
 
-    def _in_use(self) -> list[Lesson | None]:
+    def _match(self, name: str, question: Question) -> str | None:
+        """Return the name under which a question was taught, and warn once if it was edited."""
+        taught_name = find_match(self.file.questions, name, question)
+        if taught_name is not None:
+            return taught_name
+        original = find_original(self.file.questions, name, question)
+        if original is not None and original not in self._warned_of:
+            self._warned_of.add(original)
+            _log.warning(
+                "The question %s differs from %s in %s, so it gets the untaught answer. "
+                "Teach again.",
+                quoted(name),
+                "the one taught" if original == name else quoted(original),
+                self.source,
+            )
+        return None
+
+    def _in_use(self) -> list[TaughtQuestion]:
+        """Return the taught questions that this run asks: all, if its questions are not known."""
         if self.asked is None:
-            return list(self.lessons.questions.values())
-        return [self.lesson_for(name, question) for name, question in self.asked.items()]
+            return list(self.file.questions.values())
+        found = (self.find(name, question) for name, question in self.asked.items())
+        return [taught for taught in found if taught]
 
-    def _rests_on_judge(self) -> bool:
-        return any(lesson and lesson.needs_judge for lesson in self._in_use())
+    def _taught_answers_need_judge(self) -> bool:
+        """Return whether this run needs the very model that was taught."""
+        return any(taught.needs_judge for taught in self._in_use())
 
     def _needs_judge(self) -> bool:
-        return self._rests_on_judge() or not all(self._in_use())
+        """Return whether this run is known to need some judge, if only for untaught questions."""
+        asks_untaught = self.asked is not None and len(self._in_use()) < len(self.asked)
+        return asks_untaught or self._taught_answers_need_judge()
 
-    def _embedder(self) -> ResolvedModel:
-        return encoder_named(
-            short_name(self.lessons.embedder.name) if self.lessons.embedder else "embed"
-        )
-
-    def default_name(self, base_url: str | None) -> str | None:
-        """Name the model that these lessons need, or return None if the usual default will do."""
-        own = short_name(self.lessons.judge.name)
-        if self._rests_on_judge():
-            return own
-        if base_url is not None:
-            return None
-        if self.asked and not self._needs_judge():
-            return self._embedder().name
-        return own if own.startswith("local:") else None
+    def _encoders_suffice(self) -> bool:
+        """Return whether this run's questions are known, and can all be answered with no judge."""
+        return bool(self.asked) and not self._needs_judge()

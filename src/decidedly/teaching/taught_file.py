@@ -1,57 +1,179 @@
-"""Lessons as one JSON file."""
+"""The taught file: one JSON object with a classifier for each question, and the models it needs."""
 
 import hashlib
 import json
 from pathlib import Path
+from typing import Annotated, Self
 
-from pydantic import ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from decidedly.checks import check_version
 from decidedly.errors import InputError, first_problem
 from decidedly.files.documents import parse_json
 from decidedly.files.outputs import write_text
 from decidedly.files.text import read_text
-from decidedly.teaching.lessons import Lessons
+from decidedly.protocol.fixed_prompts import FixedPrompt
+from decidedly.protocol.questions import Question
+from decidedly.tasks.ask.question_set import outcomes
+from decidedly.teaching.classifier import LinearClassifier
+from decidedly.teaching.features.kinds import ENCODER_KINDS, JUDGE_KINDS, FeatureKind
+from decidedly.teaching.features.texts import NGRAM_BUCKETS
 
 FORMAT = "decidedly-taught"
 VERSION = 1
 
+_CHECKSUM_CHARS = 16
+# The file spells these fields differently from the code.
+_FILE_KEYS = {
+    "classifier": "head",
+    "untaught_outcomes": "unlabelled",
+    "encoder": "embedder",
+    "large_encoder": "large_embedder",
+    "label_digests": "labelled",
+}
 
-def write_lessons(path: str | Path, lessons: Lessons) -> str:
-    """Gives the checksum."""
-    body = lessons.model_dump(mode="json", exclude_none=True)
-    body["labelled"].sort()
-    document = {"format": FORMAT, "version": VERSION, "checksum": _checksum(body), **body}
+_Probability = Annotated[float, Field(ge=0, le=1)]
+
+
+def _file_key(field: str) -> str:
+    return _FILE_KEYS.get(field, field)
+
+
+class ModelVersion(BaseModel, frozen=True):
+    """A model's name, as `--model` takes it, and the revision of its weights."""
+
+    name: str
+    revision: str
+
+
+class HeldOutAnswers(BaseModel, frozen=True):
+    """The probability of each cross-validated answer, grouped by whether the answer was right."""
+
+    right: tuple[_Probability, ...] = ()
+    wrong: tuple[_Probability, ...] = ()
+
+    @property
+    def count(self) -> int:
+        return len(self.right) + len(self.wrong)
+
+
+class TaughtQuestion(BaseModel, frozen=True, alias_generator=_file_key, validate_by_name=True):
+    """A question and all that is needed to answer it as it was taught."""
+
+    question: Question
+    classifier: LinearClassifier | None = None  # None where the untaught answer was not bettered
+    prompt: FixedPrompt | None = None  # a local judge's features are read through it
+    untaught_outcomes: tuple[int, ...] = ()  # these had no label, and keep their untaught odds
+    shortlisted: bool = False  # it is a menu's field, of whose options `choose` offers only some
+    held_out: HeldOutAnswers = HeldOutAnswers()
+
+    @model_validator(mode="after")
+    def _check_classifier(self) -> Self:
+        """Refuse a classifier that could not answer the question, in the file's own words."""
+        if self.classifier is None:
+            return self
+        weights = self.classifier.weights
+        outcome_counts = {len(self.classifier.bias), *map(len, weights.values())}
+        if self.classifier.judge_weight and self.prompt:
+            outcome_counts.add(len(self.prompt.answers))
+        if outcome_counts != {len(outcomes(self.question))}:
+            raise ValueError("its head does not fit its question")
+        if FeatureKind.NGRAMS in weights and weights[FeatureKind.NGRAMS].shape[1] != NGRAM_BUCKETS:
+            raise ValueError("its head does not fit its features")
+        if FeatureKind.HIDDEN_STATE in weights and not self.prompt:
+            raise ValueError("its prompt is missing")
+        return self
+
+    @property
+    def feature_kinds(self) -> list[FeatureKind]:
+        """The kinds of features that an answer needs."""
+        return self.classifier.feature_kinds if self.classifier else []
+
+    @property
+    def calibrates_hosted_model(self) -> bool:
+        """Whether its classifier's one feature is the untaught answer of a hosted model."""
+        return FeatureKind.PROBABILITIES in self.feature_kinds and self.prompt is None
+
+    @property
+    def needs_untaught_answer(self) -> bool:
+        """Whether the model must be asked the question as if it had not been taught."""
+        if self.classifier is None or self.untaught_outcomes:
+            return True
+        return self.calibrates_hosted_model
+
+    @property
+    def needs_judge(self) -> bool:
+        """Whether an answer needs the model that was taught, and not just an encoder."""
+        return self.needs_untaught_answer or not JUDGE_KINDS.isdisjoint(self.feature_kinds)
+
+
+class TaughtFile(BaseModel, frozen=True, alias_generator=_file_key, validate_by_name=True):
+    """What a taught file holds. It names an encoder only if some classifier uses that one."""
+
+    judge: ModelVersion
+    encoder: ModelVersion | None = None
+    large_encoder: ModelVersion | None = None
+    questions: dict[str, TaughtQuestion] = Field(min_length=1)
+    label_digests: frozenset[str] = frozenset()  # the `text_digest` of each labelled text, in hex
+
+    @model_validator(mode="after")
+    def _check_encoders(self) -> Self:
+        used = {kind for taught in self.questions.values() for kind in taught.feature_kinds}
+        if not used & ENCODER_KINDS <= self.encoders.keys():
+            raise ValueError("its embedder is missing")
+        return self
+
+    @property
+    def encoders(self) -> dict[FeatureKind, ModelVersion]:
+        """The encoders that it names, by the kind of features that each gives."""
+        named = {
+            FeatureKind.EMBEDDING: self.encoder,
+            FeatureKind.LARGE_EMBEDDING: self.large_encoder,
+        }
+        return {kind: version for kind, version in named.items() if version}
+
+
+def write_taught_file(path: str | Path, contents: TaughtFile) -> str:
+    """Write a taught file, with each top-level key on its own line, and return its checksum."""
+    body = contents.model_dump(mode="json", by_alias=True, exclude_none=True)
+    body[_file_key("label_digests")].sort()
+    checksum = _checksum(body)
+    document = {"format": FORMAT, "version": VERSION, "checksum": checksum, **body}
     lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in document.items())
     write_text(path, "{" + ",\n".join(lines) + "}\n")
-    return _checksum(body)
+    return checksum
 
 
-def read_lessons(path: str | Path) -> tuple[Lessons, str]:
-    """The lessons, and the checksum that tells them from any others."""
+def read_taught_file(path: str | Path) -> tuple[TaughtFile, str]:
+    """Return the contents of a taught file, and the checksum that tells it from any other."""
+    not_taught = InputError(f"{path} is not a taught file; `decidedly teach` writes one.")
     text = read_text(path)
-    if f'"{FORMAT}"' not in text:
-        raise InputError(f"{path} is not a taught file; `decidedly teach` writes one.")
-    damaged = f"{path} is damaged ({{}}). Restore it, or teach again."
+    if f'"{FORMAT}"' not in text:  # checked first, so that only our own files are called damaged
+        raise not_taught
     try:
         document = parse_json(text, path)
     except InputError as error:
-        raise InputError(damaged.replace("{}", "it is not whole JSON")) from error
+        raise _damaged(path, "it is not whole JSON") from error
     if not isinstance(document, dict) or document.pop("format", None) != FORMAT:
-        raise InputError(f"{path} is not a taught file; `decidedly teach` writes one.")
+        raise not_taught
     check_version(document, VERSION, f"{path} is a taught file")
     del document["version"]
-    if document.pop("checksum", None) != (checksum := _checksum(document)):
-        raise InputError(damaged.replace("{}", "its checksum does not match"))
+    checksum = document.pop("checksum", None)
+    if checksum != _checksum(document):
+        raise _damaged(path, "its checksum does not match")
     try:
-        return Lessons.model_validate(document), checksum
+        return TaughtFile.model_validate(document, by_name=False), checksum
     except ValidationError as error:
-        raise InputError(damaged.replace("{}", first_problem(error))) from error
+        raise _damaged(path, first_problem(error)) from error
+
+
+def _damaged(path: str | Path, reason: str) -> InputError:
+    return InputError(f"{path} is damaged ({reason}). Restore it, or teach again.")
 
 
 def _checksum(body: object) -> str:
-    """Of the content, so that new line ends or indents are no damage.
+    """Return a hash of parsed JSON, so that new line ends or indents are no damage.
 
-    Keys are not sorted: a head's rows are in the order of its question's options.
+    Keys are not sorted, because a classifier's rows are in the order of its question's options.
     """
-    return hashlib.sha256(json.dumps(body).encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps(body).encode()).hexdigest()[:_CHECKSUM_CHARS]

@@ -1,6 +1,7 @@
 """Puts a taught file to use, for every function and command that takes one."""
 
 import logging
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,6 +21,7 @@ _log = logging.getLogger(__name__)
 
 
 def read_taught(path: str | Path | None) -> "Taught | None":
+    """Read the taught file, if one was given. Only then is numpy imported."""
     if path is None:
         return None
     from decidedly.teaching.taught import Taught
@@ -52,7 +54,10 @@ def accuracy_target(
     asked: Questions | None,
     tell: Callable[[str], None] = _log.info,
 ) -> AccuracyTarget | None:
-    """Warns of each question whose answers can never be marked sure."""
+    """Return the rule that marks answers sure, if an accuracy was asked for.
+
+    `tell` is given a line on each question's threshold. A question that has none is warned of.
+    """
     if accuracy is None:
         return None
     level = accuracy_level(accuracy)
@@ -64,19 +69,23 @@ def accuracy_target(
             ", whose labels say which answers to trust.",
         )
     for name, question in (asked or taught.questions).items():
-        cut, line = taught.explain(name, question, level)
-        (tell if cut else _log.warning)(line)
-    return taught.promise(level)
+        threshold, message = taught.explain(name, question, level)
+        if threshold:
+            tell(message)
+        else:
+            _log.warning(message)
+    return taught.accuracy_target(level)
 
 
 def accuracy_level(given: float | str) -> float:
-    """From 0.95, 95 or "95%"."""
+    """Return an accuracy that was given as 0.95, 95 or "95%" as a share between 0 and 1."""
     text = str(given).strip()
     try:
         level = float(text.removesuffix("%"))
     except ValueError:
-        level = 0
-    level /= 100 if text.endswith("%") or level > 1 else 1
+        level = math.nan
+    if text.endswith("%") or level > 1:
+        level /= 100
     if not 0 < level < 1:
         raise InputError(
             Setting("accuracy"), f" takes a share below 100%, such as 95%, not {quoted(given)}."

@@ -1,4 +1,4 @@
-"""`teach --suggest`: a table in, and its rows that are most worth labelling out."""
+"""`teach --suggest`, which writes the rows of a table that are most worth labelling."""
 
 import asyncio
 from collections.abc import Mapping
@@ -35,7 +35,7 @@ def write_suggestions(
     budget: Budget,
     output: Path | None,
 ) -> None:
-    """Each row is as it was, with an empty column for each question's label."""
+    """Write the suggested rows as they are, with an empty column for each question's label."""
     if count < 1:
         raise InputError(f"--suggest must be at least 1, not {count}.")
     if output and output.is_file() and _is_taught_file(output):
@@ -43,23 +43,27 @@ def write_suggestions(
             f"With --suggest, --output is for the rows, and {output} is a taught file."
         )
     with open_table(pool, text_columns or []) as table:
-        texts, rows, states = texts_in(table, text_columns), [], []
+        texts = texts_in(table, text_columns)
+        rows = []
+        states = []
         for row in table.rows():
             with suppress(InputError):  # blank, or too long to ask about
                 states.append(checked_state(texts.of(row)))
                 rows.append(row)
-        names = asked or (known if isinstance(known, Mapping) else known.questions)
-        added = [name for name in names if table.column(name) is None]
-        lines = TableOutput(table, added, output, errors=False)
+        known_questions = known if isinstance(known, Mapping) else known.questions
+        label_columns = [name for name in asked or known_questions if table.column(name) is None]
+        lines = TableOutput(table, label_columns, output, errors=False)
     with terminal.live_area() as live:
         chosen = asyncio.run(suggest_rows(states, count, known, model, budget, RowCounter(live)))
-    text = lines.header() + "".join(lines.row(rows[place], {}) for place in chosen)
+    text = lines.header() + "".join(lines.row(rows[index], {}) for index in chosen)
     if output:
         write_text(output, text)
     else:
         print_rows(text)
-    fewer = "; the others are blank, repeated or labelled already" if len(chosen) < count else ""
-    terminal.note(f"Suggested {len(chosen):,} of {table.size:,} rows{fewer}.")
+    summary = f"Suggested {len(chosen):,} of {table.size:,} rows"
+    if len(chosen) < count:
+        summary += "; the others are blank, repeated or labelled already"
+    terminal.note(f"{summary}.")
 
 
 def _is_taught_file(path: Path) -> bool:

@@ -1,9 +1,9 @@
-"""The teach command."""
+"""The `teach` command, which writes a taught file or, with `--suggest`, rows to label next."""
 
 import asyncio
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -17,20 +17,25 @@ from decidedly.cli.output.teach_results import print_teaching, teaching_json
 from decidedly.errors import InputError
 from decidedly.evals.suites.choices.cases import ChoiceCases
 from decidedly.files.outputs import check_outputs
-from decidedly.running.budget import LimitError
+from decidedly.models.model import Model
+from decidedly.running.budget import Budget, LimitError
 from decidedly.running.task_files import read_menu
 from decidedly.tables.cases import labelled_cases
 from decidedly.tables.table import open_table
 from decidedly.tasks.ask.question_set import Questions
 from decidedly.tasks.choose.decision import whole_questions
 from decidedly.teaching.labels import Labelled, labels_of_cases, labels_of_menu
+from decidedly.teaching.reports import Teaching
 from decidedly.teaching.runs import JUDGE_CELLS, run_teach
 from decidedly.teaching.use import accuracy_level, read_taught
 
+if TYPE_CHECKING:
+    from decidedly.teaching.taught import Taught
+
 commands = typer.Typer()
 
-_NEXT = "What to label next"
-_GO_ON = "What was read is kept; repeat the command to go on."
+_PANEL = "What to label next"
+_HOW_TO_GO_ON = "What was read is kept; repeat the command to go on."
 
 
 @command(commands, "Decide")
@@ -54,11 +59,11 @@ def teach(
         option("--judge-cells", "N", f"Labels that the judge tries; {JUDGE_CELLS} by default."),
     ] = JUDGE_CELLS,
     suggest: Annotated[
-        int | None, option("--suggest", "N", "Write the N rows most worth labelling.", _NEXT)
+        int | None, option("--suggest", "N", "Write the N rows most worth labelling.", _PANEL)
     ] = None,
-    pool: Annotated[Path | None, option("--input", "TABLE", "Rows with no labels.", _NEXT)] = None,
+    pool: Annotated[Path | None, option("--input", "TABLE", "Rows with no labels.", _PANEL)] = None,
     taught: Annotated[
-        Path | None, option("--taught", "FILE", "What is known so far; or give --cases.", _NEXT)
+        Path | None, option("--taught", "FILE", "What is known so far; or give --cases.", _PANEL)
     ] = None,
     text_columns: TextColumnFlag = None,
     as_json: JsonFlag = False,
@@ -76,53 +81,61 @@ def teach(
     if suggest is None and (cases is None or output is None or taught):
         raise InputError("Give --cases TABLE and --output FILE, or --suggest N and --input TABLE.")
     level = None if accuracy is None else accuracy_level(accuracy)
-    output = None if suggest is not None and str(output) == "-" else output
+    if suggest is not None and str(output) == "-":
+        output = None
     check_outputs([output], [given.file, cases, menu_file, pool, taught])
     asked = given.read()
     if asked and menu_file:
         raise InputError("Give either questions or --options.")
     if suggest is not None and pool is not None:
-        known = read_taught(taught) or (
-            _labels(cases, asked, menu_file, text_columns) if cases else {}
-        )
+        known: Taught | Mapping[str, Labelled] | None = read_taught(taught)
+        if known is None:
+            known = _read_labels(cases, asked, menu_file, text_columns) if cases else {}
         write_suggestions(suggest, pool, text_columns, known, asked, model, budget, output)
         return
 
     assert cases is not None
     assert output is not None
-    labelled = _labels(cases, asked, menu_file, text_columns)
+    labelled = _read_labels(cases, asked, menu_file, text_columns)
+    teaching, written = _teach_with_progress(labelled, output, model, budget, judge_cells)
+    thresholds = {}
+    if level is not None:
+        for name, question in written.questions.items():
+            thresholds[name] = written.explain(name, question, level)
+    if as_json:
+        terminal.print_json(teaching_json(teaching, thresholds))
+    print_teaching(teaching, thresholds, with_table=not as_json)
+
+
+def _teach_with_progress(
+    labelled: Mapping[str, Labelled], output: Path, model: Model, budget: Budget, judge_cells: int
+) -> tuple[Teaching, "Taught"]:
+    """Teach behind a progress bar. If the run is stopped, tell the user how to go on."""
     try:
         with terminal.live_area() as live:
             progress = RowCounter(live)
-            course = run_teach(labelled, output, model, budget, judge_cells, progress)
-            teaching, written = asyncio.run(course)
+            return asyncio.run(run_teach(labelled, output, model, budget, judge_cells, progress))
     except KeyboardInterrupt:
-        terminal.warn(f"Interrupted. {_GO_ON}")
+        terminal.warn(f"Interrupted. {_HOW_TO_GO_ON}")
         raise
     except LimitError as error:
-        error.args = (*error.args, f" {_GO_ON}")
+        error.args = (*error.args, f" {_HOW_TO_GO_ON}")
         raise
-    promises = {
-        name: written.explain(name, question, level)
-        for name, question in written.questions.items()
-        if level
-    }
-    if as_json:
-        terminal.print_json(teaching_json(teaching, promises))
-    print_teaching(teaching, promises, figures=not as_json)
 
 
-def _labels(
-    cases: Path, asked: Questions | None, options: Path | None, text_columns: list[str] | None
+def _read_labels(
+    cases: Path, asked: Questions | None, menu_file: Path | None, text_columns: list[str] | None
 ) -> Mapping[str, Labelled]:
-    if options and cases.suffix.lower() not in (".csv", ".tsv"):
-        exam = ChoiceCases.read(cases, options)
-        for warning in exam.unoffered():
+    """Read labels from a table or, for a menu, from a file of cases for `eval choices`."""
+    if menu_file and cases.suffix.lower() not in (".csv", ".tsv"):
+        menu_cases = ChoiceCases.read(cases, menu_file)
+        for warning in menu_cases.unoffered():
             terminal.warn(f"warning: {warning}")
-        expected = ((f"case {it.id}", it.intent, it.expect) for it in exam.cases)
-        return labels_of_menu(exam.menu, expected)
-    menu = read_menu(options) if options else None
-    asked = whole_questions(menu) if menu else asked
+        expected = ((f"case {case.id}", case.intent, case.expect) for case in menu_cases.cases)
+        return labels_of_menu(menu_cases.menu, expected)
+    menu = read_menu(menu_file) if menu_file else None
+    if menu:
+        asked = whole_questions(menu)
     with open_table(cases, text_columns or []) as table:
         rows = labelled_cases(table, texts_in(table, text_columns), asked)
     return labels_of_cases(rows, asked, menu)

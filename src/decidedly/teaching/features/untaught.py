@@ -1,0 +1,150 @@
+"""Loads the answers that the model gives to training examples when it has been taught nothing.
+
+They are the baseline that a classifier must match, and all that is known of a hosted model.
+"""
+
+import json
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import astuple, dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from decidedly.errors import DecidedlyError, InputError
+from decidedly.progress import Progress
+from decidedly.protocol.questions import Content, Question, Request
+from decidedly.running.account import Account
+from decidedly.running.budget import DEFAULT_TABLE_COST_USD
+from decidedly.running.results import Spending
+from decidedly.running.row_map import Pace, RowMap
+from decidedly.tasks.task import send
+from decidedly.teaching.answer_arrays import answer_to_array
+from decidedly.teaching.arrays import FloatArray
+from decidedly.teaching.examples import Examples
+from decidedly.teaching.features.cache import FeatureCache, cache_key
+from decidedly.teaching.features.extraction import FeatureExtractor
+from decidedly.teaching.features.versions import local_version, model_code_digest
+from decidedly.teaching.labels import LabelledState
+from decidedly.teaching.taught_file import ModelVersion
+
+
+class _CachedAnswer(NamedTuple):
+    revision: str  # what the model called itself in its response
+    probabilities: list[float]
+
+
+@dataclass(frozen=True)
+class _PendingRequest:
+    """A state and the questions that it is still to be asked, by the cache keys of the answers."""
+
+    place: str
+    state: Content
+    questions: dict[bytes, Question] = field(default_factory=dict)
+
+
+class UntaughtAnswers:
+    """Asks the model as `ask` would, on one budget, and caches each answer as it arrives."""
+
+    def __init__(
+        self, extractor: FeatureExtractor, cache: FeatureCache, progress: Progress
+    ) -> None:
+        self._extractor = extractor
+        self._judge = extractor.judge
+        self._cache = cache
+        self._progress = progress
+        self._account: Account | None = None  # opened with the model, at the first request
+        self._latest_revision = ""
+
+    @property
+    def spent(self) -> Spending:
+        """What the requests so far have used."""
+        return self._account.spent if self._account else Spending(model=self._judge.name)
+
+    async def model_version(self) -> ModelVersion:
+        """Return the version of the model. That of a hosted one is known only from its answers."""
+        if self._judge.back_end.local:
+            return await local_version(self._judge, self._progress)
+        return ModelVersion(name=self._judge.identity.source, revision=self._latest_revision)
+
+    async def load(self, samples: Sequence[tuple[Examples, int]]) -> list[FloatArray]:
+        """Return the probabilities of so many of the first examples of each question.
+
+        Questions about the same state share a request.
+        """
+        model_key = await self._model_key()
+        wanted: dict[bytes, tuple[LabelledState, Question]] = {}
+        keys_by_sample = []
+        for examples, n_examples in samples:
+            question_key = cache_key(model_key, examples.question.model_dump())
+            keys = []
+            for label in examples.labels[:n_examples]:
+                key = cache_key(question_key, label.state)
+                wanted.setdefault(key, (label, examples.question))
+                keys.append(key)
+            keys_by_sample.append(keys)
+
+        await self._ask({key: wanted[key] for key in self._cache.missing(wanted)})
+        if not self._judge.back_end.local:
+            await self._ask({key: wanted[key] for key in self._outdated(wanted)})
+        return [
+            np.array([self._cached(key).probabilities for key in keys]) for keys in keys_by_sample
+        ]
+
+    async def _model_key(self) -> bytes:
+        back_end = self._judge.back_end
+        model = await self.model_version() if back_end.local else astuple(self._judge.identity)
+        # A server that words its own prompts answers the same whatever our code is.
+        code = model_code_digest() if back_end.local or back_end.read_here else None
+        return cache_key("untaught", model, code)
+
+    def _cached(self, key: bytes) -> _CachedAnswer:
+        return _CachedAnswer(*json.loads(self._cache[key]))
+
+    def _outdated(self, keys: Collection[bytes]) -> list[bytes]:
+        """Return the keys of answers that an earlier revision gave under the same name."""
+        revisions = {key: self._cached(key).revision for key in keys}
+        if not self._latest_revision:  # nothing was asked in this run
+            self._latest_revision = max(revisions.values(), default="")
+        return [key for key in keys if revisions[key] != self._latest_revision]
+
+    async def _ask(self, wanted: Mapping[bytes, tuple[LabelledState, Question]]) -> None:
+        """Get and cache these answers. If some fail, the others are kept before it raises."""
+        requests = _group_by_state(wanted)
+        if not requests:
+            return
+        if self._account is None:
+            runner = await self._extractor.runner(self._judge)
+            self._account = runner.account(default_cost=DEFAULT_TABLE_COST_USD)
+        results: list[DecidedlyError | None] = []
+
+        def deliver(request: _PendingRequest, failure: DecidedlyError | None) -> None:
+            results.append(failure)
+            self._progress(f"Asking {self._judge.name} untaught", len(results), len(requests))
+            if isinstance(failure, InputError):
+                raise InputError(f"{request.place}: ", failure)
+
+        await RowMap(self._send, deliver, Pace.of(self._judge)).run(requests)
+        for failure in results:
+            if failure:
+                raise failure
+
+    async def _send(self, request: _PendingRequest) -> None:
+        assert self._account is not None
+        names = {key: str(number) for number, key in enumerate(request.questions)}
+        questions = {names[key]: question for key, question in request.questions.items()}
+        response = await self._account.run(send(Request(state=request.state, questions=questions)))
+        self._latest_revision = response.model
+        for key, question in request.questions.items():
+            probabilities = answer_to_array(response.answers[names[key]], question)
+            answer = _CachedAnswer(response.model, probabilities.tolist())
+            self._cache.store({key: json.dumps(answer).encode()})
+
+
+def _group_by_state(
+    wanted: Mapping[bytes, tuple[LabelledState, Question]],
+) -> list[_PendingRequest]:
+    by_state: dict[bytes, _PendingRequest] = {}
+    for key, (label, question) in wanted.items():
+        empty = _PendingRequest(label.place, label.state)
+        by_state.setdefault(cache_key(label.state), empty).questions[key] = question
+    return list(by_state.values())

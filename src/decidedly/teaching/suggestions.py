@@ -1,0 +1,131 @@
+"""Finds the rows to label next: those that a taught model is unsure of, and unlike one another."""
+
+import random
+import warnings
+from collections.abc import Sequence
+from contextlib import aclosing
+
+import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+
+from decidedly.errors import DecidedlyError, InputError
+from decidedly.models.resolving import ResolvedModel
+from decidedly.models.versions import encoder_named
+from decidedly.progress import Progress
+from decidedly.protocol.questions import Content
+from decidedly.running.budget import DEFAULT_TABLE_COST_USD, Budget
+from decidedly.running.row_map import Pace, RowMap
+from decidedly.running.runner import Runner
+from decidedly.tasks.ask.answering import Answered, ask
+from decidedly.tasks.ask.question_set import Questions
+from decidedly.teaching.arrays import FloatArray
+from decidedly.teaching.features.extraction import FeatureExtractor
+from decidedly.teaching.features.kinds import FeatureKind
+from decidedly.teaching.features.texts import canonical_text, text_digest
+from decidedly.teaching.taught import Taught
+
+# A larger table is sampled down to this many rows, or to far fewer if a judge must read them.
+_MAX_POOL = 20_000
+_MAX_POOL_FOR_JUDGE = 300
+# For each row that is wanted, so many of the most uncertain are clustered.
+_SHORTLIST_PER_ROW = 5
+_EMBEDDING_BATCH = 512
+_MIN_SAMPLE_WEIGHT = 1e-6  # k-means cannot take weights that are all zero
+_SEED = 0
+
+
+async def most_worth_labelling(
+    states: Sequence[Content], count: int, model: ResolvedModel, budget: Budget, progress: Progress
+) -> list[int]:
+    """Return the indices of up to `count` states, the most useful first.
+
+    A model that has not been taught is equally unsure of them all, so it gets typical, varied ones.
+    """
+    taught = model.overlay if isinstance(model.overlay, Taught) else None
+    pool = _sample_pool(states, count, taught)
+    uncertainties: FloatArray = np.ones(len(pool))
+    if taught and pool:
+        pool_states = [states[index] for index in pool]
+        questions = taught.asked or taught.questions
+        uncertainties = await _uncertainties(pool_states, questions, model, budget, progress)
+        shortlist = np.argsort(-uncertainties, kind="stable")[: count * _SHORTLIST_PER_ROW]
+        pool = [pool[position] for position in shortlist]
+        uncertainties = uncertainties[shortlist]
+    if len(pool) <= count:
+        return pool
+    texts = [canonical_text(states[index]) for index in pool]
+    embeddings = await _embeddings(texts, model, progress)
+    return [pool[position] for position in _cluster_centres(embeddings, uncertainties, count)]
+
+
+def _sample_pool(states: Sequence[Content], count: int, taught: Taught | None) -> list[int]:
+    """Return the indices of a random sample of the distinct states that have no label yet."""
+    is_labelled = taught.among_labels(states) if taught else [False] * len(states)
+    by_digest = {
+        text_digest(canonical_text(state)): index
+        for index, state in enumerate(states)
+        if not is_labelled[index]
+    }
+    needs_judge = taught is not None and taught.rows_at_once is None
+    max_size = max(_MAX_POOL_FOR_JUDGE if needs_judge else _MAX_POOL, count * _SHORTLIST_PER_ROW)
+    return random.Random(_SEED).sample(list(by_digest.values()), min(len(by_digest), max_size))
+
+
+async def _uncertainties(
+    states: Sequence[Content],
+    questions: Questions,
+    model: ResolvedModel,
+    budget: Budget,
+    progress: Progress,
+) -> FloatArray:
+    """Return, for each state, how unsure the model is of it, summed over the questions."""
+    uncertainties: list[float] = []
+
+    def deliver(_: Content, answers: dict[str, Answered] | DecidedlyError) -> None:
+        if isinstance(answers, InputError):  # such as a text that is too long
+            uncertainties.append(0)
+        elif isinstance(answers, DecidedlyError):
+            raise answers
+        else:
+            uncertainties.append(sum(1 - _margin(answer) for answer in answers.values()))
+        progress("Rows", len(uncertainties), len(states))
+
+    async with Runner.open(model, budget, progress) as runner:
+        account = runner.account(default_cost=DEFAULT_TABLE_COST_USD)
+        rows = RowMap(lambda state: account.run(ask(state, questions)), deliver, Pace.of(model))
+        await rows.run(states)
+    return np.array(uncertainties, dtype=float)
+
+
+def _margin(answer: Answered) -> float:
+    """Return how far the likeliest outcome is ahead of the next, if there is one."""
+    *_, second, best = sorted([0, *answer.probabilities.values()])
+    return best - second
+
+
+async def _embeddings(texts: Sequence[str], model: ResolvedModel, progress: Progress) -> FloatArray:
+    encoder = encoder_named(model.name if model.kind == "embed" else "embed")
+    extractor = FeatureExtractor(encoder, {FeatureKind.EMBEDDING: encoder}, progress)
+    batches = []
+    async with aclosing(extractor):
+        for start in range(0, len(texts), _EMBEDDING_BATCH):
+            batch = texts[start : start + _EMBEDDING_BATCH]
+            batches.append(await extractor.extract(FeatureKind.EMBEDDING, batch))
+            progress("Embedding", start + len(batch), len(texts))
+    return np.vstack(batches)
+
+
+def _cluster_centres(embeddings: FloatArray, uncertainties: FloatArray, count: int) -> list[int]:
+    """Return the row nearest the centre of each of `count` clusters, the most uncertain first."""
+    weights = uncertainties + _MIN_SAMPLE_WEIGHT
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        k_means = KMeans(count, random_state=_SEED).fit(embeddings, sample_weight=weights)
+    cluster_weights = np.bincount(k_means.labels_, weights, minlength=count)
+    distances = k_means.transform(embeddings)
+    rows = []
+    for cluster in np.argsort(-cluster_weights, kind="stable"):
+        nearest = int(distances[:, cluster].argmin())
+        rows.append(nearest)
+        distances[nearest] = np.inf  # so that no row stands for two clusters
+    return rows
