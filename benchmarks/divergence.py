@@ -13,15 +13,15 @@ import numpy as np
 from harness import RELEASE, shared_request
 from runtimes import LLAMA_CPP, OURS, runtime
 
-from decidedly.engine.checkpoints.checkpoint import read_shape
+from decidedly.engine.building import built_model
+from decidedly.engine.checkpoints.config import read_config
 from decidedly.engine.checkpoints.tokenizer import ModelTokens
-from decidedly.engine.store import built_model
 from decidedly.models.built_in import BUILT_IN
 from decidedly.progress import quietly
 
 source = BUILT_IN.get(sys.argv[1], sys.argv[1])
 build = built_model(source, quietly)
-tokens = ModelTokens(build, read_shape(build / "config.json", source))
+tokens = ModelTokens(build, read_config(build / "config.json", source))
 texts = [
     shared_request("ticket-8-questions")["state"],
     Path(__file__).with_name("questions.txt").read_text(encoding="utf-8"),

@@ -18,8 +18,8 @@ from onnx import TensorProto, helper, numpy_helper
 from runtimes import LLAMA_CPP, OURS, UNCURED, runtime
 
 from decidedly.encoders.runtime import open_session
-from decidedly.engine.checkpoints.checkpoint import read_shape
-from decidedly.engine.store import built_model
+from decidedly.engine.building import built_model
+from decidedly.engine.checkpoints.config import read_config
 from decidedly.models.built_in import BUILT_IN
 from decidedly.progress import quietly
 
@@ -51,7 +51,7 @@ def int8_products_a_second():
 
 
 def products_a_token(source):
-    shape = read_shape(built_model(source, quietly) / "config.json", source)
+    shape = read_config(built_model(source, quietly) / "config.json", source)
     attention = 2 * (shape.num_attention_heads + shape.kv_heads) * shape.head_size
     return shape.num_hidden_layers * shape.hidden_size * (attention + 3 * shape.intermediate_size)
 

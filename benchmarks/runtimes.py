@@ -9,7 +9,7 @@ from pathlib import Path
 
 from harness import RELEASE, peer_command, released_environment
 
-from decidedly.engine.store import checkpoint_of
+from decidedly.engine.checkpoints.fetching import checkpoint_of
 from decidedly.files.folders import cache_folder
 from decidedly.progress import quietly
 

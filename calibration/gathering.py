@@ -12,12 +12,13 @@ from pathlib import Path
 
 from labelled import Example
 
-from decidedly.engine.checkpoints.checkpoint import read_shape
+from decidedly.engine.building import built_model
+from decidedly.engine.checkpoints.config import read_config
 from decidedly.engine.checkpoints.tokenizer import ModelTokens
 from decidedly.engine.engine import Engine
 from decidedly.engine.network import Halt
-from decidedly.engine.store import built_model
 from decidedly.lockstep import together
+from decidedly.models.menu_encoder import load_menu_encoder
 from decidedly.progress import quietly
 from decidedly.readouts.plain.profiles import Evidence, Profile
 from decidedly.readouts.plain.readouts import PlainReadouts
@@ -25,7 +26,7 @@ from decidedly.readouts.plain.similarity import Likeness
 from decidedly.readouts.scorer import Scorer
 
 _AT_ONCE = 12
-_likeness = Likeness()
+_likeness = Likeness(load_menu_encoder)
 
 
 class _Paths:
@@ -47,7 +48,7 @@ class Gatherer:
 
     def __init__(self, source: str, folder: Path) -> None:
         built = built_model(source, quietly)
-        self.tokens = ModelTokens(built, read_shape(built / "config.json", source))
+        self.tokens = ModelTokens(built, read_config(built / "config.json", source))
         self._source = source
         folder.mkdir(parents=True, exist_ok=True)
         self._file = folder / f"{source.replace('/', '--')}.jsonl"

@@ -14,6 +14,7 @@ from decidedly.engine.kernels import threads
 from decidedly.engine.network import Halt, HaltedError
 from decidedly.errors import TooLongError
 from decidedly.lockstep import together
+from decidedly.models.menu_encoder import load_menu_encoder
 from decidedly.protocol.questions import Choice, Noul, Request, Score
 from decidedly.readouts.probes import Probe
 from decidedly.readouts.scorer import Branch
@@ -37,7 +38,7 @@ def exact():
 
 @pytest.fixture(scope="module")
 def tuned():
-    return Engine(SMALL)
+    return Engine(SMALL, load_encoder=load_menu_encoder)
 
 
 def numbers(engine, questions=QUESTIONS, state=STATE):
@@ -138,14 +139,16 @@ def test_a_shared_reading_is_taken_over_when_its_request_stops(tuned):
         for each in (halt, Halt())
     )
     assert scorer.scheduler.finish(second) == [scorer.run(scorer.exact(node, [7]), Halt())]
-    assert isinstance(first.outcome.exception(), HaltedError)
+    assert isinstance(first.future.exception(), HaltedError)
 
 
 def test_states_stop_two_thirds_of_the_way_up(exact, tuned):
     stored = json.loads(TRANSFORMERS_LOGPROBS.read_text())
     prompts = [stored["tokens"][:20], stored["tokens"]]
-    assert exact.states(prompts, Halt())[1, :16] == pytest.approx(stored["state"], abs=1e-2)
-    assert np.array_equal(tuned.states(prompts, Halt())[:1], tuned.states(prompts[:1], Halt()))
+    assert exact.hidden_states(prompts, Halt())[1, :16] == pytest.approx(stored["state"], abs=1e-2)
+    assert np.array_equal(
+        tuned.hidden_states(prompts, Halt())[:1], tuned.hidden_states(prompts[:1], Halt())
+    )
 
 
 def test_option_order_changes_nothing_even_on_a_fresh_engine():

@@ -6,7 +6,7 @@ import pytest
 from checkpoints import FAMILIES, tiny_checkpoint
 from probing import PASSAGE, mean_kl, rows_along
 
-from decidedly.engine.checkpoints.checkpoint import read_shape
+from decidedly.engine.checkpoints.config import read_config
 from decidedly.engine.engine import Engine
 
 SIZES = {
@@ -58,4 +58,4 @@ def test_a_setting_that_is_not_understood_is_refused_with_no_weights(cli, tmp_pa
 def test_a_sliding_window_bounds_the_context_only_when_it_is_on(tmp_path, config, context):
     path = tmp_path / "config.json"
     path.write_text(json.dumps(SIZES | {"sliding_window": 512} | config))
-    assert read_shape(path, "it").context == context
+    assert read_config(path, "it").context == context

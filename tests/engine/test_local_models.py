@@ -10,9 +10,9 @@ import pytest
 from checkpoints import SMALL, tiny_checkpoint
 from probing import rows_along
 
-from decidedly.engine.builds import graphs_of
+from decidedly.engine.building import built_model
+from decidedly.engine.builds import builds_folder
 from decidedly.engine.engine import Engine
-from decidedly.engine.store import built_model
 from decidedly.progress import quietly
 
 QUICK = ["Hello?", "--max-words", "2", "--set", "vocabulary_size=50", "--set", "lookup_rounds=0"]
@@ -45,7 +45,7 @@ def test_an_interrupted_build_leaves_nothing_broken(folder):
     with pytest.raises(KeyboardInterrupt):
         built_model(str(folder), interrupt)
     assert rows_along(Engine(str(folder)), "Hello").sum(axis=1) == pytest.approx(1, abs=1e-3)
-    assert not list(graphs_of(str(folder)).glob("*.partial"))
+    assert not list(builds_folder(str(folder)).glob("*.partial"))
 
 
 def test_two_runs_at_once_build_once(folder):
@@ -93,17 +93,20 @@ def test_a_build_with_any_file_cut_short_or_gone_is_made_again(cli, folder):
 
 
 def test_a_new_build_replaces_those_of_earlier_releases(folder):
-    earlier, later = (graphs_of(str(folder)) / name for name in ("int8-v2", "int8-v9"))
+    earlier, later = (builds_folder(str(folder)) / name for name in ("int8-v2", "int8-v9"))
     earlier.mkdir(parents=True), later.mkdir()
     built_model(str(folder), quietly)
     assert (earlier.exists(), later.exists()) == (False, True)
 
 
-def test_a_build_of_the_right_size_that_cannot_load_says_how_to_start_afresh(cli, folder):
-    for path in built_model(str(folder), quietly).iterdir():
-        if path.suffix not in (".json", ".txt"):
-            path.write_bytes(bytes(path.stat().st_size))
-    assert cli("say", *QUICK, "--model", f"local:{folder}").refuses("models remove", status=1)
+def test_one_changed_bit_in_a_build_is_found_and_put_right(cli, folder):
+    weights = built_model(str(folder), quietly) / "panels.bin"
+    original = weights.read_bytes()
+    weights.write_bytes(original[:5000] + bytes([original[5000] ^ 1]) + original[5001:])
+    outcome = cli("say", *QUICK, "--model", f"local:{folder}")
+    assert outcome.status == 0
+    assert "is damaged, so it is made again" in outcome.err
+    assert weights.read_bytes() == original
 
 
 def test_the_same_command_and_seed_give_the_same_reply():

@@ -6,7 +6,7 @@ import pytest
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from decidedly.engine.checkpoints.chat_template import ChatTemplate
-from decidedly.engine.checkpoints.checkpoint import Shape
+from decidedly.engine.checkpoints.config import CheckpointConfig
 from decidedly.engine.checkpoints.tokenizer import ModelTokens
 from decidedly.errors import InputError
 
@@ -34,8 +34,10 @@ def tokens(request, tmp_path):
     marks = {"bos_token": {"content": "<s>"}, "eos_token": "</s>"}
     (tmp_path / "tokenizer_config.json").write_text(json.dumps(marks))
     (tmp_path / "chat_template.jinja").write_text(NO_SYSTEM_ROLE)
-    sizes = dict.fromkeys((name for name, f in Shape.model_fields.items() if f.is_required()), 64)
-    return ModelTokens(tmp_path, Shape(**sizes | {"vocab_size": len(PIECES)}))
+    sizes = dict.fromkeys(
+        (name for name, f in CheckpointConfig.model_fields.items() if f.is_required()), 64
+    )
+    return ModelTokens(tmp_path, CheckpointConfig(**sizes | {"vocab_size": len(PIECES)}))
 
 
 def spelled(tokens, ids):

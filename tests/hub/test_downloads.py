@@ -14,7 +14,8 @@ from filelock import FileLock
 from huggingface_hub import constants, file_download
 from huggingface_hub.utils._xet_progress_reporting import XetDownloadProgressReporter
 
-from decidedly.hub.downloads import PINNED, fetch
+from decidedly.hub.downloads import fetch
+from decidedly.hub.pins import PINNED
 from decidedly.hub.revisions import DEFAULT_ENCODER
 from decidedly.models.built_in import BUILT_IN
 from decidedly.progress import quietly

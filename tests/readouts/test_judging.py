@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import decidedly
 from decidedly.engine.engine import Engine
 from decidedly.models.built_in import BUILT_IN
+from decidedly.models.menu_encoder import load_menu_encoder
 from decidedly.protocol.questions import Request
 from decidedly.readouts.plain import menus
 from decidedly.readouts.plain.profiles import DEFAULT, profile_of
@@ -90,7 +91,7 @@ def test_a_short_text_costs_little_more_than_itself_and_a_long_one_is_read_once(
         f"q{n}": {"type": "noul", "instructions": rule.format(n, n, n) + "Is it cold?"}
         for n in range(4)
     }
-    engine = Engine(BUILT_IN["small"])
+    engine = Engine(BUILT_IN["small"], load_encoder=load_menu_encoder)
 
     def tokens_for(text):
         return engine.answer(Request(state=text, questions=questions)).usage.input_tokens

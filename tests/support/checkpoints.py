@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 from safetensors.numpy import save_file
 
-from decidedly.engine.store import built_model
+from decidedly.engine.building import built_model
 from decidedly.models.built_in import BUILT_IN
 from decidedly.progress import quietly
 

@@ -8,7 +8,7 @@ import numpy as np
 from filelock import FileLock
 from safetensors.numpy import load_file
 
-from decidedly.engine.store import checkpoint_of
+from decidedly.engine.checkpoints.fetching import checkpoint_of
 from decidedly.files.folders import cache_folder
 from decidedly.models.built_in import BUILT_IN
 from decidedly.progress import quietly

@@ -1,5 +1,8 @@
-"""Maps a file in 2 MB pages where Linux can. A one-token pass reads every weight once, and with
-small pages spends up to a quarter of its time on looking up their addresses."""
+"""Maps a file in 2 MB pages where Linux can.
+
+A one-token pass reads every weight once, and with small pages spends up to a quarter of its time on
+looking up their addresses. Other systems lack these calls, and get an ordinary mapping.
+"""
 
 import mmap
 import os
@@ -8,6 +11,7 @@ from pathlib import Path
 
 
 def mapped(path: Path) -> mmap.mmap:
+    """Map a file for reading."""
     with path.open("rb") as file:
         memory = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     with suppress(AttributeError, OSError):
@@ -16,7 +20,10 @@ def mapped(path: Path) -> mmap.mmap:
 
 
 def drop_small_pages(path: Path) -> None:
-    """What was just written stays cached in small pages, and a mapping would keep to those."""
+    """Drop a file that was just written from the page cache.
+
+    It would stay there in small pages, and a later mapping would keep to those.
+    """
     with suppress(AttributeError, OSError), path.open("rb") as file:
         os.fsync(file.fileno())
         os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)

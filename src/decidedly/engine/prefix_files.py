@@ -1,6 +1,6 @@
 """Computed prefixes on disk, so that a later command need not read the same prompt again.
 
-Only a convenience: a file that cannot be read or written is passed over.
+They are only a convenience: a file that cannot be read or written is passed over.
 """
 
 import hashlib
@@ -13,12 +13,17 @@ from pathlib import Path
 
 import numpy as np
 
-from decidedly.engine.network import Computed
+from decidedly.engine.digests import source_digest
+from decidedly.engine.network import TokenStates
 from decidedly.environment import prefix_cache_bytes
 
 
 class PrefixFiles:
-    """A file holds the tokens of a sequence from `start` on. The least recently used go first."""
+    """A bounded folder of prefixes, from which the least recently used go first.
+
+    A file holds the states of a sequence's tokens from `start` on, so that prefixes which begin
+    alike need not each repeat their beginning.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -26,21 +31,23 @@ class PrefixFiles:
         # A process that meets ever new questions would otherwise write without end.
         self._left_to_write = self._limit
 
-    def load(self, tokens: Sequence[int], start: int) -> Computed | None:
+    def load(self, tokens: Sequence[int], start: int) -> TokenStates | None:
+        """Return the states of `tokens[start:]`, or None if they are not on disk."""
         if not self._limit:
             return None
         path = self._path(tokens, start)
         try:
             with path.open("rb") as file, np.load(file) as arrays:
-                computed = Computed(**arrays)  # a zip archive, so damage fails its checksum
+                states = TokenStates(**arrays)  # a zip archive, so damage fails its checksum
         except (OSError, EOFError, TypeError, ValueError, zipfile.BadZipFile):
             return None
         with suppress(OSError):
             os.utime(path)
-        return computed
+        return states
 
-    def save(self, tokens: Sequence[int], start: int, computed: Computed) -> None:
-        size = sum(array.nbytes for array in computed)
+    def save(self, tokens: Sequence[int], start: int, states: TokenStates) -> None:
+        """Keep the states of `tokens[start:]`, if there is room."""
+        size = sum(array.nbytes for array in states)
         if size > self._left_to_write:
             return
         self._left_to_write -= size
@@ -48,14 +55,18 @@ class PrefixFiles:
             self._folder.mkdir(exist_ok=True)
             self._trim(self._limit - size)
             with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as file:
-                np.savez(file, **computed._asdict())
+                np.savez(file, **states._asdict())
             Path(file.name).replace(self._path(tokens, start))
 
     def _trim(self, room: int) -> None:
-        files = [(path.stat(), path) for path in self._folder.iterdir()]
-        for status, path in sorted(files, key=lambda file: -file[0].st_mtime_ns):
-            if (room := room - status.st_size) < 0:
+        """Delete all but the most recently used files that fit in `room` bytes."""
+        statuses = {path: path.stat() for path in self._folder.iterdir()}
+        for path in sorted(statuses, key=lambda path: statuses[path].st_mtime_ns, reverse=True):
+            room -= statuses[path].st_size
+            if room < 0:
                 path.unlink()
 
     def _path(self, tokens: Sequence[int], start: int) -> Path:
-        return self._folder / f"{hashlib.sha256(repr([start, *tokens]).encode()).hexdigest()}.npz"
+        # The folder belongs to one build, and the engine's source decides the rest.
+        key = repr([source_digest("**/*.py"), start, *tokens])
+        return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()}.npz"

@@ -1,46 +1,53 @@
-"""Runs readings side by side, so that they share passes. Each succeeds, fails or stops alone."""
+"""Runs probing computations side by side, so that they share passes.
+
+Each succeeds, fails or is halted alone.
+"""
 
 from collections import deque
 from concurrent.futures import Future
 from typing import Any, Generic, TypeVar
 
 from decidedly.engine.network import Halt, HaltedError
-from decidedly.engine.tree import PrefixTree, Step
+from decidedly.engine.tree import PrefixTree, StepResult
 from decidedly.readouts.probes import Node, Probe, Probing
 
 T = TypeVar("T")
 
 # Enough to fill a pass with one-token steps of several branches each.
-_AT_ONCE = 32
+_MAX_ACTIVE = 32
 
 
-class Job(Generic[T]):
-    def __init__(self, reading: Probing[T], halt: Halt) -> None:
+class Submission(Generic[T]):
+    """A computation that was handed to the scheduler, with the probes that it is waiting for."""
+
+    def __init__(self, probing: Probing[T], halt: Halt) -> None:
         self.halt = halt
-        self.outcome: Future[T] = Future()
+        self.future: Future[T] = Future()
         self.computed_tokens = 0
+        # For each node, the probes of it and the place of each among the replies.
         self.waiting: dict[Node, list[tuple[int, Probe]]] = {}
-        self._reading = reading
-        self._replies: Any = None
+        self._probing = probing
+        self._replies: Any = None  # None starts the generator. After that it is a list.
 
     def resume(self) -> None:
-        """Once all its probes are answered, let the reading ask for more, or end."""
+        """Once all its probes are answered, let the computation ask for more, or end."""
         try:
             self.halt.check()
             if not self.waiting:
-                probes = self._reading.send(self._replies)
+                probes = self._probing.send(self._replies)
                 self._replies = [None] * len(probes)
                 for index, probe in enumerate(probes):
                     self.waiting.setdefault(probe.node, []).append((index, probe))
         except StopIteration as finished:
-            self.outcome.set_result(finished.value)
+            self.future.set_result(finished.value)
         except Exception as error:
             self.fail(error)
 
-    def receive(self, step: Step) -> None:
-        self.computed_tokens += sum(
-            step.costs.pop(node) for node in list(step.costs) if node in self.waiting
-        )
+    def receive(self, step: StepResult) -> None:
+        """Answer the probes that a step has reached, and take on the cost of reaching them."""
+        for node in step.costs.keys() & self.waiting.keys():
+            # It is taken out, so that only the first to want a node pays for it.
+            self.computed_tokens += step.costs.pop(node)
         try:
             for node, row in step.rows.items():
                 for index, probe in self.waiting.pop(node, ()):
@@ -49,50 +56,54 @@ class Job(Generic[T]):
             self.fail(error)
 
     def fail(self, error: Exception) -> None:
-        self._reading.close()
+        """End the computation with an error."""
+        self._probing.close()
         self.waiting.clear()
-        self.outcome.set_exception(error)
+        self.future.set_exception(error)
 
 
 class Scheduler:
-    """Any thread may submit. Only one may `finish`, and earlier jobs go first within a pass."""
+    """Any thread may submit. Only one may `finish`, and earlier submissions go first in a pass."""
 
     def __init__(self, tree: PrefixTree) -> None:
         self._tree = tree
-        self._arrived: deque[Job[Any]] = deque()
-        self._jobs: list[Job[Any]] = []
+        self._queued: deque[Submission[Any]] = deque()
+        self._active: list[Submission[Any]] = []
 
-    def submit(self, reading: Probing[T], halt: Halt) -> Job[T]:
-        job = Job(reading, halt)
-        self._arrived.append(job)
-        return job
+    def submit(self, probing: Probing[T], halt: Halt) -> Submission[T]:
+        """Queue a computation. It advances whenever any submission is being finished."""
+        submission = Submission(probing, halt)
+        self._queued.append(submission)
+        return submission
 
-    def finish(self, job: Job[T]) -> T:
-        """Work on every job until this one ends."""
-        while not job.outcome.done():
-            self._resume()
-            if not job.outcome.done():
-                self._step([each for each in self._jobs if each.waiting])
-        return job.outcome.result()
+    def finish(self, submission: Submission[T]) -> T:
+        """Work on every submission until this one ends, and return its result."""
+        while not submission.future.done():
+            self._resume_all()
+            if not submission.future.done():
+                self._step([active for active in self._active if active.waiting])
+        return submission.future.result()
 
-    def _resume(self) -> None:
-        self._jobs = [job for job in self._jobs if not job.outcome.done()]
-        while self._arrived and len(self._jobs) < _AT_ONCE:
-            self._jobs.append(self._arrived.popleft())
-        for job in self._jobs:
-            job.resume()
+    def _resume_all(self) -> None:
+        self._active = [active for active in self._active if not active.future.done()]
+        while self._queued and len(self._active) < _MAX_ACTIVE:
+            self._active.append(self._queued.popleft())
+        for submission in self._active:
+            submission.resume()
 
-    def _step(self, jobs: list[Job[Any]]) -> None:
+    def _step(self, submissions: list[Submission[Any]]) -> None:
+        """Run one pass for all of the submissions, which stops early if all are halted."""
+
         def stop_if_unwanted() -> None:
-            if all(job.halt.is_set() for job in jobs):
+            if all(submission.halt.is_set() for submission in submissions):
                 raise HaltedError
 
-        wanted = list(dict.fromkeys(node for job in jobs for node in job.waiting))
+        wanted = dict.fromkeys(node for submission in submissions for node in submission.waiting)
         try:
-            step = self._tree.step(wanted, stop_if_unwanted)
+            step = self._tree.step(list(wanted), stop_if_unwanted)
         except Exception as error:
-            for job in jobs:
-                job.fail(error)
+            for submission in submissions:
+                submission.fail(error)
         else:
-            for job in jobs:
-                job.receive(step)
+            for submission in submissions:
+                submission.receive(step)

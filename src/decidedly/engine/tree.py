@@ -16,11 +16,11 @@ from weakref import WeakSet
 import numpy as np
 from cachetools import LRUCache
 
-from decidedly.engine.kernels.attention import Layout
-from decidedly.engine.network import Computed, Network
+from decidedly.engine.kernels.attention import PassLayout
+from decidedly.engine.network import Network, TokenStates
 from decidedly.engine.prefix_files import PrefixFiles
 from decidedly.errors import TooLongError
-from decidedly.readouts.probes import Floats, Node, Nodes
+from decidedly.readouts.probes import Floats, Node, NodeTree
 
 # Past this a pass gains nothing, and only keeps other requests waiting.
 PASS_TOKENS = 256
@@ -30,37 +30,44 @@ _KEPT_ROWS = 256
 
 
 class FirstToken(NamedTuple):
+    """The token that opens every prompt, which a build holds as float32 computed it."""
+
     token: int
-    computed: Computed
+    states: TokenStates
 
 
-class Step(NamedTuple):
+class StepResult(NamedTuple):
+    """What one step of the tree found, and what it cost."""
+
     rows: dict[Node, Floats]  # next-token probabilities, for some of the nodes that were wanted
     costs: Counter[Node]  # how many tokens were computed on the way to each
 
 
-class PrefixTree(Nodes):
+class PrefixTree(NodeTree):
+    """The nodes of one network, which it computes in bounded passes and keeps in its slots."""
+
     def __init__(
         self,
         network: Network,
-        context: int,
         first: FirstToken | None = None,
         files: PrefixFiles | None = None,
     ) -> None:
         super().__init__()
-        self.context = context
+        self.context = network.context
         self.computed_tokens = 0
         self._network, self._files = network, files
         self._slots: OrderedDict[Node, int] = OrderedDict()
         self._free = list(reversed(range(network.slots)))
         self._rows: LRUCache[Node, Floats] = LRUCache(_KEPT_ROWS)
-        self._kept: WeakSet[Node] = WeakSet()
-        self._unsaved: WeakSet[Node] = WeakSet()
+        self._kept: WeakSet[Node] = WeakSet()  # the prefixes that belong on disk
+        self._unsaved: WeakSet[Node] = WeakSet()  # those of them that are not there yet
         if first:  # an ancestor in every pass, so never the least recently used
-            self._restore([], [self.extend(self.root, [first.token])], first.computed)
+            self._restore([], [self.extend(self.root, [first.token])], first.states)
 
     def extend(self, node: Node, tokens: Sequence[int]) -> Node:
-        if (length := node.position + 1 + len(tokens)) > self.context:
+        """Return the node for `tokens` after `node`, or refuse a sequence that is too long."""
+        length = node.position + 1 + len(tokens)
+        if length > self.context:
             raise TooLongError(
                 f"The state and one question need {length:,} tokens or more; this model holds "
                 f"{self.context:,}. Shorten the text."
@@ -75,43 +82,51 @@ class PrefixTree(Nodes):
         self._kept.add(node)
         if self._files and node not in self._slots and node not in self._unsaved:
             lineage, start = self._since_last_kept(node)
-            reachable = all(each in self._slots for each in lineage[:start])
-            tokens = [each.token for each in lineage]
-            if reachable and (computed := self._files.load(tokens, start)):
-                self._restore(lineage[:start], lineage[start:], computed)
-            else:
+            states = None
+            if all(ancestor in self._slots for ancestor in lineage[:start]):
+                states = self._files.load([member.token for member in lineage], start)
+            if states is None:
                 self._unsaved.add(node)
+            else:
+                self._restore(lineage[:start], lineage[start:], states)
         return node
 
-    def step(self, wanted: Sequence[Node], before_layer: Callable[[], None]) -> Step:
+    def step(self, wanted: Sequence[Node], before_layer: Callable[[], None]) -> StepResult:
         """Work towards the nodes' next-token probabilities, in order, for one pass at most."""
-        if rows := {node: self._rows[node] for node in wanted if node in self._rows}:
-            return Step(rows, Counter())
+        rows = {node: self._rows[node] for node in wanted if node in self._rows}
+        if rows:
+            return StepResult(rows, Counter())
         costs = self._advance(wanted, before_layer)
-        if ready := [node for node in wanted if node in self._slots][:_HEAD_ROWS]:
+        ready = [node for node in wanted if node in self._slots][:_HEAD_ROWS]
+        if ready:
             matrix = self._network.next_token_probabilities([self._slots[node] for node in ready])
             rows = {node: row.copy() for node, row in zip(ready, matrix, strict=True)}
             self._rows.update(rows)
-        return Step(rows, costs)
+        return StepResult(rows, costs)
 
-    def states(self, nodes: Sequence[Node], before_layer: Callable[[], None]) -> Floats:
-        """Each node's hidden state after the network's last layer."""
+    def hidden_states(self, nodes: Sequence[Node], before_layer: Callable[[], None]) -> Floats:
+        """Return each node's hidden state after the network's last layer."""
         found: dict[Node, Floats] = {}
-        while wanted := [node for node in nodes if node not in found]:
+        wanted = list(nodes)
+        while wanted:
             self._advance(wanted, before_layer)
             ready = [node for node in wanted if node in self._slots]
             hidden = self._network.hidden([self._slots[node] for node in ready])
             found |= zip(ready, hidden, strict=True)
+            wanted = [node for node in wanted if node not in found]
         return np.array([found[node] for node in nodes])
 
     def _advance(self, wanted: Sequence[Node], before_layer: Callable[[], None]) -> Counter[Node]:
-        """Run a pass, unless one of the nodes can be read already and might be evicted by it."""
+        """Run a pass towards the nodes, and return how many tokens were computed for each.
+
+        No pass is run while one of them can be read already, as the pass might evict it.
+        """
         if not wanted or any(node in self._slots for node in wanted):
             return Counter()
         past, new = self._plan_pass(wanted)
         slots = self._room_for(past, len(new))
         places: dict[Node | None, int] = {node: i for i, node in enumerate([*past, *new])}
-        layout = Layout(
+        layout = PassLayout(
             np.array([self._slots[node] for node in past] + slots),
             np.array([places.get(node.parent, -1) for node in [*past, *new]]),
         )
@@ -125,7 +140,10 @@ class PrefixTree(Nodes):
         return Counter(new.values())
 
     def _plan_pass(self, targets: Iterable[Node]) -> tuple[list[Node], dict[Node, Node]]:
-        """The cached ancestors, and the new nodes with each one's target; parents come first."""
+        """Return the targets' cached ancestors, and the new nodes that fit in one pass.
+
+        Each new node maps to the first target that needs it. Parents come before their children.
+        """
         past: list[Node] = []
         new: dict[Node, Node] = {}
         seen = {self.root}
@@ -146,36 +164,41 @@ class PrefixTree(Nodes):
         return past, new
 
     def _room_for(self, spared: list[Node], count: int) -> list[int]:
-        """The slots that the next `count` nodes will get."""
+        """Free `count` slots, but not those of `spared`. Return them in the order of their use."""
         self._touch(spared)
         while len(self._free) < count:
             self._free.append(self._slots.popitem(last=False)[1])
         return self._free[: -count - 1 : -1]
 
     def _commit(self, past: list[Node], new: list[Node]) -> None:
+        """Give the new nodes the slots that `_room_for` promised them."""
         for node in new:
             self._slots[node] = self._free.pop()
         self._touch(past + new)
 
     def _touch(self, parents_first: list[Node]) -> None:
+        """Mark nodes as just used, with parents as the more recent, so that they go last."""
         for node in reversed(parents_first):
             self._slots.move_to_end(node)
 
     def _since_last_kept(self, node: Node) -> tuple[list[Node], int]:
+        """Return a node's lineage, and the length of the longest kept prefix before it."""
         lineage = node.lineage()
-        kept = (each.position + 1 for each in lineage[:-1] if each in self._kept)
+        kept = (ancestor.position + 1 for ancestor in lineage[:-1] if ancestor in self._kept)
         return lineage, max(kept, default=0)
 
-    def _restore(self, before: list[Node], nodes: list[Node], computed: Computed) -> None:
+    def _restore(self, before: list[Node], nodes: list[Node], states: TokenStates) -> None:
+        """Cache `nodes`, which follow the cached `before`, from states computed earlier."""
         known = sum(node in self._slots for node in nodes)
         past, new = before + nodes[:known], nodes[known:]
         slots = self._room_for(past, len(new))
-        self._network.copy_in(slots, Computed._make(array[known:] for array in computed))
+        self._network.copy_in(slots, TokenStates._make(array[known:] for array in states))
         self._commit(past, new)
 
     def _save(self, node: Node) -> None:
+        """Write a kept prefix that has just been computed to disk."""
         self._unsaved.remove(node)
         lineage, start = self._since_last_kept(node)
-        computed = self._network.copy_out([self._slots[each] for each in lineage[start:]])
+        states = self._network.copy_out([self._slots[member] for member in lineage[start:]])
         if self._files:
-            self._files.save([each.token for each in lineage], start, computed)
+            self._files.save([member.token for member in lineage], start, states)

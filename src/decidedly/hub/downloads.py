@@ -1,23 +1,16 @@
-"""Files from the Hugging Face hub, and the space that they take in its cache."""
+"""Fetches files from the Hugging Face hub into its cache."""
 
+import hashlib
 import io
-import shutil
+import logging
+import re
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from huggingface_hub import (
-    HFCacheInfo,
-    constants,
-    get_hf_file_metadata,
-    hf_hub_download,
-    hf_hub_url,
-    scan_cache_dir,
-)
+from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
 from huggingface_hub.errors import (
-    CacheNotFound,
     GatedRepoError,
     HfHubHTTPError,
     HFValidationError,
@@ -27,59 +20,93 @@ from huggingface_hub.errors import (
 from tqdm import tqdm
 
 from decidedly.errors import DecidedlyError, InputError, ModelError
+from decidedly.hub.cache import is_downloaded, main_is_downloaded, repository_folder
+from decidedly.hub.pins import PINNED
 from decidedly.progress import Progress
 
 # Else the client asks the hub how to tell which tools drive it, even to read a cached file, and
 # Xet reports on each download. The variable of this name is read only at import, maybe long past.
 constants.HF_HUB_DISABLE_TELEMETRY = True
 
-# The revisions that were calibrated and measured.
-PINNED = {
-    "HuggingFaceTB/SmolLM2-135M-Instruct": "12fd25f77366fa6b3b4b768ec3050bf629380bac",
-    "HuggingFaceTB/SmolLM2-360M-Instruct": "a10cc1512eabd3dde888204e902eca88bddb4951",
-    "HuggingFaceTB/SmolLM2-1.7B-Instruct": "31b70e2e869a7173562077fd711b654946d38674",
-    "HuggingFaceTB/SmolLM3-3B": "fcdab600285a1a9288ed2b08a38e2499bb9cca79",
-    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
-    "sentence-transformers/all-mpnet-base-v2": "e8c3b32edf5434bc2275fc9bab85f82640a19130",
-}
-
+# A smaller file arrives too quickly for a bar to be of use.
 _SHOWN_BYTES = 10_000_000
+_MAX_REASON_CHARS = 200
+_SHA256 = re.compile("[0-9a-f]{64}")
+
+_log = logging.getLogger(__name__)
 
 
 class MissingFileError(InputError):
-    pass
+    """The hub serves no such file for the repository."""
 
 
-def fetch(repo: str, filename: str, progress: Progress) -> Path:
-    """A file from the hub, or from its cache without asking the hub."""
+def fetch(repo: str, filename: str, progress: Progress, *, again: bool = False) -> Path:
+    """Return a file from the cache without asking the hub, or else download it.
+
+    It lies in a snapshot, whose folder is named for the commit that the file is really from. With
+    `again`, a copy in the cache is replaced.
+    """
     if repo in PINNED:
-        with suppress(MissingFileError):  # a mirror may serve nothing but the main branch
-            return _fetch(repo, filename, PINNED[repo], progress)
-    return _fetch(repo, filename, None, progress)
+        with suppress(MissingFileError):  # A mirror may serve nothing but the main branch.
+            return _fetch(repo, filename, PINNED[repo], progress, again)
+    return _fetch(repo, filename, None, progress, again)
+
+
+def fetch_verified(repo: str, filename: str, progress: Progress) -> Path:
+    """Fetch a file of weights, and download it again if the cached copy has been damaged.
+
+    This reads the whole file, so it is for whoever is about to build from it.
+    """
+    was_cached = is_downloaded(repo)
+    path = fetch(repo, filename, progress)
+    if was_cached and _is_damaged(path):
+        _log.warning(f"The download of {filename} for {repo} is damaged, so it is fetched again.")
+        return fetch(repo, filename, progress, again=True)
+    return path
 
 
 def is_served(repo: str) -> bool:
-    """Whether the hub would hand over the repository's files now."""
+    """Tell whether the hub would hand over the repository's files now."""
     try:
         get_hf_file_metadata(hf_hub_url(repo, "config.json"))
-    except Exception:  # offline, refused or out of reach: the client has no one error for them
+    except Exception:  # It is offline, refused or out of reach: the client has no one error.
         return False
     return True
 
 
-def _fetch(repo: str, filename: str, revision: str | None, progress: Progress) -> Path:
+def _fetch(repo: str, filename: str, commit: str | None, progress: Progress, again: bool) -> Path:
+    """Fetch a file from a commit, or from the main branch if that is None."""
+    # The main branch moves. Until the whole model is here, the hub is asked where it stands, or
+    # the files that are cached and those that are still to come could be of different commits.
+    cache_will_do = commit is not None or main_is_downloaded(repo)
     try:
-        with suppress(LocalEntryNotFoundError):
-            return Path(hf_hub_download(repo, filename, revision=revision, local_files_only=True))
+        if cache_will_do and not again:
+            with suppress(LocalEntryNotFoundError):
+                return Path(hf_hub_download(repo, filename, revision=commit, local_files_only=True))
         progress(f"Fetching {repo} from Hugging Face", 0, None)
-        _drop_abandoned(repo)
-        bar = _bar(filename, progress)
-        return Path(hf_hub_download(repo, filename, revision=revision, tqdm_class=bar))
-    except Exception as error:  # Xet raises nothing narrower
+        _delete_abandoned_parts(repo)
+        bar = _bar_class(filename, progress)
+        return Path(
+            hf_hub_download(repo, filename, revision=commit, force_download=again, tqdm_class=bar)
+        )
+    except Exception as error:  # Xet raises nothing narrower.
         raise _explained(error, repo, filename) from error
 
 
+def _is_damaged(path: Path) -> bool:
+    """Tell whether a cached file differs from the SHA-256 that its blob is named for.
+
+    Only large files are named so, and only where the system has symbolic links.
+    """
+    blob_name = path.readlink().name if path.is_symlink() else ""
+    if not _SHA256.fullmatch(blob_name):
+        return False
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest() != blob_name
+
+
 def _explained(error: Exception, repo: str, filename: str) -> DecidedlyError:
+    """Turn one of the client's errors into a line that says what to do."""
     if isinstance(error, GatedRepoError):
         return InputError(
             f"{repo} is gated: accept its terms on Hugging Face, then log in with "
@@ -91,23 +118,30 @@ def _explained(error: Exception, repo: str, filename: str) -> DecidedlyError:
             "For a private one, log in with `hf auth login`."
         )
     # A failure to find the file arrives wrapped, and a mirror's lacks the hub's own error code.
-    found = not isinstance(error, LocalEntryNotFoundError)
-    cause = error if found else error.__cause__ or error
-    reason = str(cause).strip().partition("\n")[0].partition("?")[0][:200]  # a query is signed
+    lookup_failed = isinstance(error, LocalEntryNotFoundError)
+    cause: BaseException = error
+    if lookup_failed and error.__cause__:
+        cause = error.__cause__
     status = cause.response.status_code if isinstance(cause, HfHubHTTPError) else None
-    if status == 404 or (status == 403 and not found):
+    if status == 404 or (status == 403 and lookup_failed):
         return MissingFileError(
             f"{repo!r} is not a folder, and Hugging Face serves no {filename} for it."
         )
-    by_xet = found and not constants.HF_HUB_DISABLE_XET
-    remedy = "Try HF_HUB_DISABLE_XET=1" if by_xet else "Check the name and the connection"
+    first_line = str(cause).strip().partition("\n")[0]
+    reason = first_line.partition("?")[0][:_MAX_REASON_CHARS]  # An address's query is signed.
+    if lookup_failed or constants.HF_HUB_DISABLE_XET:
+        remedy = "Check the name and the connection"
+    else:
+        remedy = "Try HF_HUB_DISABLE_XET=1"
     return ModelError(
         f"Cannot download {repo} from Hugging Face ({reason}). {remedy}, or pass a folder that "
         "holds the model."
     )
 
 
-def _bar(filename: str, progress: Progress) -> Any:
+def _bar_class(filename: str, progress: Progress) -> Any:
+    """Return a class of progress bar for the client, which draws nothing and tells `progress`."""
+
     class Bar(tqdm):  # type: ignore[type-arg]
         """Xet counts bytes received and bytes written: on one bar if it has `update_transfer`."""
 
@@ -134,38 +168,13 @@ def _bar(filename: str, progress: Progress) -> Any:
     return Bar
 
 
-def _folder(repo: str) -> Path:
-    return Path(constants.HF_HUB_CACHE, f"models--{repo.replace('/', '--')}")
+def _delete_abandoned_parts(repo: str) -> None:
+    """Delete downloads that were cut short, which the client never takes up again.
 
-
-def _drop_abandoned(repo: str) -> None:
-    """A download that was cut short is never taken up again. One under way holds its lock."""
-    folder = _folder(repo)
+    One that is still under way holds its lock, and is left alone.
+    """
+    folder = repository_folder(repo)
     for part in folder.glob("blobs/*.incomplete"):
         lock = folder.parent / ".locks" / folder.name / f"{part.name.partition('.')[0]}.lock"
         with suppress(OSError), FileLock(lock, blocking=False):
             part.unlink()
-
-
-def downloaded_bytes() -> dict[str, int]:
-    return {it.repo_id: it.size_on_disk for it in _scan().repos if it.repo_type == "model"}
-
-
-def remove_download(repo: str) -> int:
-    """Gives the bytes freed. Under Xet the weights lie outside the repository's own folder."""
-    cache, folder = _scan(), _folder(repo)
-    own = frozenset(it for it in cache.repos if it.repo_path.name == folder.name)
-    revisions = [revision.commit_hash for it in own for revision in it.revisions]
-    # A fork has the same revisions, and is not ours to delete.
-    deletion = replace(cache, repos=own).delete_revisions(*revisions)
-    unfinished = sum(part.stat().st_size for part in folder.glob("blobs/*.incomplete"))
-    deletion.execute()
-    shutil.rmtree(folder, ignore_errors=True)  # one with no whole file has no revision
-    return deletion.expected_freed_size + unfinished
-
-
-def _scan() -> HFCacheInfo:
-    try:
-        return scan_cache_dir(constants.HF_HUB_CACHE)
-    except CacheNotFound:
-        return HFCacheInfo(0, frozenset(), frozenset(), [])

@@ -5,7 +5,8 @@ import re
 from functools import cache
 from pathlib import Path
 
-from decidedly.engine.builds import graphs_of, is_whole
+from decidedly.engine.builds import build_path, builds_folder, is_complete
+from decidedly.hub.cache import is_downloaded
 
 BUILT_IN = {
     "small": "HuggingFaceTB/SmolLM2-135M-Instruct",
@@ -23,7 +24,7 @@ def default_judge() -> str:
     """The strongest, unless it cannot be had and the next is here already."""
     if _is_here("xlarge") or not _is_here("large"):
         return "local:xlarge"
-    return _xlarge_if_served(graphs_of(BUILT_IN["xlarge"]))
+    return _xlarge_if_served(builds_folder(BUILT_IN["xlarge"]))
 
 
 def built_in_behind(served: str) -> str | None:
@@ -66,8 +67,4 @@ def _xlarge_if_served(_: Path) -> str:
 def _is_here(size: str) -> bool:
     """Built, or downloaded and so ready to be built."""
     source = BUILT_IN[size]
-    if any(map(is_whole, graphs_of(source).glob("int8-*"))):
-        return True
-    from decidedly.hub.downloads import downloaded_bytes
-
-    return downloaded_bytes().get(source, 0) > 0.99e6 * DOWNLOAD_MB[size]
+    return is_complete(build_path(source)) or is_downloaded(source)

@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from decidedly.engine.builds import graphs_of
-from decidedly.files.folders import cache_folder
-from decidedly.hub.downloads import downloaded_bytes, remove_download
+from decidedly.engine.builds import builds_by_source, builds_folder
+from decidedly.hub.cache import downloaded_bytes, remove_download
 from decidedly.models.built_in import BUILT_IN, announce_download
+from decidedly.models.menu_encoder import load_menu_encoder
 from decidedly.models.model import Model
 from decidedly.models.opening import implementation
 from decidedly.progress import Progress
@@ -25,7 +25,7 @@ class InstalledModel:
 def installed_models() -> list[InstalledModel]:
     """The built-in models, present or not, and every other model that has been built."""
     names = {source: f"local:{size}" for size, source in BUILT_IN.items()}
-    built = _built()
+    built = builds_by_source()
     names |= {source: f"local:{source}" for source in built if source not in names}
     downloads = downloaded_bytes()
     return [
@@ -39,31 +39,22 @@ def installed_models() -> list[InstalledModel]:
 def fetch(model: Model, progress: Progress) -> None:
     """The model, and the sentence encoder that it needs for long menus."""
     implementation(model)  # nothing is downloaded where it could not run
-    from decidedly.engine.store import built_model
-    from decidedly.readouts.plain.similarity import encoder
+    from decidedly.engine.building import built_model
 
     announce_download(model.source)
     built_model(model.source, progress)
-    encoder(progress)
+    load_menu_encoder(progress)
 
 
 def remove(model: Model) -> int:
     """Delete a model's graphs and its download, never a folder of the user's. Gives bytes freed."""
-    built = _built()
-    folders = {graphs_of(model.source), *built.get(str(Path(model.source).resolve()), ())}
+    built = builds_by_source()
+    folders = {builds_folder(model.source), *built.get(str(Path(model.source).resolve()), ())}
     freed = sum(map(_size, folders))
     for folder in folders:
         with suppress(FileNotFoundError):
             shutil.rmtree(folder)
     return freed + (0 if Path(model.source).is_dir() else remove_download(model.source))
-
-
-def _built() -> dict[str, set[Path]]:
-    """Graph folders by what they were built from, which may since have changed or gone."""
-    folders: dict[str, set[Path]] = {}
-    for note in sorted(cache_folder().glob("graphs/*/*/source.txt")):
-        folders.setdefault(note.read_text(encoding="utf-8"), set()).add(note.parents[1])
-    return folders
 
 
 def _size(folder: Path) -> int:

@@ -12,9 +12,10 @@ from typing import TypeVar
 from cachetools import LRUCache
 
 from decidedly.engine.engine import Engine
-from decidedly.engine.fixed_readouts import fixed_prompt, logprobs, states
+from decidedly.engine.fixed_readouts import answer_logprobs, fixed_prompt, hidden_states
 from decidedly.engine.network import Halt
 from decidedly.errors import DecidedlyError, ModelError
+from decidedly.models.menu_encoder import load_menu_encoder
 from decidedly.models.model import Model
 from decidedly.progress import Progress
 from decidedly.protocol.answers import Response
@@ -69,7 +70,9 @@ class LocalDecider:
 
         def load() -> Engine:
             if model.source not in _engines:
-                _engines[model.source] = Engine(model.source, progress=report)
+                _engines[model.source] = Engine(
+                    model.source, load_encoder=load_menu_encoder, progress=report
+                )
             return _engines[model.source]
 
         try:
@@ -82,10 +85,14 @@ class LocalDecider:
         return await self.work(lambda engine, _: partial(fixed_prompt, engine, question))
 
     async def hidden_states(self, prompt: FixedPrompt, texts: Sequence[str]) -> Floats:
-        return await self.work(lambda engine, halt: partial(states, engine, prompt, texts, halt))
+        return await self.work(
+            lambda engine, halt: partial(hidden_states, engine, prompt, texts, halt)
+        )
 
     async def answer_logprobs(self, prompt: FixedPrompt, texts: Sequence[str]) -> Floats:
-        return await self.work(lambda engine, halt: partial(logprobs, engine, prompt, texts, halt))
+        return await self.work(
+            lambda engine, halt: partial(answer_logprobs, engine, prompt, texts, halt)
+        )
 
     async def decide(self, request: Request) -> Response:
         return await self.work(lambda engine, halt: engine.submit(request, halt))

@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack, closing
 from cachetools import LRUCache
 
 from decidedly.models.built_in import built_in_behind
+from decidedly.models.menu_encoder import load_menu_encoder
 from decidedly.models.model import Model
 from decidedly.models.openai_client import OpenAIClient
 from decidedly.models.top_tokens import Heard, TopTokens
@@ -33,7 +34,9 @@ class LogprobsDecider:
         self.limits = Limits(request_tokens=256_000)
         self._server = server
         profile = profile_of(built_in_behind(model.target) or model.target)
-        self._engine = ServedEngine(self.name, profile, continues=server.continues)
+        self._engine = ServedEngine(
+            self.name, profile, load_menu_encoder, continues=server.continues
+        )
         self._slots = asyncio.Semaphore(model.slots or _SLOTS)
         self._heard: LRUCache[Call, Heard] = LRUCache(_KEPT_CALLS)
 

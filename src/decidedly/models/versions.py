@@ -1,5 +1,6 @@
 """Names a model so that a file can tell it from any other, in this release or a later one."""
 
+from decidedly.engine.builds import built_revision
 from decidedly.hub.revisions import DEFAULT_ENCODER, LARGE_ENCODER, revision
 from decidedly.models.built_in import BUILT_IN
 from decidedly.models.model import Model
@@ -26,5 +27,7 @@ def source_of(model: Model) -> str:
 
 
 def revision_of(model: Model, progress: Progress) -> str:
-    """Of a local model."""
+    """Return the revision of the weights that a local model or an encoder really runs on."""
+    if model.back_end.embedded and (built_from := built_revision(model.source)):
+        return built_from
     return revision(source_of(model), progress)

@@ -27,7 +27,7 @@ _KINDS = {
 }
 
 
-def answers(
+def answer_request(
     scorer: Scorer, profile: Profile, likeness: Likeness, request: Request
 ) -> Probing[dict[str, Answer]]:
     readouts = _Readouts(scorer, profile, likeness, request.state)

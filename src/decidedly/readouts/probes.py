@@ -29,7 +29,7 @@ class Node:
         return nodes[::-1]
 
 
-class Nodes:
+class NodeTree:
     """Gives each token sequence one node, for as long as something refers to it."""
 
     def __init__(self) -> None:

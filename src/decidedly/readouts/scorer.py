@@ -10,7 +10,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from decidedly.readouts.probes import Floats, Node, Probe, Probing
-from decidedly.readouts.tokens import Ids, Tokens, Turn
+from decidedly.readouts.tokens import TokenIds, Tokens, Turn
 
 T = TypeVar("T")
 
@@ -35,7 +35,7 @@ def softmax(logits: Sequence[float]) -> list[float]:
     return [weight / total for weight in weights]
 
 
-def mass(node: Node, tokens: Ids) -> Probe:
+def mass(node: Node, tokens: TokenIds) -> Probe:
     """Asks for the log-probability that one of `tokens` comes next."""
     if len(tokens) == 1:
         return Probe(node, partial(_logprob, tokens[0]))
@@ -58,7 +58,7 @@ class Branch(NamedTuple):
     node: Node
     tokens: Sequence[int]
     logprob: float = 0.0
-    ending: Ids | None = None  # in place of the one that its rivals share
+    ending: TokenIds | None = None  # in place of the one that its rivals share
 
 
 class Prefixes(Protocol):
@@ -116,7 +116,9 @@ class Scorer:
     def after(self, node: Node, text: str) -> Node:
         return self.tree.extend(node, self.tokens.encode(text))
 
-    def exact(self, node: Node, tokens: Sequence[int], ending: Ids | None = None) -> Probing[float]:
+    def exact(
+        self, node: Node, tokens: Sequence[int], ending: TokenIds | None = None
+    ) -> Probing[float]:
         """The log-probability of `tokens`, and then of an ending, in one step."""
         probes = []
         for token in tokens:
@@ -127,7 +129,7 @@ class Scorer:
         return math.fsum((yield probes))
 
     def best_first(
-        self, branches: Sequence[Branch], ending: Ids, margin: float, floor: float = -math.inf
+        self, branches: Sequence[Branch], ending: TokenIds, margin: float, floor: float = -math.inf
     ) -> Probing[list[float]]:
         """The log-probability of each branch followed by an ending.
 

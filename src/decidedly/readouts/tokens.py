@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-Ids: TypeAlias = NDArray[np.intp]
+TokenIds: TypeAlias = NDArray[np.intp]
 
 # A turn's text comes in pieces that are tokenised apart, so a shared piece is a shared prefix.
 Turn: TypeAlias = tuple[str, Sequence[str]]
@@ -26,11 +26,11 @@ class Tokens(ABC):
     """What the readouts know of a vocabulary."""
 
     spellings: list[bytes]
-    turn_ends: Ids
-    word_ends: Ids
-    digits: Ids
-    line_ends: Ids
-    sentence_ends: Ids
+    turn_ends: TokenIds
+    word_ends: TokenIds
+    digits: TokenIds
+    line_ends: TokenIds
+    sentence_ends: TokenIds
     cue: tuple[int, ...] = ()  # marks where a prompt ends and its answer is due
     grain = 1  # how many of these make one of a model's own tokens, roughly
 
@@ -42,10 +42,10 @@ class Tokens(ABC):
         """The conversation up to the end of its last text, and what then leads to the reply."""
 
     @abstractmethod
-    def starting_with(self, text: bytes) -> Ids: ...
+    def starting_with(self, text: bytes) -> TokenIds: ...
 
     @abstractmethod
-    def spelling_exactly(self, text: bytes) -> Ids: ...
+    def spelling_exactly(self, text: bytes) -> TokenIds: ...
 
     def head(self, tokens: Sequence[int], length: int) -> Sequence[int]:
         """The first so many, and more if the model's own token may not end there."""

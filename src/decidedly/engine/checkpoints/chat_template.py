@@ -24,34 +24,26 @@ _TODAY = datetime(2025, 7, 1)
 
 
 class ChatTemplate:
+    """The template in a checkpoint's folder, or a plain one for a base model, which has none."""
+
     def __init__(self, folder: Path) -> None:
-        config_file, own_file = folder / "tokenizer_config.json", folder / "chat_template.jinja"
-        config = read_json(config_file) if config_file.exists() else {}
-        source = read_text(own_file) if own_file.exists() else config.get("chat_template")
-        if isinstance(source, list):
-            source = {each.get("name"): each.get("template") for each in source}
-        if isinstance(source, dict) and not (source := source.get("default")):
-            raise InputError("The model has several chat templates, and none is named 'default'.")
-        marks = {
-            name: str(mark["content"] if isinstance(mark, dict) else mark)
-            for name, mark in config.items()
-            if name.endswith("_token") and isinstance(mark, str | dict)
-        }
+        settings_file = folder / "tokenizer_config.json"
+        settings = read_json(settings_file) if settings_file.exists() else {}
+        source = _template_source(folder, settings)
+        special_tokens = _special_tokens(settings)
         environment = ImmutableSandboxedEnvironment(
             trim_blocks=True, lstrip_blocks=True, extensions=[loopcontrols, _Generation]
         )
         environment.filters["tojson"] = _to_json
         helpers = {"raise_exception": _refuse, "strftime_now": _TODAY.strftime}
         try:
-            self._template = environment.from_string(
-                source or _BASE_MODEL_TEMPLATE, globals={**marks, **helpers}
-            )
+            self._template = environment.from_string(source, globals={**special_tokens, **helpers})
         except TemplateError as error:
             raise InputError(f"The model's chat template is unusable: {error}") from error
-        self.eos_token = marks.get("eos_token", "")
+        self.eos_token = special_tokens.get("eos_token", "")
 
     def render(self, messages: Sequence[Mapping[str, str]]) -> str:
-        """The conversation, and what leads to the reply."""
+        """Return the conversation as the model reads it, up to where its reply begins."""
         return self._template.render(
             messages=messages,
             tools=None,
@@ -59,6 +51,30 @@ class ChatTemplate:
             add_generation_prompt=True,
             enable_thinking=False,
         )
+
+
+def _template_source(folder: Path, settings: Mapping[str, Any]) -> str:
+    """Return the template's text. Its own file comes before the tokenizer's settings."""
+    own_file = folder / "chat_template.jinja"
+    source = read_text(own_file) if own_file.exists() else settings.get("chat_template")
+    if isinstance(source, list):
+        source = {named.get("name"): named.get("template") for named in source}
+    if isinstance(source, dict):
+        source = source.get("default")
+        if not source:
+            raise InputError("The model has several chat templates, and none is named 'default'.")
+    return source or _BASE_MODEL_TEMPLATE
+
+
+def _special_tokens(settings: Mapping[str, Any]) -> dict[str, str]:
+    """Return the texts of `bos_token` and its like, which a template may use as variables."""
+    texts = {}
+    for name, token in settings.items():
+        if name.endswith("_token") and isinstance(token, dict):
+            texts[name] = str(token["content"])
+        elif name.endswith("_token") and isinstance(token, str):
+            texts[name] = token
+    return texts
 
 
 class _Generation(Extension):
@@ -76,5 +92,5 @@ def _refuse(message: str) -> NoReturn:
 
 
 def _to_json(value: Any, **options: Any) -> str:
-    """Jinja's own filter escapes HTML."""
+    """Return a value as JSON. Unlike Jinja's own filter, this does not escape HTML."""
     return json.dumps(value, **{"ensure_ascii": False, **options})

@@ -13,7 +13,7 @@ _MULTIPLIERS = (
 )
 _WINDOW_OFF = {"use_sliding_window": False}
 
-# By `model_type`: the fields of `Shape` that the family adds, with the defaults of transformers.
+# By `model_type`: the config fields that the family adds, with the defaults of transformers.
 FAMILIES: Mapping[str, Mapping[str, Any]] = {
     "llama": {},
     "mistral": {"sliding_window": 4096},
@@ -55,25 +55,27 @@ _NEUTRAL: Mapping[str, tuple[Any, ...]] = {
 _LAYER_TYPES = ("full_attention", "sliding_attention")
 
 
-def understood(config: Any, name: str) -> dict[str, Any]:
-    """A `config.json` with its family's defaults, if the engine can do all that it asks."""
-    kind = config.get("model_type") if isinstance(config, dict) else None
-    if not isinstance(kind, str) or kind not in FAMILIES:
+def with_family_defaults(config: Any, name: str) -> dict[str, Any]:
+    """Fill in a `config.json` with its family's defaults, or refuse what the engine cannot do."""
+    model_type = config.get("model_type") if isinstance(config, dict) else None
+    if not isinstance(model_type, str) or model_type not in FAMILIES:
         raise InputError(
-            f"{name} has the {kind!r} architecture; the embedded engine runs only the Llama "
-            f"family ({', '.join(FAMILIES)})."
+            f"{name} has the {model_type!r} architecture; the embedded engine runs only the "
+            f"Llama family ({', '.join(FAMILIES)})."
         )
     if "quantization_config" in config:
         raise InputError(f"{name} is already quantised; use the original weights.")
-    family = FAMILIES[kind]
+    family = FAMILIES[model_type]
     unknown = [
         (field, config[field])
         for field, neutral in _NEUTRAL.items()
         if field not in family and config.get(field) not in (None, *neutral)
     ]
-    if isinstance(layers := config.get("layer_types"), list):
-        unknown += [("layer_types", each) for each in layers if each not in _LAYER_TYPES]
-    for field, value in unknown:
+    layer_types = config.get("layer_types")
+    if isinstance(layer_types, list):
+        unknown += [("layer_types", layer) for layer in layer_types if layer not in _LAYER_TYPES]
+    if unknown:
+        field, value = unknown[0]
         raise InputError(
             f"{name} sets {field} to {value!r}, which the embedded engine does not support."
         )

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from decidedly.engine.kernels.compiling import compiled, exp, inner
+from decidedly.engine.kernels.arithmetic import exp
+from decidedly.engine.kernels.compiling import compiled, inner
 from decidedly.engine.kernels.lanes import sum_of
 from decidedly.engine.kernels.threads import Board, share, spread
 from decidedly.readouts.probes import Floats
@@ -10,7 +11,7 @@ from decidedly.readouts.probes import Floats
 
 @compiled
 def normed(board: Board, x: Floats, gain: Floats, epsilon: float) -> Floats:
-    """Root-mean-square normalisation."""
+    """Return each row divided by its root mean square, and multiplied by `gain`."""
     out = np.empty_like(x)
     spread(board, _norm, x.size // 2, (x, gain, epsilon, out))
     return out
@@ -18,16 +19,16 @@ def normed(board: Board, x: Floats, gain: Floats, epsilon: float) -> Floats:
 
 @compiled
 def gated(board: Board, x: Floats) -> Floats:
-    """The SiLU of each row's first half, times its second half."""
+    """Return the SiLU of each row's first half, times its second half."""
     out = np.empty((len(x), x.shape[1] // 2), np.float32)
     spread(board, _gate, x.size // 2, (x, out))
     return out
 
 
 @compiled
-def softmax(board: Board, logits: Floats, tops: Floats) -> None:
-    """In place, given each row's greatest."""
-    spread(board, _softmax, logits.size, (logits, tops))
+def softmax(board: Board, logits: Floats, maxima: Floats) -> None:
+    """Turn each row of logits into probabilities, in place, given each row's maximum."""
+    spread(board, _softmax, logits.size, (logits, maxima))
 
 
 @inner
@@ -47,16 +48,18 @@ def _gate(part: int, parts: int, x: Floats, out: Floats) -> None:
     for row in share(part, parts, len(x)):
         gates, values, results = x[row, :width], x[row, width:], out[row]
         for i in range(width):
+            # This form of the sigmoid takes no exponential of a positive number.
             small = exp(-abs(gates[i]))
-            results[i] = gates[i] * (one if gates[i] > 0 else small) / (one + small) * values[i]
+            numerator = one if gates[i] > 0 else small
+            results[i] = gates[i] * numerator / (one + small) * values[i]
 
 
 @inner
-def _softmax(part: int, parts: int, logits: Floats, tops: Floats) -> None:
+def _softmax(part: int, parts: int, logits: Floats, maxima: Floats) -> None:
     for row in share(part, parts, len(logits)):
-        values, top = logits[row], tops[row]
+        values, maximum = logits[row], maxima[row]
         for i in range(len(values)):
-            values[i] = exp(values[i] - top)
+            values[i] = exp(values[i] - maximum)
         factor = np.float32(1) / sum_of(values)
         for i in range(len(values)):
             values[i] *= factor

@@ -11,9 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from decidedly.engine.kernels.compiling import compiled, inner, padded, peak
+from decidedly.engine.kernels.arithmetic import padded, peak
+from decidedly.engine.kernels.compiling import compiled, inner
 from decidedly.engine.kernels.dots import DOT
-from decidedly.engine.kernels.lanes import aligned
+from decidedly.engine.kernels.float32 import column_squares, ordered_product
+from decidedly.engine.kernels.lanes import LANES, aligned
 from decidedly.engine.kernels.matmuls import PANEL, Panels, in_panels, multiply
 from decidedly.engine.kernels.threads import Board, share, spread, team
 from decidedly.readouts.probes import Floats
@@ -21,9 +23,15 @@ from decidedly.readouts.probes import Floats
 _ZERO_POINT = DOT.zero_point
 _TOP_LEVEL = 127
 _HADAMARD_STAGES = 6
+# Floors, as shares of the usual value, for a channel that the sample never woke and for one that no
+# output reads. Without them such a channel would be scaled without bound.
+_VARIANCE_FLOOR = 0.3
+_SQUARES_FLOOR = 0.01
 
 
 class Projection(NamedTuple):
+    """A quantised linear layer. Calling it on rows of inputs gives rows of outputs."""
+
     panels: Panels
     weight_sums: NDArray[np.int32]  # of each output
     means_and_factors: Floats  # of each input
@@ -35,22 +43,23 @@ class Projection(NamedTuple):
 
 
 def quantised(weights: Floats, bias: Floats, inputs: Floats) -> Projection:
-    """`inputs` are a sample of the rows that the weights will meet."""
+    """Quantise a linear layer to suit `inputs`, a sample of the rows that it will meet."""
     means, variances = inputs.mean(axis=0), inputs.var(axis=0)
-    squares = np.einsum("ij,ij->j", weights, weights)
-    # The floors are for channels that the sample never woke, and that no output reads.
-    variances += 0.3 * np.median(variances) + 1e-12
-    squares += 0.01 * squares.mean() + 1e-12
-    stretch = (variances / squares) ** 0.25
+    squares = column_squares(weights)
+    variances += _VARIANCE_FLOOR * np.median(variances) + 1e-12
+    squares += _SQUARES_FLOOR * squares.mean() + 1e-12
+    # Every CPU rounds a square root alike, which is not true of a power.
+    stretch = np.sqrt(np.sqrt(variances / squares))
     levels, scales = np.empty(weights.shape, np.int8), np.empty(len(weights), np.float32)
     _quantise_all_weights(team(), weights, stretch, levels, scales)
     panels = in_panels(levels)
-    filling = 0, len(panels) * PANEL - len(levels)
+    biases = bias + ordered_product(means[None], weights)[0]
+    padding = 0, len(panels) * PANEL - len(levels)
     return Projection(
         panels,
-        np.pad(levels.sum(axis=1, dtype=np.int32), filling),
+        np.pad(levels.sum(axis=1, dtype=np.int32), padding),
         np.stack([means, 1 / stretch]),
-        np.pad([scales, bias + weights @ means], [(0, 0), filling]),
+        np.pad([scales, biases], [(0, 0), padding]),
         np.array(len(levels)),
     )
 
@@ -72,8 +81,11 @@ def _project(
     scales_and_biases: Floats,
     outputs: NDArray[np.int64],
 ) -> Floats:
-    # Rows a power of two apart would compete for the same few lines of the CPU's cache.
-    levels = aligned(len(x), padded(x.shape[1], 128) // 4 + 16).view(np.uint8)
+    """Quantise each row of `x`, and multiply it by the weights."""
+    # Rows a power of two apart would compete for the same few lines of the CPU's cache, so each
+    # takes an odd number of lines. A line is `LANES` words, of four bytes each.
+    row_words = padded(x.shape[1], 8 * LANES) // 4 + LANES
+    levels = aligned(len(x), row_words).view(np.uint8)
     scales, out = np.empty(len(x), np.float32), aligned(len(x), len(weight_sums))
     means, factors = means_and_factors[0], means_and_factors[1]
     spread(board, _quantise_input, x.size, (x, means, factors, levels, scales))
@@ -84,7 +96,7 @@ def _project(
 
 @inner
 def _rotate(row: Floats, spare: Floats) -> int:
-    """A fast Hadamard transform in place. Gives how much it multiplies a dot product by."""
+    """Apply a fast Hadamard transform in place, and return what it multiplies dot products by."""
     if len(row) % 2:
         return 1
     half = len(row) // 2
@@ -105,6 +117,7 @@ def _sums_and_differences(left: Floats, right: Floats, out: Floats) -> None:
 def _quantise_weights(
     part: int, parts: int, weights: Floats, stretch: Floats, out: NDArray[np.int8], scales: Floats
 ) -> None:
+    """Stretch, rotate and round each output's weights, and note the scale of each."""
     row, spare = np.empty_like(stretch), np.empty_like(stretch)
     pairs = spare[: len(spare) // 2]
     for output in share(part, parts, len(weights)):
@@ -130,6 +143,7 @@ def _quantise_input(
     out: NDArray[np.uint8],
     scales: Floats,
 ) -> None:
+    """Centre, scale, rotate and round each token's row, and note the scale of each."""
     row, spare = np.empty_like(means), np.empty_like(means)
     for token in share(part, parts, len(x)):
         for i in range(len(row)):

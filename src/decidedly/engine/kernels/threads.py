@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from decidedly.engine.kernels.compiling import address_of, compiled, inner, instruction
 from decidedly.environment import thread_count
 
-Board = NDArray[np.int64]
+Board = NDArray[np.int64]  # the cells through which a team's threads talk
 
 # The board's cells. Those that threads fight over are in different lines of the CPU's cache.
 _MOST_PARTS, _PART_SIZE, _ASLEEP = 0, 1, 2
@@ -31,6 +31,8 @@ _UNFINISHED = 48
 # millisecond or two of that, which outlasts the Python between one pass's kernels.
 _LOOKS = 30_000
 _PATIENCE = 64
+# A kernel is cut into several parts for each thread, so that a slow core takes fewer.
+_PARTS_PER_THREAD = 4
 
 _WORD = ir.IntType(64)
 _POSTED = ir.FunctionType(_WORD, [_WORD] * 3)  # (arguments' address, part, parts) -> failed
@@ -40,16 +42,20 @@ _give_way = types.ExternalFunction(
 
 
 class Team:
+    """The threads that share kernels: the one that posts, and `threads - 1` helpers.
+
+    `part_size` is how many numbers are worth a part of their own.
+    """
+
     def __init__(self, threads: int, part_size: int = 8000) -> None:
-        """`part_size` is how many numbers are worth a part of their own."""
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix="kernel")
         self._board = np.zeros(_UNFINISHED + 1, np.int64)
         _help(self._board)  # compiles it on this thread, where a failure would show
-        # Several parts a thread, so that a slow core takes fewer.
-        self._board[_MOST_PARTS] = 4 * threads if threads > 1 else 1
+        self._board[_MOST_PARTS] = _PARTS_PER_THREAD * threads if threads > 1 else 1
         self._board[_PART_SIZE], self._board[_ASLEEP] = part_size, threads - 1
 
     def wake(self) -> Board:
+        """Start any helpers that have gone to sleep, and return the board."""
         if self._board[_ASLEEP]:
             for _ in range(_rouse(self._board)):
                 self._pool.submit(_help, self._board)
@@ -66,13 +72,13 @@ if sys.platform != "win32":
 
 
 def team() -> Board:
-    """What `spread` posts on, with its helpers awake."""
+    """Return this process's board, for `spread` to post on, with its helpers awake."""
     return _team().wake()
 
 
 @inner
 def share(part: int, parts: int, count: int) -> range:
-    """Which of `count` items a part takes."""
+    """Return which of `count` items one of so many parts takes."""
     return range(count * part // parts, count * (part + 1) // parts)
 
 
@@ -85,32 +91,32 @@ def spread(typing: Any, board: Any, kernel: Any, size: Any, arguments: Any) -> A
     def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
         borrowed = _borrowed(context, builder, arguments, values[3])
         function = _postable(context, builder.module, kernel.dispatcher, call, borrowed.type)
-        addresses = function, cgutils.alloca_once_value(builder, borrowed)
-        posted = [values[0], values[2], *(builder.ptrtoint(it, _WORD) for it in addresses)]
+        pointers = function, cgutils.alloca_once_value(builder, borrowed)
+        posted = [values[0], values[2], *(builder.ptrtoint(each, _WORD) for each in pointers)]
         context.compile_internal(builder, _post, post, posted)
 
     return types.void(board, kernel, types.int64, arguments), emit
 
 
-def _borrowed(context: Any, builder: Any, kinds: Any, arguments: Any) -> Any:
-    """Arrays without their reference counts, which threads would fight over."""
-    for place, kind in enumerate(kinds):
-        if isinstance(kind, types.Array):
-            array = context.make_array(kind)(
-                context, builder, builder.extract_value(arguments, place)
-            )
+def _borrowed(context: Any, builder: Any, argument_types: Any, arguments: Any) -> Any:
+    """Strip the arrays among the arguments of their reference counts, which threads fight over."""
+    for place, argument_type in enumerate(argument_types):
+        if isinstance(argument_type, types.Array):
+            value = builder.extract_value(arguments, place)
+            array = context.make_array(argument_type)(context, builder, value)
             array.meminfo = array.meminfo.type(None)
             arguments = builder.insert_value(arguments, array._getvalue(), place)
     return arguments
 
 
 def _postable(context: Any, module: Any, kernel: Any, call: Any, arguments_type: Any) -> Any:
-    """Wraps a kernel in the one signature that the board knows."""
+    """Wrap a kernel in the one signature that the board knows."""
     built = kernel.overloads[call.args]
     context.add_linking_libs([built.library])
     function = ir.Function(module, _POSTED, module.get_unique_name("posted"))
     function.linkage = "internal"
-    builder, (address, *parts) = ir.IRBuilder(function.append_basic_block()), function.args
+    builder = ir.IRBuilder(function.append_basic_block())
+    address, *parts = function.args
     packed = builder.load(builder.inttoptr(address, arguments_type.as_pointer()))
     values = [*parts, *cgutils.unpack_tuple(builder, packed)]
     status, _ = context.call_internal_no_propagate(builder, built.fndesc, call, values)
@@ -119,7 +125,7 @@ def _postable(context: Any, module: Any, kernel: Any, call: Any, arguments_type:
 
 
 def _post(board: Board, size: int, kernel: int, arguments: int) -> None:
-    """The body of `spread`, which compiles it."""
+    """Post a kernel, take parts of it, and wait for the rest. `spread` compiles this function."""
     parts = min(board[_MOST_PARTS], size // board[_PART_SIZE])
     if _add(board, _POSTERS, 1) or parts < 2:  # another thread's post may have the helpers
         _add(board, _POSTERS, -1)
@@ -141,6 +147,7 @@ def _post(board: Board, size: int, kernel: int, arguments: int) -> None:
 
 @inner
 def _take_parts(board: Board) -> None:
+    """Claim and run parts of the posted kernel until none is left."""
     # A post cannot end while one of its parts is claimed, so its cells are safe to read.
     left = _add(board, _UNCLAIMED, -1)
     while left > 0:
@@ -152,7 +159,7 @@ def _take_parts(board: Board) -> None:
 
 @inner
 def _watch(board: Board, cell: int, known: int) -> int:
-    """What a cell holds once it changes, or else after a short while."""
+    """Return what a cell holds once it changes, or else after a short while."""
     for _ in range(_LOOKS):
         now: int = _read(board, cell)
         if now != known:
@@ -163,6 +170,7 @@ def _watch(board: Board, cell: int, known: int) -> int:
 
 @compiled
 def _help(board: Board) -> None:
+    """Take parts of whatever is posted, and return once nothing has been for a while."""
     seen, idle = 0, 0
     while idle < _PATIENCE:
         posts = _watch(board, _POSTS, seen)
@@ -176,12 +184,15 @@ def _help(board: Board) -> None:
 
 @compiled
 def _rouse(board: Board) -> int:
+    """Mark all helpers as awake, and return how many must be started."""
     asleep: int = _swap(board, _ASLEEP, 0)
     return asleep
 
 
 @instruction
 def _call(_: Any, kernel: Any, arguments: Any, part: Any, parts: Any) -> Any:
+    """Run one part of the kernel at an address, and return whether it failed."""
+
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.call(builder.inttoptr(values[0], _POSTED.as_pointer()), values[1:])
 
@@ -190,6 +201,8 @@ def _call(_: Any, kernel: Any, arguments: Any, part: Any, parts: Any) -> Any:
 
 @instruction
 def _read(_: Any, board: Any, cell: Any) -> Any:
+    """Read a cell atomically."""
+
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load_atomic(address_of(context, builder, board, *values), "acquire", 8)
 
@@ -197,10 +210,10 @@ def _read(_: Any, board: Any, cell: Any) -> Any:
 
 
 def _atomic(operation: str) -> Any:
+    """Make an instruction that changes a cell atomically, and returns what it held before."""
+
     @instruction
     def change(_: Any, board: Any, cell: Any, number: Any) -> Any:
-        """Gives what the cell held before."""
-
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             address = address_of(context, builder, board, *values[:2])
             return builder.atomic_rmw(operation, address, values[2], "acq_rel")

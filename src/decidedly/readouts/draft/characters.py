@@ -11,7 +11,7 @@ from functools import lru_cache
 from decidedly.lockstep import together
 from decidedly.readouts.probes import Node, Probing
 from decidedly.readouts.scorer import Scorer, log_sum, mass
-from decidedly.readouts.tokens import Ids, Tokens
+from decidedly.readouts.tokens import TokenIds, Tokens
 
 FAINT = -13.0
 _LAST_WORD = re.compile(r"\s?\S{0,24}\Z")
@@ -45,7 +45,7 @@ def begins(
 
 
 @lru_cache(10_000)
-def _spellings(tokens: Tokens, text: bytes) -> tuple[list[tuple[int, Ids]], Ids]:
+def _spellings(tokens: Tokens, text: bytes) -> tuple[list[tuple[int, TokenIds]], TokenIds]:
     """The tokens that spell the first so many bytes of `text`, and those that cover it all."""
     pieces = [(length, tokens.spelling_exactly(text[:length])) for length in range(1, len(text))]
     return [(length, ids) for length, ids in pieces if len(ids)], tokens.starting_with(text)

@@ -1,17 +1,14 @@
 """How much a text resembles each option of a menu, by a sentence encoder."""
 
-import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from decidedly.encoders.encoder import Encoder
-from decidedly.errors import DecidedlyError
-from decidedly.progress import Progress, quietly
 from decidedly.readouts.plain.profiles import Column
+from decidedly.readouts.probes import Floats
 
 # Sentence encoders are trained on a softmax over cosines at this scale.
 SCALE = 20.0
@@ -21,18 +18,17 @@ _RIDGE = 10.0
 # An option like these resembles no text that it is right for.
 _CATCH_ALLS = ("none of these", "none of the above", "other", "something else", "unknown")
 _CATCH_ALL_COSINE = 0.6
-_log = logging.getLogger(__name__)
 
 
-def encoder(progress: Progress = quietly) -> Encoder | None:
-    try:
-        return Encoder(progress=progress)
-    except DecidedlyError as error:
-        _log.warning(
-            "Long menus are judged less well without the sentence encoder, which "
-            f"`decidedly models fetch` brings with any model. {error}"
-        )
-        return None
+class TextEncoder(Protocol):
+    """What the readouts need of a sentence encoder."""
+
+    def vectors(self, texts: Sequence[str]) -> Floats:
+        """Return a unit vector for each text."""
+
+
+# It returns None where no encoder can be had.
+EncoderLoader: TypeAlias = Callable[[], TextEncoder | None]
 
 
 class Resemblance(NamedTuple):
@@ -43,15 +39,16 @@ class Resemblance(NamedTuple):
 class Likeness:
     """Loads the encoder when a menu first needs it. Without it, spellings are compared."""
 
-    def __init__(self) -> None:
+    def __init__(self, load_encoder: EncoderLoader | None) -> None:
+        self._load_encoder = load_encoder
         self._measure = lru_cache(64)(self._measure_for)
 
     def __call__(self, text: str, options: tuple[str, ...]) -> Resemblance:
         return self._measure(options)(text)
 
     @cached_property
-    def _embedder(self) -> Encoder | None:
-        return encoder()
+    def _embedder(self) -> TextEncoder | None:
+        return self._load_encoder() if self._load_encoder else None
 
     def _measure_for(self, options: tuple[str, ...]) -> Callable[[str], Resemblance]:
         if (embedder := self._embedder) is None:

@@ -10,7 +10,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from decidedly.readouts.tokens import DIGIT, LINE_END, SENTENCE_END, WORD_END, Ids, Tokens, Turn
+from decidedly.readouts.tokens import (
+    DIGIT,
+    LINE_END,
+    SENTENCE_END,
+    WORD_END,
+    TokenIds,
+    Tokens,
+    Turn,
+)
 
 CLOSING = 256  # added to a byte
 TURN_END, CUE = 512, 513
@@ -52,10 +60,10 @@ class ByteTokens(Tokens):
         ]
         return head, [_OPENS["assistant"]]
 
-    def starting_with(self, text: bytes) -> Ids:
+    def starting_with(self, text: bytes) -> TokenIds:
         return self.spelling_exactly(text)
 
-    def spelling_exactly(self, text: bytes) -> Ids:
+    def spelling_exactly(self, text: bytes) -> TokenIds:
         return np.array(list(text) if len(text) == 1 else [], np.intp)
 
     def head(self, tokens: Sequence[int], length: int) -> Sequence[int]:

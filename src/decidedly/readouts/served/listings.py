@@ -15,7 +15,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from decidedly.lockstep import Steps
-from decidedly.readouts.probes import Floats, Node, Nodes
+from decidedly.readouts.probes import Floats, Node, NodeTree
 from decidedly.readouts.served.byte_tokens import CLOSING, CUE, KINDS, ROLES, SIZE, TURN_END
 
 # An unlisted text is taken to have this share of the faintest listed token's probability, and
@@ -68,7 +68,7 @@ class Outlook:
         return np.asarray(np.minimum(row / self.reached, 1), np.float32)
 
 
-class ByteTree(Nodes):
+class ByteTree(NodeTree):
     def __init__(self) -> None:
         super().__init__()
         self.outlooks: WeakKeyDictionary[Node, Outlook] = WeakKeyDictionary()

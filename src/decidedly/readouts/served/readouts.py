@@ -8,9 +8,9 @@ from decidedly.lockstep import together
 from decidedly.protocol.answers import Answer
 from decidedly.protocol.drafts import BLANK, DraftState, read_as
 from decidedly.protocol.questions import Request
-from decidedly.readouts.dispatch import answers, place_of
+from decidedly.readouts.dispatch import answer_request, place_of
 from decidedly.readouts.plain.profiles import Profile
-from decidedly.readouts.plain.similarity import Likeness
+from decidedly.readouts.plain.similarity import EncoderLoader, Likeness
 from decidedly.readouts.probes import Node
 from decidedly.readouts.scorer import Scorer
 from decidedly.readouts.served.byte_tokens import ByteTokens
@@ -41,16 +41,18 @@ class _ListingScorer(Scorer):
 class ServedEngine:
     """`continues` says whether the server can go on from a text that it is given."""
 
-    def __init__(self, name: str, profile: Profile, *, continues: bool) -> None:
+    def __init__(
+        self, name: str, profile: Profile, load_encoder: EncoderLoader, *, continues: bool
+    ) -> None:
         self._name, self._continues = name, continues
         self._profile = profile if continues else _without_free_answers(profile)
-        self._tree, self._likeness = ByteTree(), Likeness()
+        self._tree, self._likeness = ByteTree(), Likeness(load_encoder)
         self._scorer = _ListingScorer(self._tree, name)
 
     def answers(self, request: Request) -> Calling[dict[str, Answer]]:
         """A step with no calls in it is waiting for a reading that another request has begun."""
         self._check(request)
-        reading = answers(self._scorer, self._profile, self._likeness, request)
+        reading = answer_request(self._scorer, self._profile, self._likeness, request)
         try:
             probes = next(reading)
             while True:
