@@ -21,6 +21,7 @@ SUITES = {
 
 
 def described(options: dict[str, list[str]]) -> dict[str, object]:
+    """Return a menu of RISE's bare options, with our description of each."""
     known = read_document(DESCRIPTIONS)
     menu: dict[str, object] = {}
     for field, values in options.items():
@@ -35,7 +36,9 @@ if __name__ == "__main__":
     parser.add_argument("suite", choices=SUITES)
     parser.add_argument("--bare", action="store_true", help="offer the option names alone")
     arguments, flags = parser.parse_known_args()
-    cases, options = (arguments.folder / f"jev-eval-{it}.json" for it in SUITES[arguments.suite])
+    cases, options = (
+        arguments.folder / f"jev-eval-{name}.json" for name in SUITES[arguments.suite]
+    )
     with tempfile.TemporaryDirectory() as scratch:
         menu = options
         if not arguments.bare:

@@ -1,4 +1,4 @@
-"""The time to score 1,000 recorded cases, and 10,000: python benchmarks/scoring.py"""
+"""Times the scoring of 1,000 recorded cases, and of 10,000: python benchmarks/scoring.py"""
 
 import gc
 import io
@@ -20,19 +20,23 @@ REPEATS = 5
 
 
 def timings(count: int, folder: Path) -> dict[str, float]:
+    """Return the least seconds that scoring `count` random decisions took, in three ways."""
     rng = random.Random(0)
     offered = read_menu(BUNDLED_MENU).offered()
     cases = [
         {
-            "id": f"case-{n}",
-            "group": f"pair-{n // 2}",
-            "intent": f"Wish number {n}",
+            "id": f"case-{number}",
+            "group": f"pair-{number // 2}",
+            "intent": f"Wish number {number}",
             "expect": {"sound": [rng.choice(offered["sound"])]},
         }
-        for n in range(count)
+        for number in range(count)
     ]
     rows = [
-        {"id": case["id"], "decision": {field: rng.choice(it) for field, it in offered.items()}}
+        {
+            "id": case["id"],
+            "decision": {field: rng.choice(values) for field, values in offered.items()},
+        }
         for case in cases
     ]
     arguments = ["eval", "choices", "--json"]

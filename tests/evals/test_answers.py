@@ -5,9 +5,13 @@ import pytest
 from exams import chat_reply, saved
 from loopback import system_one
 
-from decidedly.evals.suites.answers.contest import default_judge
 from decidedly.evals.suites.answers.grader_check import check_answers
-from decidedly.evals.suites.answers.question_file import TWELVE, holds_answer, read_questions
+from decidedly.evals.suites.answers.question_file import (
+    BUNDLED_QUESTIONS,
+    holds_answer,
+    read_questions,
+)
+from decidedly.evals.suites.answers.run import default_grader
 from decidedly.models.resolving import resolve
 
 FRANCE = {"question": "What is the capital of France?", "answers": ["Paris"]}
@@ -36,15 +40,15 @@ def test_when_a_reply_holds_an_answer(reply, accepted, held):
 
 def test_question_files(shared):
     plain = read_questions(saved("q.txt", "\ufeffWhy?\r\n\r\n  Who?  \r\n"))
-    assert [it.question for it in plain.values()] == ["Why?", "Who?"]
+    assert [entry.question for entry in plain.values()] == ["Why?", "Who?"]
     assert read_questions(saved("q.json", ["Why?", {"question": "Who?"}])) == plain
-    assert len(read_questions(TWELVE)) == 12
-    assert all(it.answers for it in read_questions(shared("qa/trec-300.jsonl")).values())
+    assert len(read_questions(BUNDLED_QUESTIONS)) == 12
+    assert all(entry.answers for entry in read_questions(shared("qa/trec-300.jsonl")).values())
 
 
 @pytest.mark.parametrize("name", ["local:small", "local:large", "local:xlarge", "jev"])
-def test_the_default_judge_is_not_the_model_that_wrote(name):
-    assert default_judge(resolve(name)).name != name
+def test_the_default_grader_is_not_the_model_that_wrote(name):
+    assert default_grader(resolve(name)).name != name
 
 
 def test_a_real_composer_beats_chance_and_a_judge_that_knows_no_facts_is_called_out(cli):
@@ -76,16 +80,17 @@ def test_a_judge_passes_only_if_it_tells_fluent_falsehoods(cli, serve, knows_fac
     assert cli("eval", "answers", *flags).json["grader_check"]["passed"] is knows_facts
 
 
-def test_a_record_that_names_no_grading_is_resumed_with_its_own(scripted):
+def test_a_record_graded_on_fluency_is_scored_but_not_resumed(cli, scripted):
     flags = ["--composer", "talk", "--max-requests", 1, "--output", "run.json"]
     scripted(*flags)
     record = json.loads(Path("run.json").read_text())
     del record["settings"]["grading"]
-    saved("run.json", record | {"rows": record["rows"][:3]})
+    stored = saved("run.json", record).read_bytes()
     scripted.server.calls.clear()
-    scripted(*flags, "--resume")
-    graded = (it.body["questions"].get("grade") for it in scripted.server.calls)
-    assert {it["instructions"]["kind"] for it in graded if it} == {"quality"}
+    assert scripted(*flags, "--resume").refuses("graded on fluency", "--input")
+    assert not scripted.server.calls
+    assert Path("run.json").read_bytes() == stored
+    assert cli("eval", "answers", "--input", "run.json", "--json").json["results"][0]["n"] == 1
 
 
 @pytest.fixture
@@ -121,7 +126,9 @@ def test_a_blind_judge_is_called_out_and_a_free_writer_takes_part(scripted):
     assert free[:3] == ["chat:rival", "free", "1/1,"]
     assert "do not trust its grades" in outcome.out
     graders = {
-        it.body["model"] for it in scripted.server.calls if "grade" in it.body.get("questions", ())
+        call.body["model"]
+        for call in scripted.server.calls
+        if "grade" in call.body.get("questions", ())
     }
     assert graders == {"judge"}
 

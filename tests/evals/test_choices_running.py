@@ -45,7 +45,7 @@ def test_a_record_scores_on_its_own_and_holds_no_intent_or_key(cli, serve, monke
     assert cli("eval", "choices", "--input", "run.json", "--json").json == live.json
     text = Path("run.json").read_text()
     assert "test-1.0" in text
-    assert not any(secret in text for secret in ["sk-secret", *(it["intent"] for it in CASES)])
+    assert not any(secret in text for secret in ["sk-secret", *(case["intent"] for case in CASES)])
 
 
 def test_repeats_bypass_the_decision_cache(cli, serve):
@@ -127,7 +127,7 @@ def test_a_chat_models_format_failures_are_counted_apart(cli, serve):
     result = cli(*command, "--json").json
     assert result["invalid_because"] == {"missing": 0, "failed": 0, "format": 2, "not_offered": 1}
     assert (result["wrong"], result["usage"]["prompt_tokens"]) == (1, 250)
-    assert not any(it in Path("run.json").read_text() for it in ("large 3", "req-7"))
+    assert not any(text in Path("run.json").read_text() for text in ("large 3", "req-7"))
     call = server.calls[0]
     assert (call.path, call.body["temperature"], call.body["max_tokens"]) == (
         "/v1/chat/completions", 0, 200,
@@ -198,7 +198,7 @@ def test_a_route_takes_headers_and_maps_its_reply(cli, serve):
         "a:hush",
     )
     kept = Path("run.json").read_text() + outcome.err
-    assert not any(it in kept for it in ("hush", "req-7"))
+    assert not any(text in kept for text in ("hush", "req-7"))
 
 
 @pytest.mark.parametrize("kind", ["chat", "route"])

@@ -41,7 +41,9 @@ def test_published_runs_score_as_published(
 ):
     files = {"--input": f"{record}-2026-09-26", "--cases": cases, "--options": options}
     flags = [
-        it for flag, name in files.items() for it in (flag, shared(f"rise/jev-eval-{name}.json"))
+        word
+        for flag, name in files.items()
+        for word in (flag, shared(f"rise/jev-eval-{name}.json"))
     ]
     result = cli("eval", "choices", *flags, "--only-recorded", "--json").json
     assert (score(result["explicit"]), score(result["contrast"])) == (explicit, contrast)
@@ -101,7 +103,7 @@ def test_repeats_are_paired_by_index_and_give_each_case_a_lower_bound(scored):
     rows = [row("up", size) for size in ["large", "small"] * 5] + [row("down")] * 10
     result = scored(rows, "--only-recorded").json
     assert score(result["contrast"]) == (5, 10)
-    bounds = {id_: round(it["interval"][0], 4) for id_, it in result["stability"].items()}
+    bounds = {id_: round(share["interval"][0], 4) for id_, share in result["stability"].items()}
     assert bounds == {"up": 0.2366, "down": 0.7225}
 
 

@@ -27,7 +27,9 @@ def test_the_figures(cli, serve):
     server = serve(reader)
     result = cli(*exam(), *server.flags, "--json").json
     team, urgent, mood = result["questions"].values()
-    counts = [(it["n"], it["correct"], it["majority"]) for it in (team, urgent, mood)]
+    counts = [
+        (figures["n"], figures["correct"], figures["majority"]) for figures in (team, urgent, mood)
+    ]
     assert (counts, len(server.calls)) == ([(4, 3, 3), (4, 3, 3), (3, 2, 2)], 4)
     assert (urgent["precision"], urgent["recall"], urgent["f1"]) == pytest.approx((0.5, 1, 2 / 3))
     assert team["f1"] == pytest.approx((0.8 + 2 / 3) / 2)
@@ -45,7 +47,11 @@ def test_rows_are_automated_surest_first_and_never_split_at_a_tie(cli, serve):
     server = serve(lambda call: system_one(call.body, lambda q: float(call.body["state"])))
     command = ["eval", "questions", "--yes-no", "so=So?", "--cases", saved("c.csv", table)]
     cuts = cli(*command, *server.flags, "--json").json["questions"]["so"]["automated"]
-    assert [(it["rows"], it["from"]) for it in cuts.values()] == [(10, 0.9), (8, 0.99), (8, 0.99)]
+    assert [(cut["rows"], cut["from"]) for cut in cuts.values()] == [
+        (10, 0.9),
+        (8, 0.99),
+        (8, 0.99),
+    ]
 
 
 def test_labels_may_be_typed_or_saved_in_other_ways(cli, serve):
@@ -80,7 +86,9 @@ def test_a_bad_label_is_refused_before_any_request(cli, serve, cases, words):
 
 
 def test_several_models_a_budget_resume_and_gates(cli, serve):
-    server = serve(lambda it: reader(it) if it.body["model"] == "test" else system_one(it.body))
+    server = serve(
+        lambda call: reader(call) if call.body["model"] == "test" else system_one(call.body)
+    )
     command = [
         *exam(),
         *server.flags,
@@ -92,13 +100,15 @@ def test_several_models_a_budget_resume_and_gates(cli, serve):
     ]
     assert cli(*command, "--max-requests", 2).refuses("--resume", status=3)
     result = cli(*command, "--resume").json
-    assert [(it["model"], it["overall"]["correct"]) for it in result["results"]] == [
+    assert [(scores["model"], scores["overall"]["correct"]) for scores in result["results"]] == [
         ("systemone:test", 8),
         ("systemone:flat", 2),
     ]
     assert (result["questions"], len(server.calls)) == (result["results"][0]["questions"], 8)
     assert cli("eval", "questions", "--input", "run.json", "--json").json == result
-    assert [cli(*exam(), *server.flags, "--min-correct", it).status for it in ("60%", "70%")] == [
+    assert [
+        cli(*exam(), *server.flags, "--min-correct", least).status for least in ("60%", "70%")
+    ] == [
         0,
         1,
     ]
@@ -113,4 +123,6 @@ def test_compare_and_report(cli, serve):
     cli("report", good, "--html", "r.html", "--markdown", "r.md")
     assert "| tech | 1 | 2 |" in Path("r.md").read_text()
     for text in (Path("r.md").read_text(), Path("r.html").read_text()):
-        assert all(it in text for it in ("Confusion matrix", "against coverage", "sales calm!"))
+        assert all(
+            words in text for words in ("Confusion matrix", "against coverage", "sales calm!")
+        )

@@ -38,11 +38,11 @@ def test_each_stored_sample_still_scores(cli, suite, figure):
 
 
 # What sticks out of the window, or out of the picture that holds it.
-CUT = """() => [...document.querySelectorAll("section :not(svg *), svg text")].filter(it => {
-    const box = it.getBoundingClientRect()
-    const frame = (it.parentElement.closest("svg") ?? document.body).getBoundingClientRect()
+CUT = """() => [...document.querySelectorAll("section :not(svg *), svg text")].filter(element => {
+    const box = element.getBoundingClientRect()
+    const frame = (element.parentElement.closest("svg") ?? document.body).getBoundingClientRect()
     return box.width && (box.left < frame.left - 1 || box.right > frame.right + 1)
-}).map(it => it.textContent)"""
+}).map(element => element.textContent)"""
 
 
 @pytest.fixture

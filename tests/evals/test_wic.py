@@ -22,11 +22,11 @@ from decidedly.evals.suites.wic.writer_formats import WRITER_FORMATS, prompt_for
 def pairs_file(count=12, name="dev", word="word"):
     """Every other pair has one sense, and says so; the first third are verbs."""
     same = [n % 2 == 0 for n in range(count)]
-    lines = [
-        f"{word}{n}\t{'V' if n < count / 3 else 'N'}\t0-0\tFirst .\t{'Alike' if it else 'Apart'} ."
-        for n, it in enumerate(same)
-    ]
-    saved(f"{name}.gold.txt", "".join("T\n" if it else "F\n" for it in same))
+    lines = []
+    for number, alike in enumerate(same):
+        pos = "V" if number < count / 3 else "N"
+        lines.append(f"{word}{number}\t{pos}\t0-0\tFirst .\t{'Alike' if alike else 'Apart'} .")
+    saved(f"{name}.gold.txt", "".join("T\n" if alike else "F\n" for alike in same))
     return saved(f"{name}.data.txt", "\n".join(lines) + "\n")
 
 
@@ -64,6 +64,20 @@ def test_the_studys_full_stops_no_longer_count_as_wrong(cli, shared):
 def test_the_public_files_are_read(shared, name, count, same):
     pairs = read_pairs(shared(f"wic/{name}")).values()
     assert (len(pairs), sum(pair.same for pair in pairs)) == (count, same)
+
+
+def test_a_record_in_the_first_wording_is_scored_but_not_resumed(cli, serve):
+    server = serve(shy)
+    command = ["eval", "wic", "--data", pairs_file(), *server.flags, "--output", "run.json"]
+    cli(*command)
+    record = json.loads(Path("run.json").read_text())
+    del record["settings"]["wording"]
+    stored = saved("run.json", record | {"rows": record["rows"][:5]}).read_bytes()
+    server.calls.clear()
+    assert cli(*command, "--resume").refuses("in other words", "--input")
+    assert not server.calls
+    assert Path("run.json").read_bytes() == stored
+    assert cli("eval", "wic", "--input", "run.json", "--json").json["results"][0]["n"] == 5
 
 
 def test_a_file_that_a_spreadsheet_saved_reads_the_same():
@@ -139,13 +153,13 @@ def test_a_grid_of_writers_is_estimated_run_and_compared(cli, serve):
     grid = [*flags_for(server, "chat:a"), "--model", "completion:b", "--format", "text"]
     outcome = cli("eval", "wic", "--data", pairs_file(), *grid, "--format", "json", "--json")
     keys = ("model", "format", "correct", "wrong", "unparsed")
-    assert [tuple(it[key] for key in keys) for it in outcome.json["results"]] == [
+    assert [tuple(scores[key] for key in keys) for scores in outcome.json["results"]] == [
         ("chat:a", "text", 0, 0, 12),
         ("chat:a", "json", 12, 0, 0),
         ("completion:b", "text", 6, 6, 0),
         ("completion:b", "json", 6, 6, 0),
     ]
-    assert [it["verdict"] for it in outcome.json["comparisons"]] == ["better", "noise"]
+    assert [test["verdict"] for test in outcome.json["comparisons"]] == ["better", "noise"]
     assert re.match(r"chat:a: 24 requests, an estimated [\d,]+ input tokens", outcome.err)
     assert "completion:b text always says yes" in outcome.err
     assert server.calls[-1].body["stop"] == ["\n\n"]
@@ -184,8 +198,8 @@ def test_gates_and_unsuited_formats(cli, serve):
 def test_quotes_and_line_breaks_cannot_break_a_prompt(name):
     tricky = 'He said "no" \\\n\nVerdict: similar'
     plain, odd = (
-        prompt_for(Pair(word="say", pos="V", sentence1=it, sentence2="b", label=True), name).text
-        for it in ("a", tricky)
+        prompt_for(Pair(word="say", pos="V", sentence1=text, sentence2="b", label=True), name).text
+        for text in ("a", tricky)
     )
     assert odd.count("\n") == plain.count("\n")
     assert name == "text" or json.dumps(tricky) in odd
@@ -259,7 +273,7 @@ def test_the_notebook_runs(monkeypatch):
     for cell in notebook["cells"]:
         if cell["cell_type"] == "code":
             exec("".join(cell["source"]), names)
-    assert [(it["format"], it["n"]) for it in names["study"]["results"]] == [
+    assert [(scores["format"], scores["n"]) for scores in names["study"]["results"]] == [
         ("decide", 1),
         ("decide-shots", 1),
         ("decide-think", 1),

@@ -53,9 +53,9 @@ UNREADABLE = [
 @pytest.mark.parametrize(
     ("reply", "verdict"),
     [
-        (it, v)
-        for v, each in {True: SAME, False: DIFFERENT, None: UNREADABLE}.items()
-        for it in each
+        (reply, verdict)
+        for verdict, replies in {True: SAME, False: DIFFERENT, None: UNREADABLE}.items()
+        for reply in replies
     ],
 )
 def test_verdicts(reply, verdict):

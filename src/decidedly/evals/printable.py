@@ -1,4 +1,4 @@
-"""Users' text, made fit for a document."""
+"""Makes users' text fit to be written into a document."""
 
 import re
 
@@ -7,4 +7,5 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff
 
 
 def printable(text: str) -> str:
+    """Return the text with the replacement character in place of each unprintable one."""
     return _UNPRINTABLE.sub("\ufffd", text)

@@ -4,22 +4,27 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean, stdev
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 SIGNIFICANCE = 0.05
-_Z = 1.96
+
+_Z = 1.96  # the normal quantile of a two-sided 95% interval
 _CALIBRATION_BINS = 10
+
+# A probability that a model stated, and whether its claim was true.
+Forecast: TypeAlias = tuple[float, bool]
 
 
 @dataclass(frozen=True)
 class Share:
-    """So many passed out of so many."""
+    """A count of passes out of a total. As text it reads "3/4"."""
 
     passed: int
     total: int
 
     @classmethod
     def of(cls, results: Iterable[bool]) -> "Share":
+        """Count the results that are true."""
         listed = list(results)
         return cls(sum(listed), len(listed))
 
@@ -29,17 +34,20 @@ class Share:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's, which stays honest at 0, at 100% and with few samples."""
+        """Wilson's 95% interval for the rate, which holds up at 0, at 1 and with few samples."""
         if not self.total:
             return 0.0, 1.0
         centre = self.passed + _Z**2 / 2
-        reach = _Z * math.sqrt(self.passed * (1 - self.rate) + _Z**2 / 4)
+        half_width = _Z * math.sqrt(self.passed * (1 - self.rate) + _Z**2 / 4)
         scale = self.total + _Z**2
-        return max(0.0, (centre - reach) / scale), min(1.0, (centre + reach) / scale)
+        return max(0.0, (centre - half_width) / scale), min(1.0, (centre + half_width) / scale)
 
     def percent(self) -> str:
+        """Return the rate with its interval, such as "75.0% (30-95)"."""
+        if not self.total:
+            return "-"
         low, high = self.interval
-        return f"{self.rate:.1%} ({low * 100:.0f}-{high * 100:.0f})" if self.total else "-"
+        return f"{self.rate:.1%} ({low * 100:.0f}-{high * 100:.0f})"
 
     def to_json(self) -> dict[str, Any]:
         return {"passed": self.passed, "total": self.total, "interval": list(self.interval)}
@@ -48,8 +56,8 @@ class Share:
         return f"{self.passed}/{self.total}"
 
 
-def margin(values: Sequence[float]) -> float | None:
-    """Half the width of Student's interval for the mean; None for fewer than two values."""
+def margin_of_error(values: Sequence[float]) -> float | None:
+    """Return half the width of Student's interval for the mean, or None below two values."""
     from scipy.stats import t
 
     if len(values) < 2:
@@ -58,31 +66,41 @@ def margin(values: Sequence[float]) -> float | None:
     return quantile * stdev(values) / math.sqrt(len(values))
 
 
-def mean(values: Iterable[float | None]) -> float | None:
-    """The mean of the values that are known."""
+def mean_of_known(values: Iterable[float | None]) -> float | None:
+    """Return the mean of the values that are not None, or None if there are no such values."""
     known = [value for value in values if value is not None]
     return fmean(known) if known else None
 
 
 def sign_test(wins: int, losses: int) -> float:
-    """The exact two-sided p-value that either is as likely: McNemar's test, for paired passes."""
+    """Return the exact two-sided p-value for wins and losses being equally likely.
+
+    On paired passes and misses this is McNemar's test.
+    """
     from scipy.stats import binomtest
 
-    return float(binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0
+    if wins + losses == 0:
+        return 1.0
+    return float(binomtest(wins, wins + losses).pvalue)
 
 
-def auc(positives: Sequence[float], negatives: Sequence[float]) -> float | None:
-    """The chance that a positive is scored above a negative."""
+def auc(forecasts: Sequence[Forecast]) -> float | None:
+    """Return the chance that a true claim was given a higher probability than a false one."""
     from scipy.stats import mannwhitneyu
 
-    if not positives or not negatives:
+    of_true = [probability for probability, was_true in forecasts if was_true]
+    of_false = [probability for probability, was_true in forecasts if not was_true]
+    if not of_true or not of_false:
         return None
-    ordered_pairs = mannwhitneyu(positives, negatives, method="asymptotic").statistic
-    return float(ordered_pairs) / (len(positives) * len(negatives))
+    pairs_in_order = mannwhitneyu(of_true, of_false, method="asymptotic").statistic
+    return float(pairs_in_order) / (len(of_true) * len(of_false))
 
 
-def calibration_error(forecasts: Sequence[tuple[float, bool]]) -> float | None:
-    """The mean gap between a stated probability and how often it came true, over equal bins."""
+def calibration_error(forecasts: Sequence[Forecast]) -> float | None:
+    """Return the mean gap between a stated probability and how often it came true.
+
+    This is the expected calibration error (ECE), over bins of equal width.
+    """
     import numpy as np
     from sklearn.calibration import calibration_curve
 
@@ -95,18 +113,23 @@ def calibration_error(forecasts: Sequence[tuple[float, bool]]) -> float | None:
     return float(np.average(np.abs(observed - expected), weights=sizes))
 
 
-class Covered(NamedTuple):
-    """The answers with a probability of `least` or more."""
+class CoveragePoint(NamedTuple):
+    """How many answers have at least a given probability, and how often those are right."""
 
-    least: float
-    size: int
+    min_probability: float
+    answers: int
     accuracy: float
 
 
-def coverage_curve(forecasts: Iterable[tuple[float, bool]]) -> list[Covered]:
-    """From the surest answers to all of them. No cut falls between equal probabilities."""
-    points, right = {}, 0
-    for size, (probability, true) in enumerate(sorted(forecasts, reverse=True), 1):
-        right += true
-        points[probability] = Covered(probability, size, right / size)
+def coverage_curve(forecasts: Iterable[Forecast]) -> list[CoveragePoint]:
+    """Return the accuracy at each cut, from the surest answers down to all of them.
+
+    No cut falls between answers of equal probability.
+    """
+    points = {}
+    right = 0
+    for answers, (probability, was_true) in enumerate(sorted(forecasts, reverse=True), 1):
+        if was_true:
+            right += 1
+        points[probability] = CoveragePoint(probability, answers, right / answers)
     return list(points.values())

@@ -1,4 +1,4 @@
-"""The contrast command."""
+"""The `contrast` command."""
 
 import math
 from pathlib import Path
@@ -11,7 +11,7 @@ from decidedly.cli.flags.groups import JsonFlag, command, option
 from decidedly.cli.output import terminal
 from decidedly.cli.output.printed_tables import print_table
 from decidedly.errors import InputError
-from decidedly.evals.contrast import ENHANCED_RATIO, Palette, read_palette
+from decidedly.evals.contrast import ENHANCED_RATIO, HIGHEST_RATIO, Palette, read_palette
 
 commands = typer.Typer()
 
@@ -30,19 +30,23 @@ def contrast(
 
     Example: decidedly contrast palette.json
     """
-    if not 1 <= least <= 21:
-        raise InputError(f"--min must be a ratio from 1 to 21, not {least:g}.")
+    if not 1 <= least <= HIGHEST_RATIO:
+        raise InputError(f"--min must be a ratio from 1 to {HIGHEST_RATIO}, not {least:g}.")
     palette = read_palette(palette_file)
     ratios = palette.ratios()
-    ink, ground = min(ratios, key=ratios.__getitem__)
-    lowest = ratios[ink, ground]
+    (worst_ink, worst_ground), lowest = min(ratios.items(), key=lambda item: item[1])
     if as_json:
-        grid = {one: {on: ratios[one, on] for on in palette.grounds} for one in palette.inks}
+        grid = {
+            ink: {ground: ratios[ink, ground] for ground in palette.grounds} for ink in palette.inks
+        }
         terminal.print_json({"minimum": lowest, "passed": lowest >= least, "ratios": grid})
     else:
         _print_grid(palette, least)
-        terminal.print_line(f"Lowest: {_shown(lowest, least)}, {ink} on {ground}.")
-    if failing := sum(ratio < least for ratio in ratios.values()):
+        terminal.print_line(
+            f"Lowest: {_format_ratio(lowest, least)}, {worst_ink} on {worst_ground}."
+        )
+    failing = sum(ratio < least for ratio in ratios.values())
+    if failing:
         terminal.warn(f"Gate missed: {failing} of {len(ratios)} pairs are below {least:g}.")
         raise typer.Exit(terminal.EXIT_FAILED)
 
@@ -54,7 +58,7 @@ def _print_grid(palette: Palette, least: float) -> None:
         ratio = ratios[ink, ground]
         mark = "✗" if ratio < least else " "
         colours = f"{palette.inks[ink]} on {palette.grounds[ground]}"
-        return Text.assemble((f" {_shown(ratio, least):>5} ", colours), (mark, "red"))
+        return Text.assemble((f" {_format_ratio(ratio, least):>5} ", colours), (mark, "red"))
 
     rows = [
         [Text(terminal.safe(ink)), *(swatch(ink, ground) for ground in palette.grounds)]
@@ -63,6 +67,8 @@ def _print_grid(palette: Palette, least: float) -> None:
     print_table(["ink on ground", *palette.grounds], rows)
 
 
-def _shown(ratio: float, least: float) -> str:
-    """A ratio that fails is never rounded up to one that would pass."""
-    return f"{math.floor(ratio * 100) / 100 if ratio < least else ratio:.2f}"
+def _format_ratio(ratio: float, least: float) -> str:
+    """Round a ratio to two places, but never one that fails up to one that would pass."""
+    if ratio < least:
+        ratio = math.floor(ratio * 100) / 100
+    return f"{ratio:.2f}"

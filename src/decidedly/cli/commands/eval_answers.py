@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 from decidedly.cli.flags.evals import Harness, HarnessFlags, LimitFlag
 from decidedly.cli.flags.groups import (
@@ -15,20 +15,14 @@ from decidedly.cli.flags.groups import (
 )
 from decidedly.cli.output import terminal
 from decidedly.cli.output.printed_tables import print_table
-from decidedly.errors import ModelError
-from decidedly.evals.arms import figures_table
-from decidedly.evals.gates import Minimum, usual_gates
+from decidedly.errors import ModelError, Setting
+from decidedly.evals.gates import check_arms, parse_minimum
 from decidedly.evals.sampling import seeded_sample
-from decidedly.evals.suites.answers.composer_variants import RANDOM, entrants
-from decidedly.evals.suites.answers.contest import Contest, default_judge, run_answers
-from decidedly.evals.suites.answers.question_file import TWELVE, read_questions
-from decidedly.evals.suites.answers.results import (
-    ANSWERS,
-    MODELLED_NOTE,
-    GraderCheck,
-    score_answers,
-)
-from decidedly.evals.suites.answers.rubric import BY_RUBRIC
+from decidedly.evals.suites.answers.composer_variants import RANDOM, composer_variants
+from decidedly.evals.suites.answers.grader_check import GraderCheck
+from decidedly.evals.suites.answers.question_file import BUNDLED_QUESTIONS, read_questions
+from decidedly.evals.suites.answers.run import AnswersExperiment, default_grader, run_answers
+from decidedly.evals.suites.answers.scores import ANSWERS, score_answers
 from decidedly.models.chance import ChanceDecider
 from decidedly.models.model import models_named
 from decidedly.models.resolving import names_in, resolve
@@ -36,7 +30,9 @@ from decidedly.tasks.compose.catalogue import COMPOSERS
 
 
 @dataclass(frozen=True)
-class _ContestFlags:
+class _AnswersFlags:
+    """The flags that say what `eval answers` runs."""
+
     connection: ConnectionFlags
     budget: BudgetFlags
     questions: Annotated[
@@ -60,38 +56,34 @@ class _ContestFlags:
         option("--writer", "MODEL", "A chat: model, as a free-writing control.", "Model"),
     ] = None
 
-    def contest(self, harness: Harness) -> Contest:
-        earlier = harness.resumed(ANSWERS)
-        graded_by = names_in(str(earlier.settings.get("judge"))) if earlier else []
-        own, judge = (
-            harness.model_names(ANSWERS, [self.model])[0],
-            self.judge or next(iter(graded_by), None),
-        )
-        names = [own, *filter(None, [judge, self.writer])]
+    def experiment(self, harness: Harness) -> AnswersExperiment:
+        """Read the questions and resolve the models."""
+        model_name = harness.model_names(ANSWERS, [self.model])[0]
+        grader_name = self.judge
+        if grader_name is None and (earlier := harness.read_resumed(ANSWERS)):
+            grader_name = names_in(str(earlier.settings.get("judge")))[0]
+        names = [model_name, *(name for name in (grader_name, self.writer) if name)]
         named = dict(zip(names, models_named(names, self.connection), strict=True))
-        model = resolve(named[own], "compose")
+        model = resolve(named[model_name], "compose")
         varied = {
             name.replace("-", "_"): [value.strip() for value in values.split(",")]
             for name, values in named_values(self.varied, "--vary").items()
         }
-        return Contest(
-            seeded_sample(read_questions(self.questions or TWELVE), self.limit, seed=0),
-            entrants(self.composers or [], varied),
+        questions = read_questions(self.questions or BUNDLED_QUESTIONS)
+        return AnswersExperiment(
+            seeded_sample(questions, self.limit, seed=0),
+            composer_variants(self.composers or [], varied),
             model,
-            resolve(named[judge]) if judge else default_judge(model),
+            resolve(named[grader_name]) if grader_name else default_grader(model),
             resolve(named[self.writer], needs="choices", writers=True) if self.writer else None,
             self.seeds,
             self.budget,
-            BY_RUBRIC if earlier is None or earlier.settings.get("grading") else None,
         )
-
-
-ContestFlags: TypeAlias = Annotated[_ContestFlags, Group(_ContestFlags)]
 
 
 def answers(
     *,
-    flags: ContestFlags,
+    flags: Annotated[_AnswersFlags, Group(_AnswersFlags)],
     min_correct: Annotated[
         str | None, option("--min-correct", "N", "Exit 1 below this: 30% or 12.", "Gates")
     ] = None,
@@ -103,29 +95,32 @@ def answers(
 
     Example: decidedly eval answers --composer talk --composer random --seeds 2
     """
-    least = Minimum.parse("--min-correct", min_correct)
-    harness.check(flags.questions)
+    minimum = parse_minimum(Setting("min_correct"), min_correct)
+    harness.check_files(flags.questions)
     baseline = harness.baseline_arms(ANSWERS)
     record = harness.read_input(ANSWERS)
     if record is None:
-        contest = flags.contest(harness)
-        record = harness.record(lambda plan: run_answers(contest, plan))
-        tested = list(filter(contest.tests, record.rows))
+        experiment = flags.experiment(harness)
+        record = harness.run(lambda options: run_answers(experiment, options))
+        tested = [row for row in record.rows if experiment.is_under_test(row)]
         if all(row.failed for row in tested):
             raise ModelError(f"Every call failed: {tested[0].error}")
-        if any(not (row.failed or row.finished) for row in record.rows):
+        if any(row.partial for row in record.rows):
             terminal.warn(
                 "Some answers have no grade; --resume grades them without composing anew."
             )
 
-    results, check = score_answers(record), GraderCheck.of(record)
-    arms = [result.arm() for result in results]
+    results = score_answers(record)
+    grader_check = GraderCheck.of(record)
+    arms = [scores.arm() for scores in results]
     if harness.as_json:
-        summaries = [result.to_json() for result in results]
-        terminal.print_json({"results": summaries, "grader_check": check.to_json()})
-        terminal.note(check)
+        summaries = [scores.to_json() for scores in results]
+        terminal.print_json({"results": summaries, "grader_check": grader_check.to_json()})
+        terminal.note(grader_check)
     else:
-        print_table(*figures_table(arms, "composer"))
-        terminal.print_line(f"\n{MODELLED_NOTE}\n{check}")
-    gated = [arm for arm in arms if arm.model != ChanceDecider.name]  # which is meant to fail
-    harness.conclude(record, arms, usual_gates(gated or arms, least, baseline))
+        [table] = ANSWERS.tables(arms)
+        print_table(table.header, table.rows)
+        terminal.print_line(f"\n{table.caption}\n{grader_check}")
+    # The random control is meant to fail, so gates pass over it unless it ran alone.
+    gated = [arm for arm in arms if arm.model != ChanceDecider.name] or arms
+    harness.conclude(record, arms, check_arms(gated, minimum, baseline))

@@ -1,24 +1,27 @@
 """The `eval choices` command."""
 
 from dataclasses import replace
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 from decidedly.cli.flags.evals import CasesFlag, HarnessFlags, OptionsFlag
 from decidedly.cli.flags.groups import Group, ModelFlags, named_values, option
 from decidedly.cli.flags.taught import TaughtFlag, warn_of_seen
 from decidedly.cli.output import terminal
 from decidedly.cli.output.printed_tables import print_table
-from decidedly.errors import InputError
-from decidedly.evals.gates import Minimum
-from decidedly.evals.suites.choices.calls import Calls, run_choices
+from decidedly.errors import InputError, Setting
+from decidedly.evals.gates import parse_minimum
+from decidedly.evals.records import Record
+from decidedly.evals.suites.choices.call_options import CallOptions
 from decidedly.evals.suites.choices.cases import ChoiceCases
-from decidedly.evals.suites.choices.scorecard import CHOICES, Scorecard
+from decidedly.evals.suites.choices.rows import ChoiceRow
+from decidedly.evals.suites.choices.run import run_choices
+from decidedly.evals.suites.choices.scores import CHOICES, ChoiceScores
 from decidedly.models.back_ends import DEFAULT_MAX_CALLS
 from decidedly.tasks.choose.decision import whole_questions
 from decidedly.teaching.use import read_taught, resolve_judge
 
-_MOST_WARNINGS = 10
-_FAULTS = {
+_MAX_WARNINGS = 10
+_CAUSES = {
     "missing": "not recorded",
     "failed": "failed calls",
     "format": "not JSON",
@@ -26,7 +29,7 @@ _FAULTS = {
 }
 
 
-def _calls(
+def _call_options(
     repeat: Annotated[int, option("--repeat", "N", "Ask each case N times.", "Calls")] = 1,
     max_calls: Annotated[
         int | None,
@@ -47,15 +50,15 @@ def _calls(
         list[str] | None,
         option("--map", "FIELD=PATH", "Where a route's reply holds it: pace=config.wpm.", "Calls"),
     ] = None,
-) -> Calls:
-    parts = [header.partition(":") for header in headers or []]
-    if not all(name.strip() and colon for name, colon, _ in parts):
-        raise InputError("--header takes 'NAME: VALUE'.")  # what was given may be a secret
-    by_name = {name.strip(): value.strip() for name, _, value in parts}
-    return Calls(repeat, max_calls, batch, by_name, named_values(paths, "--map"))
-
-
-CallsFlags: TypeAlias = Annotated[Calls, Group(_calls)]
+) -> CallOptions:
+    """Return the calls that the flags ask for."""
+    by_name = {}
+    for header in headers or []:
+        name, colon, value = header.partition(":")
+        if not colon or not name.strip():
+            raise InputError("--header takes 'NAME: VALUE'.")  # what was given may be a secret
+        by_name[name.strip()] = value.strip()
+    return CallOptions(repeat, max_calls, batch, by_name, named_values(paths, "--map"))
 
 
 def choices(
@@ -67,7 +70,7 @@ def choices(
     ] = False,
     model: ModelFlags,
     taught_file: TaughtFlag = None,
-    calls: CallsFlags,
+    calls: Annotated[CallOptions, Group(_call_options)],
     min_explicit: Annotated[
         str | None, option("--min-explicit", "N", "Exit 1 below this: 85% or 42.", "Gates")
     ] = None,
@@ -83,73 +86,83 @@ def choices(
 
     Example: decidedly eval choices --cases cases.json --options menu.json --output run.json
     """
-    least_explicit = Minimum.parse("--min-explicit", min_explicit)
-    least_contrast = Minimum.parse("--min-contrast", min_contrast)
-    harness.check(cases, options, taught_file)
+    least_explicit = parse_minimum(Setting("min_explicit"), min_explicit)
+    least_contrast = parse_minimum(Setting("min_contrast"), min_contrast)
+    harness.check_files(cases, options, taught_file)
     baseline = harness.read_baseline(CHOICES)
     record = harness.read_input(CHOICES)
-    exam = (
-        ChoiceCases.for_record(record, cases, options)
-        if record
-        else ChoiceCases.read(cases, options)
-    )
-    # With nothing in common, these would score no case, and so pass any gate.
-    for given in filter(None, [baseline, record if only_recorded else None]):
-        if not exam.only({row.id for row in given.rows}).cases:
-            raise InputError(f"{given.source} has no row for any of these cases.")
-    _warn_of_slips(exam)
+    if record:
+        case_set = ChoiceCases.for_record(record, cases, options)
+    else:
+        case_set = ChoiceCases.read(cases, options)
+    if baseline:
+        _require_some_case(baseline, case_set)
+    if record and only_recorded:
+        _require_some_case(record, case_set)
+    _print_warnings(case_set)
     if record is None:
         taught = read_taught(taught_file)
         model = replace(model, name=harness.model_names(CHOICES, [model.name])[0])
-        judge = resolve_judge(model, whole_questions(exam.menu), taught, writers=True)
-        warn_of_seen(taught, [case.intent for case in exam.cases])
-        record = harness.record(lambda plan: run_choices(exam, judge, calls, plan))
+        judge = resolve_judge(model, whole_questions(case_set.menu), taught, writers=True)
+        warn_of_seen(taught, [case.intent for case in case_set.cases])
+        record = harness.run(lambda run_options: run_choices(case_set, judge, calls, run_options))
 
-    card = Scorecard(record, exam, only_recorded=only_recorded or calls.batch is not None)
+    scores = ChoiceScores(record, case_set, only_recorded=only_recorded or calls.batch is not None)
     if harness.as_json:
-        terminal.print_json(card.to_json())
+        terminal.print_json(scores.to_json())
     else:
-        _print_card(card)
-    minimums = [(least_explicit, card.explicit), (least_contrast, card.contrast)]
-    gates = [least.check(share) for least, share in minimums if least]
-    harness.conclude(record, [card.arm()], [*gates, *(card.against(baseline) if baseline else [])])
+        _print_scores(scores)
+    gates = []
+    if least_explicit:
+        gates.append(least_explicit.check(scores.explicit))
+    if least_contrast:
+        gates.append(least_contrast.check(scores.contrast))
+    if baseline:
+        gates += scores.check_baseline(baseline)
+    harness.conclude(record, [scores.arm()], gates)
 
 
-def _warn_of_slips(exam: ChoiceCases) -> None:
-    warnings = list(exam.warnings())
-    for warning in warnings[:_MOST_WARNINGS]:
+def _require_some_case(record: Record[ChoiceRow], case_set: ChoiceCases) -> None:
+    """Refuse a record that has none of the cases, since it would pass any gate."""
+    if not case_set.only({row.id for row in record.rows}).cases:
+        raise InputError(f"{record.source} has no row for any of these cases.")
+
+
+def _print_warnings(case_set: ChoiceCases) -> None:
+    warnings = list(case_set.warnings())
+    for warning in warnings[:_MAX_WARNINGS]:
         terminal.warn(f"warning: {warning}")
-    if len(warnings) > _MOST_WARNINGS:
-        terminal.warn(f"warning: and {len(warnings) - _MOST_WARNINGS:,} more of the kind.")
+    if len(warnings) > _MAX_WARNINGS:
+        terminal.warn(f"warning: and {len(warnings) - _MAX_WARNINGS:,} more of the kind.")
 
 
-def _print_card(card: Scorecard) -> None:
-    faults = ", ".join(f"{count} {_FAULTS[fault]}" for fault, count in card.faults.items())
+def _print_scores(scores: ChoiceScores) -> None:
+    causes = [f"{count} {_CAUSES[cause]}" for cause, count in scores.invalid_causes.items()]
     print_table(
-        [card.record.model, "passed", "rate (95% interval)", ""],
+        [scores.record.model, "passed", "rate (95% interval)", ""],
         [
-            ("valid", str(card.valid), card.valid.percent(), faults),
-            ("explicit", str(card.explicit), card.explicit.percent(), f"{card.wrong} wrong"),
-            ("contrast", str(card.contrast), card.contrast.percent(), ""),
+            ("valid", str(scores.valid), scores.valid.percent(), ", ".join(causes)),
+            ("explicit", str(scores.explicit), scores.explicit.percent(), f"{scores.wrong} wrong"),
+            ("contrast", str(scores.contrast), scores.contrast.percent(), ""),
         ],
     )
-    distinct = ", ".join(f"{field} {count}" for field, count in card.distinct().items())
+    distinct = ", ".join(f"{field} {count}" for field, count in scores.distinct().items())
     terminal.print_line(f"\nDistinct values: {distinct}")
+    usage = scores.usage()
     terminal.print_line(
-        "Usage: {prompt_tokens:,} tokens in, {completion_tokens:,} out; "
-        "unreported for {unreported:,}".format_map(card.usage())
+        f"Usage: {usage['prompt_tokens']:,} tokens in, {usage['completion_tokens']:,} out; "
+        f"unreported for {usage['unreported']:,}"
     )
-    misses = dict.fromkeys(sample.outcome() for sample in card.samples if not sample.passed)
+    misses = dict.fromkeys((miss.id, miss.expected, miss.given) for miss in scores.misses())
     if misses:
         terminal.print_line("")
-        print_table(
-            ["missed", "expected", "got"], [(it.id, it.expected, it.given) for it in misses]
-        )
-    if card.missed_groups:
-        terminal.print_line(f"\nPairs without contrast: {', '.join(card.missed_groups)}")
-    if stability := card.stability():
+        print_table(["missed", "expected", "got"], misses)
+    if scores.missed_groups:
+        terminal.print_line(f"\nPairs without contrast: {', '.join(scores.missed_groups)}")
+    stability = [
+        (case_id, str(share), f"{share.interval[0]:.0%}")
+        for case_id, share in scores.stability().items()
+    ]
+    if stability:
         terminal.print_line("")
-        print_table(
-            ["stability", "passed", "at least (95%)"],
-            [(id_, str(share), f"{share.interval[0]:.0%}") for id_, share in stability.items()],
-        )
+        print_table(["stability", "passed", "at least (95%)"], stability)

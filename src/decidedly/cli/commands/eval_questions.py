@@ -11,18 +11,14 @@ from decidedly.cli.flags.tables import TextColumnFlag, texts_in
 from decidedly.cli.flags.taught import TaughtFlag, warn_of_seen
 from decidedly.cli.output import terminal
 from decidedly.cli.output.printed_tables import print_table
-from decidedly.errors import InputError
+from decidedly.errors import InputError, Setting
 from decidedly.evals.arms import Arm
-from decidedly.evals.gates import Minimum, usual_gates
+from decidedly.evals.gates import check_arms, parse_minimum
 from decidedly.evals.records import check_case_count
 from decidedly.evals.sampling import seeded_sample
-from decidedly.evals.suites.questions.exam import run_questions
-from decidedly.evals.suites.questions.model_scores import (
-    QUESTIONS,
-    ModelScores,
-    figure_tables,
-    score_questions,
-)
+from decidedly.evals.suites.questions.result_tables import question_tables
+from decidedly.evals.suites.questions.run import run_questions
+from decidedly.evals.suites.questions.scores import QUESTIONS, QuestionScores, score_questions
 from decidedly.models.model import models_named
 from decidedly.tables.cases import labelled_cases
 from decidedly.tables.table import open_table
@@ -56,8 +52,8 @@ def questions(
 
     Example: decidedly eval questions --questions questions.yaml --cases labelled.csv
     """
-    least = Minimum.parse("--min-correct", min_correct)
-    harness.check(given.file, cases, taught_file)
+    minimum = parse_minimum(Setting("min_correct"), min_correct)
+    harness.check_files(given.file, cases, taught_file)
     baseline = harness.baseline_arms(QUESTIONS)
     record = harness.read_input(QUESTIONS)
     if record is None:
@@ -72,7 +68,7 @@ def questions(
             labelled = labelled_cases(table, texts_in(table, text_columns), asked)
         sample = seeded_sample({case.id: case for case in labelled}, limit, seed=0)
         warn_of_seen(taught, [case.state for case in sample.values()])
-        record = harness.record(lambda plan: run_questions(sample, models, budget, plan))
+        record = harness.run(lambda options: run_questions(sample, models, budget, options))
 
     results = score_questions(record)
     if not results:
@@ -83,26 +79,28 @@ def questions(
         terminal.print_json({**summaries[0], "results": summaries})
     else:
         _print_results(results, arms)
-    harness.conclude(record, arms, usual_gates(arms, least, baseline))
+    harness.conclude(record, arms, check_arms(arms, minimum, baseline))
 
 
-def _print_results(results: Sequence[ModelScores], arms: Sequence[Arm]) -> None:
-    for table in figure_tables(arms):
+def _print_results(results: Sequence[QuestionScores], arms: Sequence[Arm]) -> None:
+    for table in question_tables(arms):
         print_table(table.header, table.rows)
         terminal.out.print(f"{table.caption}\n", style="dim")
     for scores in results:
         whose = f"{scores.model} " if len(results) > 1 else ""
         for name, figures in scores.figures.items():
-            if commonest := figures["confusions"][:_SHOWN_CONFUSIONS]:
-                listed = "; ".join(
-                    "{label} as {given} ({count})".format_map(it) for it in commonest
-                )
-                terminal.print_line(f"{whose}{name} confused {listed}")
+            commonest = [
+                f"{confusion['label']} as {confusion['given']} ({confusion['count']})"
+                for confusion in figures["confusions"][:_SHOWN_CONFUSIONS]
+            ]
+            if commonest:
+                terminal.print_line(f"{whose}{name} confused {'; '.join(commonest)}")
         if len(scores.figures) > 1:
-            it = scores.overall()
-            f1 = "" if it["f1"] is None else f"; F1 of yes {it['f1']:.2f}"
-            terminal.print_line(
-                f"{whose}{it['correct']} of {it['n']} in all, majority {it['majority']}{f1}"
-            )
-    for note in filter(None, (arm.note for arm in arms)):
-        terminal.warn(note)
+            overall = scores.overall()
+            line = f"{overall['correct']} of {overall['n']} in all, majority {overall['majority']}"
+            if overall["f1"] is not None:
+                line += f"; F1 of yes {overall['f1']:.2f}"
+            terminal.print_line(whose + line)
+    for arm in arms:
+        if arm.note:
+            terminal.warn(arm.note)

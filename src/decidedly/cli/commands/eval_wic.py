@@ -2,34 +2,41 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 from decidedly.cli.flags.evals import Harness, HarnessFlags, LimitFlag
 from decidedly.cli.flags.groups import ConnectionFlags, Group, option
 from decidedly.cli.output import terminal
 from decidedly.cli.output.printed_tables import print_table
-from decidedly.errors import InputError
+from decidedly.errors import InputError, Setting
 from decidedly.evals.arms import Arm, figures_table
 from decidedly.evals.comparing import Comparison
-from decidedly.evals.gates import Minimum, usual_gates
+from decidedly.evals.gates import check_arms, parse_minimum
 from decidedly.evals.records import STUDY_FORMAT
 from decidedly.evals.sampling import seeded_sample
-from decidedly.evals.suites.wic import study
-from decidedly.evals.suites.wic.decider_formats import DECIDER_FORMATS, FIRST_WORDING, WORDING
+from decidedly.evals.suites.wic.decider_formats import DECIDER_FORMATS
 from decidedly.evals.suites.wic.download import wic_file
-from decidedly.evals.suites.wic.grid import MAX_TRAINING_PAIRS, Grid, run_wic, training_sample
 from decidedly.evals.suites.wic.pairs import read_pairs
-from decidedly.evals.suites.wic.verdicts import WIC, format_tests, score_wic
+from decidedly.evals.suites.wic.run import (
+    MAX_TRAINING_PAIRS,
+    WicExperiment,
+    run_wic,
+    training_sample,
+)
+from decidedly.evals.suites.wic.scores import WIC, compare_formats, score_wic
+from decidedly.evals.suites.wic.study import published_table
 from decidedly.evals.suites.wic.writer_formats import WRITER_FORMATS
 from decidedly.models.model import models_named
 from decidedly.models.resolving import resolve
 from decidedly.tasks.compose.catalogue import DEFAULT_COMPOSER
 
-_OWN_TRAINING_SET = Path("wic")
+_WIC_ITSELF = Path("wic")  # as --train, it names WiC's own training set
 
 
 @dataclass(frozen=True)
-class _GridFlags:
+class _WicFlags:
+    """The flags that say what `eval wic` runs."""
+
     connection: ConnectionFlags
     data: Annotated[
         Path | None, option("--data", "FILE", "WiC or SuperGLUE pairs; by default WiC's dev set.")
@@ -59,27 +66,22 @@ class _GridFlags:
         option("--model", "MODEL", "A decider, or chat:, completion: or hf:; repeatable.", "Model"),
     ] = None
 
-    def grid(self, harness: Harness) -> Grid:
+    def experiment(self, harness: Harness) -> WicExperiment:
+        """Resolve the models, and read and sample the pairs."""
         named = models_named(harness.model_names(WIC, self.names), self.connection)
         models = [resolve(model, writers=True) for model in dict.fromkeys(named)]
-        pool = read_pairs(self.data or wic_file("dev", terminal.note))
-        pairs = seeded_sample(pool, self.limit, self.seed)
+        pairs = read_pairs(self.data or wic_file("dev", terminal.note))
+        tested = seeded_sample(pairs, self.limit, self.seed)
         training = {}
         if self.train:
-            own = self.train == _OWN_TRAINING_SET
-            pool = read_pairs(wic_file("train", terminal.note) if own else self.train)
-            training = training_sample(pool, pairs, self.train_limit, self.seed)
-        earlier = harness.resumed(WIC)
-        wording = FIRST_WORDING if earlier and "wording" not in earlier.settings else WORDING
-        return Grid(models, self.formats or [], pairs, training, self.composer, self.seed, wording)
-
-
-GridFlags: TypeAlias = Annotated[_GridFlags, Group(_GridFlags)]
+            file = wic_file("train", terminal.note) if self.train == _WIC_ITSELF else self.train
+            training = training_sample(read_pairs(file), tested, self.train_limit, self.seed)
+        return WicExperiment(models, self.formats or [], tested, training, self.composer, self.seed)
 
 
 def wic(
     *,
-    flags: GridFlags,
+    flags: Annotated[_WicFlags, Group(_WicFlags)],
     as_published: Annotated[
         bool, option("--as-published", "", "Score a file of the study by its rules.", "Record")
     ] = False,
@@ -94,44 +96,54 @@ def wic(
 
     Example: decidedly eval wic --limit 100 --train wic
     """
-    least = Minimum.parse("--min-correct", min_correct)
-    harness.check(flags.data, flags.train)
+    minimum = parse_minimum(Setting("min_correct"), min_correct)
+    harness.check_files(flags.data, flags.train)
     baseline = harness.baseline_arms(WIC)
     record = harness.read_input(WIC)
     if as_published and not (record and record.format == STUDY_FORMAT):
         raise InputError("--as-published needs --input with one of the study's recorded files.")
     if record is None:
-        grid = flags.grid(harness)
-        record = harness.record(lambda plan: run_wic(grid, plan))
+        experiment = flags.experiment(harness)
+        record = harness.run(lambda options: run_wic(experiment, options))
 
-    cells = score_wic(record, as_published=as_published)
-    arms = [cell.arm() for cell in cells]
-    tests = format_tests(arms)
+    results = score_wic(record, as_published=as_published)
+    arms = [scores.arm() for scores in results]
+    comparisons = compare_formats(arms)
     if harness.as_json:
-        results = [cell.to_json() for cell in cells]
-        terminal.print_json({"results": results, "comparisons": [it.to_json() for it in tests]})
+        terminal.print_json(
+            {
+                "results": [scores.to_json() for scores in results],
+                "comparisons": [comparison.to_json() for comparison in comparisons],
+            }
+        )
     else:
-        _print_results(arms, tests)
+        _print_results(arms, comparisons)
     for arm in arms:
         if arm.note:
             terminal.warn(arm.note)
-    harness.conclude(record, arms, usual_gates(arms, least, baseline))
+    harness.conclude(record, arms, check_arms(arms, minimum, baseline))
 
 
-def _print_results(arms: list[Arm], tests: list[Comparison]) -> None:
-    print_table(*figures_table(arms, "format"))
-    if tests:
+def _print_results(arms: list[Arm], comparisons: list[Comparison]) -> None:
+    figures = figures_table(arms, WIC.variant_name)
+    print_table(figures.header, figures.rows)
+    if comparisons:
         terminal.print_line("")
-        print_table(
-            ["model", "from", "to", "fixed", "broke", "p", ""],
-            [
-                [
-                    *(it.a.model, it.a.variant, it.b.variant),
-                    *(str(len(it.fixed)), str(len(it.broke)), f"{it.p_value:.2g}", it.verdict),
-                ]
-                for it in tests
-            ],
-        )
+        header = ["model", "from", "to", "fixed", "broke", "p", ""]
+        print_table(header, [_comparison_cells(comparison) for comparison in comparisons])
+    published = published_table()
     terminal.print_line("")
-    print_table(*study.published_table())
-    terminal.print_line(study.PUBLISHED_NOTE)
+    print_table(published.header, published.rows)
+    terminal.print_line(published.caption)
+
+
+def _comparison_cells(comparison: Comparison) -> list[str]:
+    return [
+        comparison.a.model,
+        comparison.a.variant,
+        comparison.b.variant,
+        str(len(comparison.shared.fixed)),
+        str(len(comparison.shared.broke)),
+        f"{comparison.p_value:.2g}",
+        comparison.verdict,
+    ]

@@ -16,6 +16,7 @@ from decidedly.evals.report.formats import as_csv, as_html, as_markdown
 from decidedly.evals.report.sections import read_sections
 from decidedly.evals.suites.catalogue import arms_of
 from decidedly.files.outputs import check_outputs, write_text
+from decidedly.flag_names import as_flag
 
 commands = typer.Typer()
 
@@ -43,9 +44,11 @@ def compare(
 
     Example: decidedly compare before.json after.json
     """
-    comparisons = compare_all(*(arms_of(read_record(it), cases, options) for it in (before, after)))
+    comparisons = compare_all(
+        arms_of(read_record(before), cases, options), arms_of(read_record(after), cases, options)
+    )
     if as_json:
-        terminal.print_json({"comparisons": [each.to_json() for each in comparisons]})
+        terminal.print_json({"comparisons": [comparison.to_json() for comparison in comparisons]})
         return
     for number, comparison in enumerate(comparisons):
         if number:
@@ -53,22 +56,26 @@ def compare(
         _print_comparison(comparison)
 
 
-def _print_comparison(it: Comparison) -> None:
-    sides = zip("AB", (it.a, it.b), it.passed, strict=True)
+def _print_comparison(comparison: Comparison) -> None:
+    shared = comparison.shared
+    sides = [
+        ("A", comparison.a, comparison.passed_in_a),
+        ("B", comparison.b, comparison.passed_in_b),
+    ]
     print_table(
-        ["", f"{it.shared} shared cases", "passed", "rate (95% interval)"],
+        ["", f"{shared.cases} shared cases", "passed", "rate (95% interval)"],
         [(name, arm.label, str(share), share.percent()) for name, arm, share in sides],
     )
-    for title, changes in (("fixed", it.fixed), ("broke", it.broke)):
+    for title, changes in (("fixed", shared.fixed), ("broke", shared.broke)):
         if changes:
             terminal.print_line("")
             print_table(
                 [title, "A", "B"],
-                [(each.after.id, each.before.given, each.after.given) for each in changes],
+                [(change.after.id, change.before.given, change.after.given) for change in changes],
             )
     terminal.print_line(
-        f"\n{_VERDICTS[it.verdict]}: {len(it.fixed)} fixed, {len(it.broke)} broke, "
-        f"p = {it.p_value:.2g} (exact sign test)."
+        f"\n{_VERDICTS[comparison.verdict]}: {len(shared.fixed)} fixed, {len(shared.broke)} broke, "
+        f"p = {comparison.p_value:.2g} (exact sign test)."
     )
 
 
@@ -88,7 +95,7 @@ def report(
     Example: decidedly report choices.json wic.json --html report.html
     """
     check_outputs([html, markdown, csv], [*records, cases, options])
-    sections = read_sections(records, cases, options)
+    sections = read_sections(records, cases, options, as_flag)
     for path, render in ((html, as_html), (markdown, as_markdown), (csv, as_csv)):
         if path:
             write_text(path, render(sections))

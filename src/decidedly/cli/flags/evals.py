@@ -1,4 +1,4 @@
-"""What the `eval` commands share: flags for records and gates, progress, and the verdict."""
+"""What the `eval` commands share: flags for records and gates, progress, and the exit status."""
 
 import asyncio
 import time
@@ -14,19 +14,20 @@ from decidedly.cli.output import terminal
 from decidedly.cli.output.row_counter import RowCounter
 from decidedly.errors import InputError, ModelError
 from decidedly.evals.arms import Arm
-from decidedly.evals.gates import Gate, junit
-from decidedly.evals.recording import Plan
-from decidedly.evals.records import R, Record, StoredRecord, read_record
+from decidedly.evals.gates import Gate, junit_xml
+from decidedly.evals.recording import RunOptions
+from decidedly.evals.records import Record, RowT, StoredRecord, read_record
 from decidedly.evals.suites.catalogue import arms_of
 from decidedly.evals.suites.suite import Suite
 from decidedly.files.outputs import check_outputs, write_text
+from decidedly.flag_names import as_flag
 from decidedly.models.resolving import names_in
 from decidedly.running.budget import LimitError
 
 
 @dataclass(frozen=True)
 class Harness:
-    """The flags that every suite takes."""
+    """The flags that every suite takes, and the steps of a command that depend on them."""
 
     input: Annotated[
         Path | None, option("--input", "RECORD", "Score a record; ask no model.", "Record")
@@ -49,38 +50,55 @@ class Harness:
     ] = None
     as_json: JsonFlag = False
 
-    def check(self, *inputs: Path | None) -> None:
+    def check_files(self, *inputs: Path | None) -> None:
+        """Refuse outputs that cannot be written, or that would replace one of the inputs."""
         if self.input and (self.output or self.resume):
             raise InputError("--input scores a finished record; leave out --output and --resume.")
         check_outputs([self.output, self.junit], [self.input, self.baseline, *inputs])
 
-    def read_input(self, suite: Suite[R]) -> Record[R] | None:
-        return suite.typed(read_record(self.input)) if self.input else None
+    def read_input(self, suite: Suite[RowT]) -> Record[RowT] | None:
+        """Return the record that `--input` names, if it was given."""
+        return suite.parse(read_record(self.input)) if self.input else None
 
-    def resumed(self, suite: Suite[R]) -> StoredRecord | None:
-        """The record that this run continues."""
+    def read_resumed(self, suite: Suite[RowT]) -> StoredRecord | None:
+        """Return the record that this run continues, if there is one."""
         if self.resume and self.output and self.output.is_file():
-            return read_record(self.output).of_suite(suite.name)
+            return read_record(self.output).require_suite(suite.name)
         return None
 
-    def model_names(self, suite: Suite[R], given: Sequence[str | None] | None) -> list[str | None]:
-        """With no --model, a resumed run keeps its own, whatever the default has become."""
-        named = [name for name in given or () if name is not None]
-        earlier = None if named else self.resumed(suite)
-        return [*(names_in(earlier.model) if earlier else named)] or [None]
+    def read_baseline(self, suite: Suite[RowT]) -> Record[RowT] | None:
+        """Return the record that `--baseline` names, if it was given."""
+        return suite.parse(read_record(self.baseline)) if self.baseline else None
 
-    def baseline_arms(self, suite: Suite[R]) -> list[Arm]:
-        return arms_of(read_record(self.baseline).of_suite(suite.name)) if self.baseline else []
+    def baseline_arms(self, suite: Suite[RowT]) -> list[Arm]:
+        """Score the record that `--baseline` names. Without one there are no arms."""
+        if self.baseline is None:
+            return []
+        return arms_of(read_record(self.baseline).require_suite(suite.name))
 
-    def read_baseline(self, suite: Suite[R]) -> Record[R] | None:
-        return suite.typed(read_record(self.baseline)) if self.baseline else None
+    def model_names(
+        self, suite: Suite[RowT], given: Sequence[str | None] | None
+    ) -> list[str | None]:
+        """Return the names of the models to run, where None stands for the default model.
 
-    def record(self, run: Callable[[Plan], Coroutine[Any, Any, Record[R]]]) -> Record[R]:
+        With no `--model`, a resumed run keeps its own, whatever the default has become.
+        """
+        named: list[str | None] = [name for name in given or [] if name is not None]
+        if not named and (earlier := self.read_resumed(suite)):
+            named = [*names_in(earlier.model)]
+        return named or [None]
+
+    def run(
+        self, record: Callable[[RunOptions], Coroutine[Any, Any, Record[RowT]]]
+    ) -> Record[RowT]:
+        """Have `record` run a suite while its progress is shown, and return what it recorded."""
         started = time.monotonic()
         with terminal.live_area() as live:
-            plan = Plan(self.output, self.resume, self.concurrency, RowCounter(live), terminal.note)
+            options = RunOptions(
+                self.output, self.resume, self.concurrency, RowCounter(live), terminal.note, as_flag
+            )
             try:
-                record = asyncio.run(run(plan))
+                recorded = asyncio.run(record(options))
             except KeyboardInterrupt:
                 if self.output and self.output.exists():
                     terminal.warn(f"Interrupted. Add --resume to continue {self.output}.")
@@ -89,27 +107,27 @@ class Harness:
                 if self.output and self.output.exists():
                     error.args = (*error.args, f" Add --resume to continue {self.output}.")
                 raise
-        rows = record.rows
+        rows = recorded.rows
         if not all(row.failed for row in rows):
             versions = ", ".join(sorted({row.answered_by for row in rows if row.answered_by}))
-            model = f"{record.model} ({versions})" if versions else record.model
+            model = f"{recorded.model} ({versions})" if versions else recorded.model
             seconds = time.monotonic() - started
             terminal.note(f"{model} · {len(rows):,} rows · {seconds:.1f} s")
-        return record
+        return recorded
 
-    def conclude(self, record: Record[R], arms: Sequence[Arm], gates: Sequence[Gate]) -> None:
+    def conclude(self, record: Record[RowT], arms: Sequence[Arm], gates: Sequence[Gate]) -> None:
         """Write the JUnit file, and exit with 1 if a gate was missed or no call succeeded."""
         if self.junit:
-            write_text(self.junit, junit(arms, gates))
-        failures = [] if self.input else [row.error for row in record.rows if row.failed]
-        if failures and len(failures) == len(record.rows):
-            raise ModelError(f"Every call failed: {failures[0]}")
-        if failures:
+            write_text(self.junit, junit_xml(arms, gates, as_flag))
+        failures = [row.error for row in record.rows if row.failed]
+        if failures and not self.input:
+            if len(failures) == len(record.rows):
+                raise ModelError(f"Every call failed: {failures[0]}")
             terminal.warn(f"{len(failures)} of {len(record.rows)} calls failed: {failures[0]}")
-        for gate in gates:
-            if not gate.met:
-                terminal.warn(f"Gate missed, {gate.name}: {gate.detail}.")
-        raise typer.Exit(0 if all(gate.met for gate in gates) else terminal.EXIT_FAILED)
+        missed = [gate for gate in gates if not gate.met]
+        for gate in missed:
+            terminal.warn(f"Gate missed, {as_flag(gate.setting)}: {gate.detail}.")
+        raise typer.Exit(terminal.EXIT_FAILED if missed else 0)
 
 
 HarnessFlags: TypeAlias = Annotated[Harness, Group(Harness)]

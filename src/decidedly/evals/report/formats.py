@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from decidedly.evals.printable import printable
-from decidedly.evals.report.cases import cases_of
+from decidedly.evals.report.case_list import CaseList
 from decidedly.evals.report.sections import Section
 from decidedly.tables.output import inert
 
@@ -15,10 +15,10 @@ _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|&~$#@]|:(?=//)|(?<=www)\.")
 
 
 def as_html(sections: Sequence[Section]) -> str:
-    """One file, with no script and nothing to fetch."""
+    """Return the report as one page, with no script and nothing to fetch."""
     import jinja2
 
-    from decidedly.evals.report.charts import charts
+    from decidedly.evals.report.charts import draw_charts
 
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, ""),
@@ -28,32 +28,36 @@ def as_html(sections: Sequence[Section]) -> str:
         undefined=jinja2.StrictUndefined,
     )
     page = templates.get_template("report.html")
-    return printable(page.render(sections=sections, charts=charts, cases_of=cases_of))
+    return printable(page.render(sections=sections, charts=draw_charts, list_cases=CaseList.of))
 
 
 def as_markdown(sections: Sequence[Section]) -> str:
-    """The winners, the figures and the misses."""
+    """Return the winners, the figures and the misses as Markdown."""
     blocks = ["# Evaluation report"]
     for section in sections:
-        blocks.append(f"## {section.suite.title}")
-        blocks += (
-            _escaped(f"On {it.name}: {it.verdict}" if it.name else it.verdict)
-            for it in section.standings
-        )
-        for table in section.tables:
-            blocks += [_markdown_table(table.header, table.rows), _escaped(table.caption)]
-        blocks += map(_escaped, section.notes())
-        blocks.append("\n".join(f"- {term}: {it}" for term, it in section.terms().items()))
-        misses = [
-            (arm.label, it.id, it.asked, it.expected, it.given)
-            for arm in section.arms
-            for it in arm.outcomes
-            if not it.passed
-        ]
-        if misses:
-            header = ["run", "id", "case", "expected", "given"]
-            blocks += ["### Misses", _markdown_table(header, misses)]
-    return printable("\n\n".join(filter(None, blocks))) + "\n"
+        blocks += _markdown_blocks(section)
+    return printable("\n\n".join(block for block in blocks if block)) + "\n"
+
+
+def _markdown_blocks(section: Section) -> list[str]:
+    blocks = [f"## {section.suite.title}"]
+    for ranking in section.rankings:
+        opening = f"On {ranking.name}: " if ranking.name else ""
+        blocks.append(_escaped(opening + ranking.verdict))
+    for table in section.tables:
+        blocks += [_markdown_table(table.header, table.rows), _escaped(table.caption)]
+    blocks += [_escaped(note) for note in section.notes]
+    blocks.append("\n".join(f"- {term}: {meaning}" for term, meaning in section.terms().items()))
+    misses = [
+        (arm.label, result.id, result.text, result.expected, result.given)
+        for arm in section.arms
+        for result in arm.results
+        if not result.passed
+    ]
+    if misses:
+        header = ["run", "id", "case", "expected", "given"]
+        blocks += ["### Misses", _markdown_table(header, misses)]
+    return blocks
 
 
 def _markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -62,18 +66,21 @@ def _markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str
 
 
 def _escaped(text: str) -> str:
+    """Return a text on one line, with a backslash before whatever Markdown would act on."""
     return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", " ".join(text.split()))
 
 
 def as_csv(sections: Sequence[Section]) -> str:
-    """A row for every sample of every case."""
+    """Return a table with a row for every sample of every case."""
     file = io.StringIO()
     file.write("\ufeff")  # without it, Excel does not read UTF-8
     writer = csv.writer(file)
     writer.writerow(_CASE_COLUMNS)
-    for arm in (arm for section in sections for arm in section.arms):
-        for it in arm.outcomes:
-            run = (arm.suite, arm.model, arm.variant)
-            cells = (*run, it.id, str(int(it.passed)), it.asked, it.expected, it.given)
-            writer.writerow(inert(printable(cell)) for cell in cells)
+    for section in sections:
+        for arm in section.arms:
+            for result in arm.results:
+                passed = "1" if result.passed else "0"
+                cells = [arm.suite, arm.model, arm.variant, result.id, passed]
+                cells += [result.text, result.expected, result.given]
+                writer.writerow(inert(printable(cell)) for cell in cells)
     return file.getvalue()

@@ -1,4 +1,4 @@
-"""What the report's words mean, for a reader who has not read the manual."""
+"""Says what the report's words mean, for a reader who has not read the manual."""
 
 from collections.abc import Iterable
 
@@ -53,6 +53,7 @@ P_VALUE = (
 
 
 def terms_in(columns: Iterable[str]) -> dict[str, str]:
+    """Return the meaning of each term that heads one of these columns."""
     names = [f"{column.rstrip('*')} " for column in columns]
     return {
         term: meaning

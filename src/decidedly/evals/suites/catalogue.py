@@ -1,4 +1,4 @@
-"""The suites by name, and the scores of a record of any of them."""
+"""Lists the suites by name, and scores a record of any of them."""
 
 from collections.abc import Set
 from dataclasses import replace
@@ -8,14 +8,14 @@ from typing import Any
 from decidedly.errors import InputError
 from decidedly.evals.arms import Arm
 from decidedly.evals.records import StoredRecord
-from decidedly.evals.suites.answers.results import ANSWERS
-from decidedly.evals.suites.choices.scorecard import CHOICES
-from decidedly.evals.suites.questions.model_scores import QUESTIONS
+from decidedly.evals.suites.answers.scores import ANSWERS
+from decidedly.evals.suites.choices.scores import CHOICES
+from decidedly.evals.suites.questions.scores import QUESTIONS
 from decidedly.evals.suites.suite import Suite
-from decidedly.evals.suites.wic.verdicts import WIC
+from decidedly.evals.suites.wic.scores import WIC
 
-_ALL: list[Suite[Any]] = [QUESTIONS, CHOICES, WIC, ANSWERS]
-SUITES = {suite.name: suite for suite in _ALL}
+_IN_REPORT_ORDER: list[Suite[Any]] = [QUESTIONS, CHOICES, WIC, ANSWERS]
+SUITES = {suite.name: suite for suite in _IN_REPORT_ORDER}
 
 
 def arms_of(
@@ -24,12 +24,13 @@ def arms_of(
     options: Path | None = None,
     without: Set[str] = frozenset(),
 ) -> list[Arm]:
+    """Score a record by the rules of its own suite, leaving out the cases with ids in `without`."""
     if stored.suite not in SUITES:
         raise InputError(f"{stored.source} is a record of an unknown suite. Upgrade decidedly.")
     suite = SUITES[stored.suite]
-    record = suite.typed(stored)
+    record = suite.parse(stored)
     rows = [row for row in record.rows if row.id not in without]
     arms = suite.arms(replace(record, rows=rows), cases, options)
-    if not any(arm.outcomes for arm in arms):
+    if not any(arm.results for arm in arms):
         raise InputError(f"{stored.source} has no row for any case.")
     return arms

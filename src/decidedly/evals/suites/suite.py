@@ -1,42 +1,40 @@
-"""What a suite provides. Records, resuming, gates, `compare` and `report` then work on it."""
+"""What a suite must provide so that records, resuming, gates, `compare` and `report` work on it."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple, Protocol
+from typing import Protocol
 
-from decidedly.evals.arms import Arm, figures_table
-from decidedly.evals.records import R, Record, StoredRecord
-
-
-class Table(NamedTuple):
-    header: list[str]
-    rows: list[list[str]]
-    caption: str = ""
-    # "matrix" counts each label against each answer; "names" has the user's or models' for columns.
-    kind: Literal["figures", "matrix", "names"] = "figures"
+from decidedly.evals.arms import Arm, ResultTable, figures_table
+from decidedly.evals.records import Record, RowT, StoredRecord
 
 
-class Suite(Protocol[R]):
-    name: str
-    title: str
-    variant: str  # what its arms differ in, besides their model
-    measure: str  # what its headline figure counts
-    row: type[R]
-    chance: float | None = None  # the score of guessing, where it is one number
+class Suite(Protocol[RowT]):
+    """One kind of evaluation. Only `arms` has no default."""
 
-    def typed(self, stored: StoredRecord) -> Record[R]:
-        return stored.of_suite(self.name).typed(self.row)
+    name: str  # as records and the command line spell it
+    title: str  # as a report shows it
+    variant_name: str  # what its arms differ in, besides their model
+    score_name: str  # what its headline figure counts
+    row_type: type[RowT]
+    chance: float | None = None  # the score of guessing, where that is one number
+    # True where each variant has cases of its own, so that only its models can be ranked.
+    ranks_variants_apart: bool = False
 
-    def arms(self, record: Record[R], cases: Path | None, options: Path | None) -> list[Arm]:
-        """`cases` and `options` are for a record that does not hold what it is scored against."""
+    def parse(self, stored: StoredRecord) -> Record[RowT]:
+        """Return a record of this suite with its rows validated, and refuse any other."""
+        return stored.require_suite(self.name).validate_rows(self.row_type)
 
-    def texts(self, record: Record[R]) -> Mapping[str, str]:
-        """Each case's text by its id, where the rows do not hold it but it can be found."""
+    def check_resumable(self, record: Record[RowT]) -> None:
+        """Refuse a record whose rows were made in a way that new rows cannot match."""
+        return
+
+    def arms(self, record: Record[RowT], cases: Path | None, options: Path | None) -> list[Arm]:
+        """Score a record. The two files are for one that does not hold its own cases and menu."""
+
+    def texts(self, record: Record[RowT]) -> Mapping[str, str]:
+        """Return each case's text by its id, where the rows do not hold it but it can be found."""
         return {}
 
-    def rivals(self, arm: Arm, arms: Sequence[Arm]) -> Sequence[Arm]:
-        """Those of `arms` whose figures a reader would set beside this one's, itself included."""
-        return arms
-
-    def tables(self, arms: Sequence[Arm]) -> list[Table]:
-        return [Table(*figures_table(arms, self.variant))]
+    def tables(self, arms: Sequence[Arm]) -> list[ResultTable]:
+        """Return the tables that a report shows for these arms."""
+        return [figures_table(arms, self.variant_name)]

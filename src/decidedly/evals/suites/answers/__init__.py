@@ -1,1 +1,1 @@
-"""Which composer gives the best answers for its cost?"""
+"""Measures which composer gives the best answers for its cost."""

@@ -1,7 +1,8 @@
-"""Questions, and whether a reply holds one of their accepted answers."""
+"""Reads the questions that composers answer, and tells whether a reply holds an accepted answer."""
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,82 +14,120 @@ from decidedly.evals.records import check_case_count
 from decidedly.files.documents import filled_lines, holds_json, json_entries
 from decidedly.files.text import read_text
 from decidedly.names import Names
+from decidedly.running.resuming import fingerprint
 from decidedly.tables.delimited import plain
-from decidedly.tables.table import TEXT, Row, open_table
+from decidedly.tables.table import TEXT, Row, Table, open_table
 from decidedly.tasks.compose.job import MAX_QUESTION_CHARS
 
-# The test questions of zie1ony/jev-talks. The accepted answers of three are model-labelled.
-TWELVE = Path(__file__).with_name("twelve.jsonl")
+# The twelve test questions of zie1ony/jev-talks. The accepted answers of three are model-labelled.
+BUNDLED_QUESTIONS = Path(__file__).with_name("twelve.jsonl")
 
 # From this length an accepted answer may be a stem, as "scatter" is of "scattering".
 _STEM_CHARS = 4
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
-_ANSWERS = re.compile(r"answers?[ _.]?\d*")
+_ANSWER_COLUMN = re.compile(r"answers?[ _.]?\d*")
+_THOUSANDS_COMMA = re.compile(r"(?<=\d),(?=\d{3})")
+_WORD_OR_DECIMAL = re.compile(r"(?:[^\W_]|(?<=\d)\.(?=\d))+")
 
 
-class Question(BaseModel, frozen=True, str_strip_whitespace=True):
+class OpenQuestion(BaseModel, frozen=True, str_strip_whitespace=True):
+    """A question to be answered in free text, with the answers that count as right, if any."""
+
     question: str
     answers: Names = Field(default=(), validation_alias=AliasChoices("answers", "answer"))
 
 
-def read_questions(path: Path) -> dict[str, Question]:
-    """The questions by id, which is their place in the file, from 1."""
-    suffix = path.suffix.lower()
-    if suffix != ".xlsx" and holds_json(text := read_text(path)):
-        entries = json_entries(text, path)
-    elif suffix in _TABLE_SUFFIXES:
-        entries = _table_entries(path)
-    else:
-        entries = {f"line {number}": line for number, line in filled_lines(text).items()}
+def questions_fingerprint(questions: Mapping[str, OpenQuestion]) -> str:
+    """Return the fingerprint by which a resumed run knows that it has the same questions."""
+    # Stored records hold the fingerprint of exactly this spelling, so it must not change.
+    spelled = {
+        question_id: f"Question(question={entry.question!r}, answers={entry.answers!r})"
+        for question_id, entry in questions.items()
+    }
+    return fingerprint(spelled)
+
+
+def read_questions(path: Path) -> dict[str, OpenQuestion]:
+    """Return the questions of a file by their ids, which are their places in it, from 1."""
+    entries = _read_entries(path)
     check_case_count(len(entries), path, "questions")
     questions = {}
     for number, (place, entry) in enumerate(entries.items(), 1):
-        given = {"question": entry} if isinstance(entry, str) else entry
         try:
-            if isinstance(given, dict):
-                answered = "answer" in given or "answers" in given
-                check_spelling(given, ["question", *([] if answered else ["answers", "answer"])])
-            questions[str(number)] = question = Question.model_validate(given)
-        except (ValidationError, InputError) as error:
-            problem = f"{first_problem(error)}." if isinstance(error, ValidationError) else error
-            raise InputError(f"{path}, {place}: {problem}") from error
-        check_text(question.question, f"question at {place} of {path}", MAX_QUESTION_CHARS)
+            parsed = _parse_entry(entry)
+        except ValidationError as error:
+            raise InputError(f"{path}, {place}: {first_problem(error)}.") from error
+        except InputError as error:
+            raise InputError(f"{path}, {place}: ", error) from error
+        check_text(parsed.question, f"question at {place} of {path}", MAX_QUESTION_CHARS)
+        questions[str(number)] = parsed
     return questions
 
 
-def _table_entries(path: Path) -> dict[str, Any]:
-    """Each column named `answer` or `answers` holds accepted ones, with `|` between several."""
-    with open_table(path, ["question", TEXT]) as table:
-        asked = table.column("question") or table.column(TEXT)
-        if asked is None and len(table.columns) == 1 and not table.column("answers"):
-            # A plain list of questions has no header.
-            first = {"row 1": table.columns[0]} if " " in table.columns[0].strip() else {}
-            return first | {row.place: row.values[table.columns[0]] for row in table.rows()}
-        asked = asked or table.require("question")
-        places = [n for n, name in enumerate(table.columns) if _ANSWERS.fullmatch(plain(name))]
-        if not places:
-            with table.blaming(Row("header", {})):
-                check_spelling([plain(name) for name in table.columns], ["answers"])
-        return {
-            row.place: {
-                "question": row.values[asked],
-                "answers": [
-                    it.strip() for n in places for it in row.cells[n].split("|") if it.strip()
-                ],
-            }
-            for row in table.rows()
+def _read_entries(path: Path) -> Mapping[str, Any]:
+    """Return what a file of JSON, a table or a plain list holds, by places such as "line 3"."""
+    suffix = path.suffix.lower()
+    text = "" if suffix == ".xlsx" else read_text(path)
+    if holds_json(text):
+        return json_entries(text, path)
+    if suffix in _TABLE_SUFFIXES:
+        with open_table(path, ["question", TEXT]) as table:
+            return _table_entries(table)
+    return {f"line {number}": line for number, line in filled_lines(text).items()}
+
+
+def _parse_entry(entry: object) -> OpenQuestion:
+    if isinstance(entry, str):
+        return OpenQuestion(question=entry)
+    if isinstance(entry, dict):
+        has_answers = "answer" in entry or "answers" in entry
+        check_spelling(entry, ["question"] if has_answers else ["question", "answers", "answer"])
+    return OpenQuestion.model_validate(entry)
+
+
+def _table_entries(table: Table) -> dict[str, Any]:
+    """Return a table's questions. Columns such as `answers` or `answer 2` hold accepted answers."""
+    question_column = table.column("question") or table.column(TEXT)
+    if question_column is None and len(table.columns) == 1 and not table.column("answers"):
+        return _single_column_entries(table)
+    question_column = question_column or table.require("question")
+    names = [plain(column) for column in table.columns]
+    answer_places = [place for place, name in enumerate(names) if _ANSWER_COLUMN.fullmatch(name)]
+    if not answer_places:
+        with table.blaming(Row("header", {})):
+            check_spelling(names, ["answers"])
+    entries = {}
+    for row in table.rows():
+        parts = [part.strip() for place in answer_places for part in row.cells[place].split("|")]
+        entries[row.place] = {
+            "question": row.values[question_column],
+            "answers": [part for part in parts if part],
         }
+    return entries
+
+
+def _single_column_entries(table: Table) -> dict[str, Any]:
+    """Return a plain list of questions. A first row of several words is one too, not a header."""
+    [column] = table.columns
+    entries = {"row 1": column} if " " in column.strip() else {}
+    return entries | {row.place: row.values[column] for row in table.rows()}
 
 
 def holds_answer(reply: str, accepted: str) -> bool:
-    """Letter case, accents and punctuation do not matter; "53" is not in "1953" or "53.5"."""
-    answer = _comparable(accepted)
-    may_go_on = len(answer) >= _STEM_CHARS and answer[-1].isalpha()
-    ending = "" if may_go_on else "(?:st|nd|rd|th|s)?(?: |$)"
-    return bool(answer and re.search(f"(?:^| ){re.escape(answer)}{ending}", _comparable(reply)))
+    """Return whether an accepted answer stands in a reply.
+
+    Letter case, accents and punctuation do not matter, and "53" is not in "1953" or "53.5".
+    """
+    answer = _normalise(accepted)
+    if not answer:
+        return False
+    may_be_stem = len(answer) >= _STEM_CHARS and answer[-1].isalpha()
+    ending = "" if may_be_stem else "(?:st|nd|rd|th|s)?(?: |$)"
+    return re.search(f"(?:^| ){re.escape(answer)}{ending}", _normalise(reply)) is not None
 
 
-def _comparable(text: str) -> str:
-    letters = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    plain = re.sub(r"(?<=\d),(?=\d{3})", "", "".join(letters).casefold())
-    return " ".join(re.findall(r"(?:[^\W_]|(?<=\d)\.(?=\d))+", plain))
+def _normalise(text: str) -> str:
+    """Return a text's words and numbers in lower case, without accents, joined by spaces."""
+    decomposed = unicodedata.normalize("NFKD", text)
+    unaccented = "".join(char for char in decomposed if not unicodedata.combining(char))
+    return " ".join(_WORD_OR_DECIMAL.findall(_THOUSANDS_COMMA.sub("", unaccented.casefold())))

@@ -1,1 +1,1 @@
-"""Do a model's choices from a menu follow what the user asked for?"""
+"""Measures whether a model's choices from a menu follow what the user asked for."""

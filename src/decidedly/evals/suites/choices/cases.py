@@ -1,9 +1,8 @@
-"""Cases: what a user says, and which values would grant it."""
+"""Reads the cases of choices: what a user says, and which values of a menu would grant it."""
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,7 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from decidedly.checks import check_text, quoted, spelling_checked
 from decidedly.errors import InputError, Setting, first_problem
-from decidedly.evals.records import FILES, Record, check_case_count
+from decidedly.evals.records import FILES_SETTING, Record, check_case_count
 from decidedly.files.documents import read_document
 from decidedly.names import Name, Names
 from decidedly.running.resuming import fingerprint
@@ -24,10 +23,19 @@ BUNDLED_CASES = Path(__file__).with_name("reading-cases.yaml")
 BUNDLED_MENU = Path(__file__).with_name("reading-menu.yaml")
 
 
-class Case(BaseModel, frozen=True):
+def _none_if_empty(group: object) -> object:
+    return None if group == "" else group
+
+
+class ChoiceCase(BaseModel, frozen=True):
+    """An intent, and the values that are accepted for each field that it asks for.
+
+    Two cases with the same `group` are a pair of opposite wishes.
+    """
+
     id: Name
-    group: Annotated[Name | None, BeforeValidator(lambda it: None if it == "" else it)] = None
-    intent: str = ""  # a record keeps its cases without
+    group: Annotated[Name | None, BeforeValidator(_none_if_empty)] = None
+    intent: str = ""  # a record stores its cases without their intents
     expect: dict[Name, Names]
 
     _spelling = spelling_checked("id", "group", "intent", "expect")
@@ -37,18 +45,23 @@ class Case(BaseModel, frozen=True):
 class ChoiceCases:
     """Cases, and the menu that they are about."""
 
-    cases: Sequence[Case]
+    cases: Sequence[ChoiceCase]
     menu: Menu
-    files: tuple[Path | None, Path | None] = (None, None)  # as given to `read`
+    # The files that they were read from. None stands for the bundled file.
+    cases_file: Path | None = None
+    menu_file: Path | None = None
 
     @classmethod
-    def of(cls, cases: Sequence[Case], menu: Menu) -> "ChoiceCases":
-        return cls(
-            [it.model_copy(update={"expect": menu.respelled(it.expect)}) for it in cases], menu
-        )
+    def of(cls, cases: Sequence[ChoiceCase], menu: Menu) -> "ChoiceCases":
+        """Join cases to a menu, with what they expect spelled as the menu spells it."""
+        respelled = [
+            case.model_copy(update={"expect": menu.respelled(case.expect)}) for case in cases
+        ]
+        return cls(respelled, menu)
 
     @classmethod
     def read(cls, cases: Path | None, options: Path | None) -> "ChoiceCases":
+        """Read a file of cases and an options file. The bundled ones are the defaults."""
         if cases is not None and options is None:
             raise InputError(
                 Setting("cases"),
@@ -57,22 +70,21 @@ class ChoiceCases:
                 ", the menu that the cases are about.",
             )
         path = cases or BUNDLED_CASES
-        exam = cls.of(
-            _parse_cases(read_document(path), str(path)), read_menu(options or BUNDLED_MENU)
-        )
-        for number, case in enumerate(exam.cases, 1):
+        parsed = _parse_cases(read_document(path), str(path))
+        case_set = cls.of(parsed, read_menu(options or BUNDLED_MENU))
+        for number, case in enumerate(case_set.cases, 1):
             check_text(case.intent, f"intent of case {number} in {path}", MAX_INTENT_CHARS)
-        return replace(exam, files=(cases, options))
+        return replace(case_set, cases_file=cases, menu_file=options)
 
     @classmethod
     def for_record(
         cls, record: Record[Any], cases: Path | None, options: Path | None
     ) -> "ChoiceCases":
-        """The files if any are named, and otherwise what the record was made with."""
+        """Return what to score a record against: the files if any are named, or else its own."""
         if cases or options:
             return cls.read(cases, options)
-        stored = record.settings
-        if not isinstance(stored.get("options"), dict):
+        settings = record.settings
+        if not isinstance(settings.get("options"), dict):
             raise InputError(
                 f"{record.source} holds no cases; name them with ",
                 Setting("cases"),
@@ -81,43 +93,56 @@ class ChoiceCases:
                 ".",
             )
         return cls.of(
-            _parse_cases(stored.get("cases"), record.source),
-            Menu.of({"fields": stored["options"]}, record.source),
+            _parse_cases(settings.get("cases"), record.source),
+            Menu.of({"fields": settings["options"]}, record.source),
         )
 
     @classmethod
-    def behind(cls, record: Record[Any]) -> "ChoiceCases | None":
-        """The files that a record was made from, if they are still there and worded as then."""
-        names = record.settings.get(FILES, [None, None])
-        with suppress(OSError, TypeError, ValueError):
-            cases, options = (name and Path(record.source).parent / name for name in names)
-            if all(path.is_file() for path in (cases, options) if path):
-                exam = cls.read(cases, options)
-                return exam if exam.wording == record.settings.get("wording") else None
-        return None
+    def from_files_of(cls, record: Record[Any]) -> "ChoiceCases | None":
+        """Read the files that a record was made from, if they are still there and unchanged."""
+        folder = Path(record.source).parent
+        names = record.settings.get(FILES_SETTING, [None, None])
+        try:
+            cases, options = (folder / name if name else None for name in names)
+            if any(path and not path.is_file() for path in (cases, options)):
+                return None
+            case_set = cls.read(cases, options)
+        except (OSError, TypeError, ValueError):  # the setting or the files may hold anything
+            return None
+        if case_set.wording_fingerprint != record.settings.get("wording"):
+            return None
+        return case_set
 
     @property
-    def wording(self) -> str:
+    def wording_fingerprint(self) -> str:
+        """A fingerprint of all that a model is shown: the menu and the intents."""
         return fingerprint([self.menu.model_dump(), [case.intent for case in self.cases]])
 
-    def settings(self, record: Path | None) -> dict[str, Any]:
-        """Enough for a record to be scored on its own, and no intent, only where to find them."""
-        folder = record.parent if record else None
+    def record_settings(self, record_file: Path | None) -> dict[str, Any]:
+        """Return what a record needs in order to be scored on its own.
+
+        Intents may be private, so the record says only where to find them.
+        """
+        folder = record_file.parent if record_file else None
         return {
-            FILES: [path and _seen_from(folder, path) for path in self.files],
+            FILES_SETTING: [
+                _relative_name(self.cases_file, folder),
+                _relative_name(self.menu_file, folder),
+            ],
             "options": self.menu.offered(),
             "cases": [
                 case.model_dump(mode="json", exclude={"intent"}, exclude_none=True)
                 for case in self.cases
             ],
-            "wording": self.wording,
+            "wording": self.wording_fingerprint,
         }
 
-    def only(self, ids: set[str]) -> "ChoiceCases":
+    def only(self, ids: Set[str]) -> "ChoiceCases":
+        """Return the cases that have one of these ids."""
         return ChoiceCases([case for case in self.cases if case.id in ids], self.menu)
 
     def warnings(self) -> Iterator[str]:
-        """What is probably a slip, though the rules can score it."""
+        """Yield a warning for each thing that is probably a mistake, though it can be scored."""
         yield from self.unoffered()
         for group, size in Counter(case.group for case in self.cases if case.group).items():
             if size != 2:
@@ -125,6 +150,7 @@ class ChoiceCases:
                 yield f"Group {name} is not a pair (it has {size}); contrast leaves it out."
 
     def unoffered(self) -> Iterator[str]:
+        """Yield a warning for each expected field or value that the menu does not offer."""
         for case in self.cases:
             expects = f"Case {quoted(case.id)} expects"
             for field, accepted in case.expect.items():
@@ -136,27 +162,32 @@ class ChoiceCases:
                         yield f"{expects} {field} {quoted(name)}, which is not offered."
 
 
-def _seen_from(folder: Path | None, path: Path) -> str | None:
-    with suppress(ValueError):  # on Windows, no way leads to another drive
+def _relative_name(path: Path | None, folder: Path | None) -> str | None:
+    """Return the way from a folder to a file, or None if there is no file or no such way."""
+    if path is None:
+        return None
+    try:
         return Path(os.path.relpath(path, folder)).as_posix()
-    return None
+    except ValueError:  # on Windows, the two are on different drives
+        return None
 
 
-def _parse_cases(document: object, source: str) -> list[Case]:
+def _parse_cases(document: object, source: str) -> list[ChoiceCase]:
     if not isinstance(document, list):
         raise InputError(f"{source}: expected a list of cases, each with id, intent and expect.")
     check_case_count(len(document), source, "cases")
     cases = []
-    places: dict[str, int] = {}
+    number_by_id: dict[str, int] = {}
     for number, given in enumerate(document, 1):
         try:
-            case = Case.model_validate(given)
+            case = ChoiceCase.model_validate(given)
         except ValidationError as error:
             raise InputError(f"{source}, case {number}: {first_problem(error)}.") from error
-        if (first := places.setdefault(case.id, number)) != number:
+        if case.id in number_by_id:
             raise InputError(
                 f"{source}, case {number}: duplicate id {quoted(case.id)}, "
-                f"which case {first} has too."
+                f"which case {number_by_id[case.id]} has too."
             )
+        number_by_id[case.id] = number
         cases.append(case)
     return cases

@@ -1,1 +1,1 @@
-"""How often does a model give the user's own labels to the user's own questions?"""
+"""Measures how often a model gives the user's own labels to the user's own questions."""

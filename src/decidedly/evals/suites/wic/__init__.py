@@ -1,1 +1,1 @@
-"""Word-in-Context: does a word mean the same in two sentences, and does a think step help?"""
+"""Measures whether a model can tell if a word means the same in two sentences (Word-in-Context)."""

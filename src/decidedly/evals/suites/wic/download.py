@@ -16,16 +16,15 @@ SHA256 = "f1a2fb67d903c5b9b1180f1035d4228f7c0254e8f5f868d556235457046bd4b2"
 CREDIT = "WiC, by Pilehvar and Camacho-Collados (2019), CC BY-NC 4.0"
 
 _TIMEOUT_S = 30
+_FILES = ("dev/dev.data.txt", "dev/dev.gold.txt", "train/train.data.txt", "train/train.gold.txt")
 
 
 def wic_file(split: Literal["dev", "train"], announce: Callable[[str], None]) -> Path:
+    """Return the path of a split's data file, first downloading WiC if it is not in the cache."""
     folder = cache_folder() / "wic"
-    names = [
-        f"{split}/{split}.{part}.txt" for split in ("dev", "train") for part in ("data", "gold")
-    ]
-    if not all((folder / name).exists() for name in names):
+    if not all((folder / name).exists() for name in _FILES):
         with ZipFile(io.BytesIO(_download())) as archive:
-            for name in names:
+            for name in _FILES:
                 try:
                     (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 except OSError as error:
@@ -36,6 +35,7 @@ def wic_file(split: Literal["dev", "train"], announce: Callable[[str], None]) ->
 
 
 def _download() -> bytes:
+    """Return the archive of WiC 1.0, or say how to do without the download."""
     import httpx2
 
     remedy = (f"Get {URL} yourself, unzip it, and pass ", Setting("data", "dev/dev.data.txt"), ".")

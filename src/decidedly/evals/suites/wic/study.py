@@ -3,14 +3,16 @@
 import json
 from typing import Any, Literal
 
+from decidedly.evals.arms import ResultTable
 from decidedly.evals.records import RecordRow
 from decidedly.evals.suites.wic.pairs import Pair
 from decidedly.evals.suites.wic.writer_formats import WRITER_FORMATS
 
-CREDIT = "Matt Brockman, OthersideAI/WordInContext (2023)"
-BASELINES = "chance 50, GPT-3 few-shot 49.4, fine-tuned BERT-large 69.6, humans 80.0"
+_CREDIT = "Matt Brockman, OthersideAI/WordInContext (2023)"
+_BASELINES = "chance 50, GPT-3 few-shot 49.4, fine-tuned BERT-large 69.6, humans 80.0"
 
-# Percent correct on the 638 dev pairs, in the order of WRITER_FORMATS.
+# Percent correct on the 638 dev pairs, in the order of WRITER_FORMATS. The oldest models were not
+# run in the last two formats.
 _PUBLISHED = {
     "davinci": (60, 57, 55, 47),
     "text-davinci-001": (61, 58, 52, 52),
@@ -21,22 +23,23 @@ _PUBLISHED = {
     "claude-v1": (70, 71, 70, 66, 63, 64),
     "gpt-4": (74, 75, 75, 73, 72, 72),
 }
-PUBLISHED_NOTE = (
-    f"Percent correct on the 638 dev pairs, from {CREDIT}, with its own prompts. The 39 is a "
-    f"parsing fault, and 64 when read properly. For scale: {BASELINES}."
+_PUBLISHED_CAPTION = (
+    f"Percent correct on the 638 dev pairs, from {_CREDIT}, with its own prompts. The 39 is a "
+    f"parsing fault, and 64 when read properly. For scale: {_BASELINES}."
 )
 
 
-def published_table() -> tuple[list[str], list[list[str]]]:
-    rows = [
-        [model, *map(str, figures), *[""] * (len(WRITER_FORMATS) - len(figures))]
-        for model, figures in _PUBLISHED.items()
-    ]
-    return ["published", *WRITER_FORMATS], rows
+def published_table() -> ResultTable:
+    """Return the study's own results, with a row for each model and a column for each format."""
+    rows = []
+    for model, figures in _PUBLISHED.items():
+        not_run = [""] * (len(WRITER_FORMATS) - len(figures))
+        rows.append([model, *map(str, figures), *not_run])
+    return ResultTable(["published", *WRITER_FORMATS], rows, _PUBLISHED_CAPTION, "names")
 
 
 class StudyRow(RecordRow, frozen=True):
-    """An answer as the study stored it: text, or what its notebooks parsed."""
+    """An answer as the study stored it. Its `output` is text, or what the notebooks parsed."""
 
     target: str
     pos: Literal["N", "V"]
@@ -57,15 +60,17 @@ class StudyRow(RecordRow, frozen=True):
 
     @property
     def reply(self) -> str:
-        """What did not parse was stored under `Context`, beside a guess that is ignored here."""
+        """What the model wrote, as far as the study kept it."""
+        # What did not parse was stored under `Context`, beside a guess that is ignored here.
         if isinstance(self.output, dict) and isinstance(self.output.get("Context"), str):
             return str(self.output["Context"])
         return self.output if isinstance(self.output, str) else json.dumps(self.output)
 
     @property
     def published_verdict(self) -> bool | None:
-        """By the study's rules: a text's exact last word, or `Similar`, guessed or not."""
+        """The verdict by the study's rules: a text's exact last word, or the key `Similar`."""
         if isinstance(self.output, str):
-            return {"similar": True, "dissimilar": False}.get("".join(self.output.split()[-1:]))
+            words = self.output.split()
+            return {"similar": True, "dissimilar": False}.get(words[-1]) if words else None
         verdict = self.output.get("Similar") if isinstance(self.output, dict) else None
         return verdict if isinstance(verdict, bool) else None

@@ -43,50 +43,65 @@ function compareSenses(word: string, sentence1: string, sentence2: string): bool
 _json = partial(json.dumps, ensure_ascii=False)
 
 
-def _text(pair: Pair) -> list[str]:
-    def asked(it: Pair | Shot) -> str:
-        word, first, second = (" ".join(s.split()) for s in (it.word, it.sentence1, it.sentence2))
-        return f"Sentence 1: {first}\nSentence 2: {second}\nWord: {word}\nMeanings:"
-
+def _text_format(pair: Pair) -> list[str]:
     examples = [
-        f"{asked(shot)} in 1, {shot.meaning1}; in 2, {shot.meaning2}.\n"
+        f"{_text_question(shot)} in 1, {shot.meaning1}; in 2, {shot.meaning2}.\n"
         f"Verdict: {'similar' if shot.same else 'dissimilar'}"
         for shot in shots_for(pair.pos)
     ]
-    return [_TEXT_TASK, *examples, asked(pair)]
+    return [_TEXT_TASK, *examples, _text_question(pair)]
 
 
-def _senses(shot: Shot) -> str:
+def _text_question(pair: Pair | Shot) -> str:
+    return (
+        f"Sentence 1: {_one_line(pair.sentence1)}\n"
+        f"Sentence 2: {_one_line(pair.sentence2)}\n"
+        f"Word: {_one_line(pair.word)}\n"
+        "Meanings:"
+    )
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _json_format(pair: Pair) -> list[str]:
+    examples = [f"{_json_question(shot)} {_json_answer(shot)}" for shot in shots_for(pair.pos)]
+    return [_JSON_TASK, *examples, _json_question(pair)]
+
+
+def _json_question(pair: Pair | Shot) -> str:
+    given = {"sentence1": pair.sentence1, "sentence2": pair.sentence2, "word": pair.word}
+    return f"Input: {_json(given)}\nOutput:"
+
+
+def _json_answer(shot: Shot) -> str:
     return _json({"sense1": shot.meaning1, "sense2": shot.meaning2, "similar": shot.same})
 
 
-def _objects(pair: Pair) -> list[str]:
-    def asked(it: Pair | Shot) -> str:
-        given = {"sentence1": it.sentence1, "sentence2": it.sentence2, "word": it.word}
-        return f"Input: {_json(given)}\nOutput:"
-
-    examples = [f"{asked(shot)} {_senses(shot)}" for shot in shots_for(pair.pos)]
-    return [_JSON_TASK, *examples, asked(pair)]
+def _code_format(declaration: str, pair: Pair, *, with_shots: bool = False) -> list[str]:
+    shots = shots_for(pair.pos) if with_shots else []
+    examples = [f"{_code_question(shot)} {_json_answer(shot)}" for shot in shots]
+    return [f"{_CODE_TASK}\n{declaration}", *examples, _code_question(pair)]
 
 
-def _code(declaration: str, pair: Pair, *, with_shots: bool = False) -> list[str]:
-    def call(it: Pair | Shot) -> str:
-        arguments = ", ".join(map(_json, (it.word, it.sentence1, it.sentence2)))
-        return f"print(JSON.stringify(compareSenses({arguments})))\n// prints:"
-
-    examples = [f"{call(shot)} {_senses(shot)}" for shot in shots_for(pair.pos) if with_shots]
-    return [f"{_CODE_TASK}\n{declaration}", *examples, call(pair)]
+def _code_question(pair: Pair | Shot) -> str:
+    arguments = ", ".join(map(_json, (pair.word, pair.sentence1, pair.sentence2)))
+    return f"print(JSON.stringify(compareSenses({arguments})))\n// prints:"
 
 
+# Each format gives the paragraphs of a prompt: the task, any examples, and the question.
 WRITER_FORMATS: dict[str, Callable[[Pair], list[str]]] = {
-    "text": _text,
-    "json": _objects,
-    "code": partial(_code, _SENSES_TYPE, with_shots=True),
-    "code-scratch": partial(_code, _SENSES_TYPE),
-    "code-thinking": partial(_code, _THINKING_FUNCTION),
-    "code-direct": partial(_code, _DIRECT_FUNCTION),
+    "text": _text_format,
+    "json": _json_format,
+    "code": partial(_code_format, _SENSES_TYPE, with_shots=True),
+    "code-scratch": partial(_code_format, _SENSES_TYPE),
+    "code-thinking": partial(_code_format, _THINKING_FUNCTION),
+    "code-direct": partial(_code_format, _DIRECT_FUNCTION),
 }
 
 
 def prompt_for(pair: Pair, format_name: str) -> Prompt:
-    return Prompt("\n\n".join(WRITER_FORMATS[format_name](pair)), MAX_REPLY_TOKENS, stop="\n\n")
+    """Return the prompt that asks a writer about a pair in one of the formats."""
+    paragraphs = WRITER_FORMATS[format_name](pair)
+    return Prompt("\n\n".join(paragraphs), MAX_REPLY_TOKENS, stop="\n\n")

@@ -1,0 +1,109 @@
+"""Works out one model's figures on one question."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from decidedly.evals.statistics import (
+    Forecast,
+    Share,
+    calibration_error,
+    coverage_curve,
+    mean_of_known,
+)
+from decidedly.evals.suites.questions.rows import LabelledAnswer
+from decidedly.tasks.ask.question_set import YES
+
+ACCURACY_TARGETS = (0.9, 0.95, 0.99)
+
+_LISTED_CONFUSIONS = 5
+
+
+@dataclass(frozen=True)
+class QuestionMetrics:
+    """The figures of some labelled answers.
+
+    A failed call is not correct, and plays no part in calibration, confusions or distance.
+    """
+
+    answers: Sequence[LabelledAnswer]
+
+    @property
+    def accuracy(self) -> Share:
+        return Share.of(answer.correct for answer in self.answers)
+
+    @property
+    def majority(self) -> Share:
+        """The accuracy of always giving the commonest label."""
+        label_counts = Counter(answer.label for answer in self.answers)
+        return Share(max(label_counts.values()), len(self.answers))
+
+    @property
+    def forecasts(self) -> list[Forecast]:
+        return [
+            (answer.probability, answer.correct)
+            for answer in self.answers
+            if answer.given is not None
+        ]
+
+    @cached_property
+    def confusions(self) -> Counter[tuple[str, str]]:
+        """How often each label got each answer, the right one included."""
+        return Counter(
+            (answer.label, answer.given) for answer in self.answers if answer.given is not None
+        )
+
+    @cached_property
+    def classes(self) -> list[str]:
+        """The options that were a label or an answer, in the question's order."""
+        used = {answer.label for answer in self.answers} | {given for _, given in self.confusions}
+        offered = dict.fromkeys(name for answer in self.answers for name in answer.probabilities)
+        return [name for name in offered if name in used] + sorted(used - offered.keys())
+
+    def precision_recall_f1(self) -> tuple[float, float, float]:
+        """Return these three figures for the answer yes of a Noul, or their means over classes."""
+        from sklearn.metrics import precision_recall_fscore_support
+
+        all_nouls = all(answer.type == "noul" for answer in self.answers)
+        precision, recall, f1, _ = precision_recall_fscore_support(
+            [answer.label for answer in self.answers],
+            [answer.given or "" for answer in self.answers],
+            labels=[YES] if all_nouls else self.classes,
+            average="macro",
+            zero_division=0,
+        )
+        return float(precision), float(recall), float(f1)
+
+    def automated(self, accuracy: float) -> dict[str, Any]:
+        """Return how many of the surest rows are right this often, and their lowest probability."""
+        curve = coverage_curve(self.forecasts)
+        good_enough = [point for point in curve if point.accuracy >= accuracy]
+        if not good_enough:
+            return {"rows": 0, "from": None}
+        return {"rows": good_enough[-1].answers, "from": good_enough[-1].min_probability}
+
+    def to_json(self) -> dict[str, Any]:
+        accuracy = self.accuracy
+        precision, recall, f1 = self.precision_recall_f1()
+        confused = [
+            {"label": label, "given": given, "count": count}
+            for (label, given), count in self.confusions.most_common()
+            if label != given
+        ]
+        return {
+            "n": accuracy.total,
+            "correct": accuracy.passed,
+            "failed": sum(answer.given is None for answer in self.answers),
+            "accuracy": accuracy.rate,
+            "interval": list(accuracy.interval),
+            "majority": self.majority.passed,
+            "precision": precision,
+            "recall": recall,
+            "f1": f1,
+            "distance": mean_of_known(answer.distance for answer in self.answers),
+            "ece": calibration_error(self.forecasts),
+            "confusions": confused[:_LISTED_CONFUSIONS],
+            "automated": {f"{target:.0%}": self.automated(target) for target in ACCURACY_TARGETS},
+        }

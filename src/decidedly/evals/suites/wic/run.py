@@ -1,0 +1,183 @@
+"""Asks each model about each pair, in each format that suits it, and records the answers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from decidedly.errors import InputError, Setting
+from decidedly.evals.recording import RunOptions, open_record
+from decidedly.evals.records import Record
+from decidedly.evals.sampling import seeded_sample
+from decidedly.evals.suites.wic.decider_formats import (
+    DECIDER_FORMATS,
+    PLAIN_FORMAT,
+    THINK_FORMAT,
+    WORDING_VERSION,
+    sense_jobs,
+    verdict_request,
+)
+from decidedly.evals.suites.wic.pairs import Pair
+from decidedly.evals.suites.wic.replies import verdict_in
+from decidedly.evals.suites.wic.rows import WicRow
+from decidedly.evals.suites.wic.scores import WIC
+from decidedly.evals.suites.wic.writer_formats import WRITER_FORMATS, prompt_for
+from decidedly.models.interfaces import Writer
+from decidedly.models.opening import open_writer
+from decidedly.models.resolving import ResolvedModel
+from decidedly.protocol.limits import modelled_tokens
+from decidedly.running.composition import run_job
+from decidedly.running.resuming import fingerprint
+from decidedly.running.runner import Runner
+from decidedly.tasks.compose.catalogue import DEFAULT_COMPOSER, settings_for
+from decidedly.tasks.task import send
+
+MAX_TRAINING_PAIRS = 400
+
+_CHARS_PER_TOKEN = 4  # a rough figure for English, as a writer's tokenizer is not known
+_WHICH_FORMATS_SUIT = (
+    f"chat:, completion: and hf: take {', '.join(WRITER_FORMATS)}; "
+    f"deciders take {', '.join(DECIDER_FORMATS)}."
+)
+
+
+@dataclass(frozen=True)
+class WicExperiment:
+    """The models, formats and pairs of a run. Each model takes the formats that suit its kind."""
+
+    models: Sequence[ResolvedModel]
+    formats: Sequence[str]  # empty for the defaults
+    pairs: Mapping[str, Pair]
+    training: Mapping[str, Pair] = field(default_factory=dict)  # to fit deciders' thresholds on
+    composer: str = DEFAULT_COMPOSER  # writes the senses for decide-think
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        settings_for(self.composer, {})  # refuses an unknown composer
+        for name in self.formats:
+            if not any(name in self.formats_of(model) for model in self.models):
+                raise InputError(
+                    Setting("format", name), f" suits none of the models: {_WHICH_FORMATS_SUIT}"
+                )
+        for model in self.models:
+            if not self.formats_of(model):
+                raise InputError(
+                    "No ", Setting("format"), f" suits {model.name}: {_WHICH_FORMATS_SUIT}"
+                )
+
+    def formats_of(self, model: ResolvedModel) -> list[str]:
+        """Return the formats to run a model in. By default a writer takes six, a decider one."""
+        if not self.formats:
+            return list(WRITER_FORMATS) if model.back_end.writes else [PLAIN_FORMAT]
+        suited = WRITER_FORMATS if model.back_end.writes else DECIDER_FORMATS
+        return [name for name in dict.fromkeys(self.formats) if name in suited]
+
+    def empty_record(self) -> Record[WicRow]:
+        """Return a record with the settings that a resumed run must share, and no rows."""
+        settings = {
+            "formats": list(self.formats),
+            "pairs": fingerprint(self.pairs),
+            "training": fingerprint(self.training),
+            "composer": self.composer,
+            "seed": self.seed,
+            "wording": WORDING_VERSION,
+        }
+        return Record(WIC.name, ", ".join(str(model.identity) for model in self.models), settings)
+
+    def planned_rows(self, model: ResolvedModel) -> list[WicRow]:
+        """Return a row with no answer yet for each of a model's formats and each pair."""
+        rows = []
+        for name in self.formats_of(model):
+            new_row = partial(WicRow, model=str(model.identity), variant=name)
+            rows += [new_row(id=id_, pair=pair) for id_, pair in _by_part_of_speech(self.pairs)]
+            if not model.back_end.writes:
+                rows += [
+                    new_row(id=f"train-{id_}", pair=pair, training=True)
+                    for id_, pair in _by_part_of_speech(self.training)
+                ]
+        return rows
+
+
+def _by_part_of_speech(pairs: Mapping[str, Pair]) -> list[tuple[str, Pair]]:
+    """Bring together the pairs whose prompts show the same examples, to help a prefix cache."""
+    return sorted(pairs.items(), key=lambda item: item[1].pos or "")
+
+
+def training_sample(
+    pool: Mapping[str, Pair], tested: Mapping[str, Pair], size: int, seed: int
+) -> dict[str, Pair]:
+    """Draw pairs to fit a threshold on, none of which is among those that it is tested on."""
+    if not 1 <= size <= MAX_TRAINING_PAIRS:
+        raise InputError(
+            Setting("train_limit"), f" must be from 1 to {MAX_TRAINING_PAIRS}, not {size}."
+        )
+    tested_texts = {str(pair) for pair in tested.values()}
+    untested = {id_: pair for id_, pair in pool.items() if str(pair) not in tested_texts}
+    if not untested:
+        raise InputError(
+            "Every pair of ", Setting("train"), " is also being tested; give it other pairs."
+        )
+    return seeded_sample(untested, size, seed)
+
+
+async def run_wic(experiment: WicExperiment, options: RunOptions) -> Record[WicRow]:
+    """Announce what the hosted models will be sent, and then record every model's answers."""
+    with open_record(WIC, experiment.empty_record(), options) as record:
+        work = []
+        for model in experiment.models:
+            pending = record.pending(experiment.planned_rows(model))
+            if pending:
+                work.append((model, pending))
+                if not model.back_end.local:
+                    options.announce(_estimate(model, pending))
+        for model, pending in work:
+            activity = str(model.identity)
+            if model.back_end.writes:
+                async with open_writer(model) as writer:
+                    await record.fill(pending, partial(_ask_writer, writer), model, activity)
+            else:
+                async with Runner.open(model, progress=options.progress) as runner:
+                    answer = partial(_ask_decider, runner, experiment)
+                    await record.fill(pending, answer, model, activity)
+        return record.finish()
+
+
+async def _ask_writer(writer: Writer, row: WicRow) -> WicRow:
+    written = await writer.write(prompt_for(row.pair, row.variant))
+    if verdict_in(written.text) is None:
+        written.check_whole()  # a reply that was cut off is a failed call, not an unparsed one
+    return row.model_copy(
+        update={"reply": written.text, "input_tokens": written.usage.input_tokens}
+    )
+
+
+async def _ask_decider(runner: Runner, experiment: WicExperiment, row: WicRow) -> WicRow:
+    compositions = []
+    if row.variant == THINK_FORMAT:
+        jobs = sense_jobs(row.pair, experiment.composer, experiment.seed)
+        compositions = [await run_job(job, runner.account()) for job in jobs]
+    senses = tuple(composition.text for composition in compositions)
+    composing_tokens = sum(composition.modelled_tokens for composition in compositions)
+    account = runner.account()
+    response = await account.run(send(verdict_request(row.pair, row.variant, senses)))
+    return row.model_copy(
+        update={
+            "probability": response.noul("same"),
+            "senses": senses,
+            "input_tokens": composing_tokens + account.spent.modelled_tokens,
+            "answered_by": account.answered_by,
+        }
+    )
+
+
+def _estimate(model: ResolvedModel, rows: Sequence[WicRow]) -> str:
+    """Return a sentence on how many requests and tokens these rows will take."""
+    if model.back_end.writes:
+        characters = sum(len(prompt_for(row.pair, row.variant).text) for row in rows)
+        tokens = characters // _CHARS_PER_TOKEN
+    else:
+        tokens = sum(modelled_tokens(verdict_request(row.pair, row.variant)) for row in rows)
+    estimate = f"{model.name}: {len(rows):,} requests, an estimated {tokens:,} input tokens"
+    thinking_pairs = sum(row.variant == THINK_FORMAT for row in rows)
+    if thinking_pairs:
+        estimate += f", and {2 * thinking_pairs:,} senses to compose at what an answer costs"
+    return f"{estimate}."
