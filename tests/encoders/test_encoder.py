@@ -1,4 +1,4 @@
-"""The sentence encoder in int8."""
+"""A sentence encoder's vectors, and the 8-bit build that gives them."""
 
 from pathlib import Path
 
@@ -7,28 +7,31 @@ import pytest
 from lessons import TICKETS
 from random_encoders import random_encoder
 
-from decidedly.encoders import encoder as embedder
 from decidedly.encoders.encoder import Encoder
 from decidedly.encoders.graphs import encoder_graph
 
+BUILD = "decidedly.encoders.encoder.built_encoder"
 TEXTS = [row["text"] for row in TICKETS[:40]]
 
 
 def test_vectors_are_near_float32_and_owe_nothing_to_their_neighbours(monkeypatch):
     together, apart = Encoder().vectors(TEXTS), Encoder()
     assert np.array_equal(together, [apart.vectors([text])[0] for text in TEXTS])
-    monkeypatch.setattr(embedder, "built_encoder", lambda original: original)
+    monkeypatch.setattr(BUILD, lambda export: export)
     cosines = (together * Encoder().vectors(TEXTS)).sum(axis=1)
     assert 0.99 < cosines.min() < 0.99999
 
 
 def test_a_damaged_build_is_made_again(tmp_path, monkeypatch):
     monkeypatch.setenv("DECIDEDLY_CACHE", str(tmp_path))
-    first = Encoder().vectors(TEXTS[:1])
+    folder = random_encoder("bert")
+    first = Encoder(folder).vectors(["a b"])
     for suffix in ("onnx", "weights"):
         [build] = tmp_path.glob(f"encoders/*.{suffix}")
-        build.write_bytes(build.read_bytes()[:1000])
-        assert np.array_equal(Encoder().vectors(TEXTS[:1]), first)
+        whole = build.read_bytes()
+        for damaged in (whole[:1000], bytes(len(whole))):
+            build.write_bytes(damaged)
+            assert np.array_equal(Encoder(folder).vectors(["a b"]), first)
 
 
 @pytest.mark.parametrize(
@@ -46,7 +49,7 @@ def test_a_checkpoint_with_no_export_gives_the_vector_that_transformers_does(
     assert Encoder(folder).vectors([text, "a " * 999])[0, :6] == pytest.approx(
         by_transformers, abs=0.01
     )
-    monkeypatch.setattr(embedder, "built_encoder", lambda it: encoder_graph(it).SerializeToString())
+    monkeypatch.setattr(BUILD, lambda checkpoint: encoder_graph(checkpoint).SerializeToString())
     assert Encoder(folder).vectors([text])[0, :6] == pytest.approx(by_transformers, abs=0.0006)
 
 
@@ -58,7 +61,9 @@ def test_a_checkpoint_of_another_family_is_refused(cli):
 
 
 def test_a_cache_that_cannot_be_written_costs_only_time(tmp_path, monkeypatch):
-    usual = Encoder().vectors(TEXTS[:1])
+    monkeypatch.setenv("DECIDEDLY_CACHE", str(tmp_path))
+    folder = random_encoder("bert")
+    usual = Encoder(folder).vectors(["a b"])
     (tmp_path / "cache").write_text("a file in the folder's place")
     monkeypatch.setenv("DECIDEDLY_CACHE", str(tmp_path / "cache"))
-    assert np.array_equal(Encoder().vectors(TEXTS[:1]), usual)
+    assert np.array_equal(Encoder(folder).vectors(["a b"]), usual)
