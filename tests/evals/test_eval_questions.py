@@ -1,6 +1,7 @@
 """eval questions: figures worked out by hand, labels as people type them, and its records."""
 
 import json
+import random
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,9 @@ from exams import saved
 from loopback import system_one
 from paths import SAMPLES
 from tickets import QUESTIONS, reader
+
+from decidedly.evals.suites.questions.metrics import ACCURACY_TARGETS, QuestionMetrics
+from decidedly.evals.suites.questions.rows import LabelledAnswer
 
 CASES = """text,team,urgent,mood
 tech glad!,tech,yes,glad
@@ -41,17 +45,81 @@ def test_the_figures(cli, serve):
     assert shown.splitlines()[1].split()[:5] == ["team", "4", "75.0%", "(30-95)", "75.0%"]
 
 
-def test_rows_are_automated_surest_first_and_never_split_at_a_tie(cli, serve):
-    rows = [(0.99, "yes")] * 8 + [(0.9, "yes"), (0.9, "no"), (0.6, "no")]
-    table = "text,so\n" + "".join(f"{p},{label}\n" for p, label in rows)
-    server = serve(lambda call: system_one(call.body, lambda q: float(call.body["state"])))
+def automated(cli, serve, rows):
+    """The rows and the cut at each accuracy, for rows of a probability of yes and a label."""
+    table = "text,so\n" + "".join(f"{probability},{label}\n" for probability, label in rows)
+    server = serve(lambda call: system_one(call.body, lambda _: float(call.body["state"])))
     command = ["eval", "questions", "--yes-no", "so=So?", "--cases", saved("c.csv", table)]
     cuts = cli(*command, *server.flags, "--json").json["questions"]["so"]["automated"]
-    assert [(cut["rows"], cut["from"]) for cut in cuts.values()] == [
-        (10, 0.9),
-        (8, 0.99),
-        (8, 0.99),
-    ]
+    return [(cut["rows"], cut["from"]) for cut in cuts.values()]
+
+
+def test_ten_right_rows_show_no_accuracy(cli, serve):
+    assert automated(cli, serve, [(0.99, "yes")] * 10) == [(0, None)] * 3
+
+
+def test_rows_are_automated_surest_first_and_never_split_at_a_tie(cli, serve):
+    # 45 right of 45 just show 95%. With 9 right of the next 10, the 55 show only 90%.
+    rows = [(0.99, "yes")] * 45 + [(0.8, "yes")] * 9 + [(0.8, "no")] + [(0.6, "no")] * 5
+    assert automated(cli, serve, rows) == [(55, 0.8), (45, 0.99), (0, None)]
+
+
+@pytest.mark.parametrize("accuracy", ACCURACY_TARGETS)
+def test_automated_rows_fall_short_in_at_most_one_draw_in_ten(accuracy):
+    """Every answer has a true chance just below the target, so any claim is a false one."""
+    chance = random.Random(0)
+    claims = 0
+    for _ in range(100):
+        answers = [
+            LabelledAnswer(
+                type="noul",
+                label="yes" if chance.random() < accuracy - 0.005 else "no",
+                given="yes",
+                probabilities={"yes": chance.uniform(0.9, 1)},
+            )
+            for _ in range(300)
+        ]
+        claims += QuestionMetrics(answers).automated(accuracy)["rows"] > 0
+    assert claims <= 10
+
+
+DRAWN = """text,team,decidedly_drawn
+tech a,tech,random
+sales b,sales, Random
+tech c,sales,hard
+tech d,sales,
+"""
+
+
+def test_figures_rest_only_on_rows_that_were_drawn_at_random(cli, serve):
+    server = serve(reader)
+    team = ["--questions", saved("q.json", {"team": QUESTIONS["team"]}), *server.flags, "--json"]
+
+    def evaluate(table):
+        return cli("eval", "questions", *team, "--cases", saved("c.csv", table))
+
+    outcome = evaluate(DRAWN)
+    assert (outcome.json["overall"]["n"], outcome.json["overall"]["correct"]) == (2, 2)
+    assert "2 of 4 labelled rows" in outcome.err
+    assert evaluate(DRAWN.lower().replace("random", "hard")).refuses("no estimate of accuracy")
+    assert evaluate(DRAWN.replace("hard", "easy")).refuses("row 4", "'easy'")
+    assert len(server.calls) == 2
+
+
+def test_corrected_labels_are_preferred(cli, serve):
+    table = saved("c.csv", "text,Team,team_label\ntech a,the old desk,tech\ntech b,sales,\n")
+    questions = saved("q.json", {"team": QUESTIONS["team"]})
+    flags = ["--questions", questions, "--cases", table, *serve(reader).flags, "--json"]
+    outcome = cli("eval", "questions", *flags)
+    assert (outcome.json["overall"]["n"], outcome.json["overall"]["correct"]) == (1, 1)
+    assert "read from 'team_label', not 'Team'" in outcome.err
+
+
+def test_a_question_may_be_named_like_the_corrected_labels_of_another(cli, serve):
+    table = saved("c.csv", "text,gift,gift_label\na!,yes,no\n")
+    flags = ["--yes-no", "gift=A gift?", "--yes-no", "gift_label=With a label?", "--cases", table]
+    figures = cli("eval", "questions", *flags, *serve(reader).flags, "--json").json["questions"]
+    assert (figures["gift"]["correct"], figures["gift_label"]["correct"]) == (1, 0)
 
 
 def test_labels_may_be_typed_or_saved_in_other_ways(cli, serve):
@@ -106,12 +174,8 @@ def test_several_models_a_budget_resume_and_gates(cli, serve):
     ]
     assert (result["questions"], len(server.calls)) == (result["results"][0]["questions"], 8)
     assert cli("eval", "questions", "--input", "run.json", "--json").json == result
-    assert [
-        cli(*exam(), *server.flags, "--min-correct", least).status for least in ("60%", "70%")
-    ] == [
-        0,
-        1,
-    ]
+    assert cli(*exam(), *server.flags, "--min-correct", "60%").status == 0
+    assert cli(*exam(), *server.flags, "--min-correct", "70%").status == 1
 
 
 def test_compare_and_report(cli, serve):

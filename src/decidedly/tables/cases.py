@@ -1,6 +1,7 @@
 """What a table's rows say: the text of each, the questions to put to it, and its labels."""
 
 import json
+import logging
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,12 @@ from decidedly.protocol.questions import Content, Noul, Question, Score
 from decidedly.tables.delimited import plain
 from decidedly.tables.table import TEXT, Row, Table
 from decidedly.tasks.ask.question_set import NO, YES, Questions, outcomes, parse_questions
+
+# `teach --suggest` says in this column how it chose each row: at random, or for being hard.
+DRAWN_COLUMN = "decidedly_drawn"
+DRAWN_AT_RANDOM, DRAWN_AS_HARD = "random", "hard"
+
+_log = logging.getLogger(__name__)
 
 _YES_OR_NO = {"true": YES, "false": NO, "1": YES, "0": NO, "y": YES, "n": NO}
 
@@ -93,14 +100,18 @@ class LabelledCase:
     state: Content | None
     questions: Questions
     labels: Mapping[str, str]
+    drawn_at_random: bool = True  # only such rows give an estimate of accuracy
 
 
 def labelled_cases(
     table: Table, texts: TextColumns, shared: Questions | None
 ) -> list[LabelledCase]:
+    """Return the rows of a table that have a label for any question."""
     columns: dict[str, str] = {}
+    drawn_column = table.column(DRAWN_COLUMN)
     cases = []
-    _check_stray_keys(table, [*(shared or ()), "labels"])
+    names = list(shared or {})
+    _check_stray_keys(table, [*names, *(f"{name}_label" for name in names), "labels"])
     for id_, row in zip(_ids(table), table.rows(), strict=True):
         questions = questions_for(table, row, shared)
         given = row.values.get("labels")
@@ -109,16 +120,40 @@ def labelled_cases(
         )
         if not apart:
             for name in questions.keys() - columns.keys():
-                columns[name] = table.require(name, "A question's labels go under its name.")
+                columns[name] = _label_column(table, name, questions)
             given = {name: row.values.get(columns[name]) for name in questions}
         with table.blaming(row):
             labels = _labels(given or {}, questions, by_index=apart)
+            at_random = drawn_column is None or _is_random(row.values.get(drawn_column))
         if labels:
             asked = {name: questions[name] for name in labels}
-            cases.append(LabelledCase(id_, row.place, texts.of(row), asked, labels))
+            cases.append(LabelledCase(id_, row.place, texts.of(row), asked, labels, at_random))
     if not cases:
         raise InputError(f"{table.name} holds no labels.")
     return cases
+
+
+def _label_column(table: Table, name: str, questions: Questions) -> str:
+    """Return the column with a question's labels: `NAME_label` if there is one, or else `NAME`."""
+    corrected = table.column(f"{name}_label")
+    if corrected is None or f"{name}_label" in questions:
+        return table.require(name, "A question's labels go under its name.")
+    original = table.column(name)
+    if original is not None:
+        _log.warning("The labels are read from %s, not %s.", quoted(corrected), quoted(original))
+    return corrected
+
+
+def _is_random(cell: Any) -> bool:
+    """Read a cell of `DRAWN_COLUMN`. A row with an empty one is not known to be random."""
+    if is_empty(cell):
+        return False
+    drawn = plain(str(cell))
+    if drawn not in (DRAWN_AT_RANDOM, DRAWN_AS_HARD):
+        raise InputError(
+            f"{DRAWN_COLUMN} must be {DRAWN_AT_RANDOM} or {DRAWN_AS_HARD}, not {quoted(cell)}."
+        )
+    return drawn == DRAWN_AT_RANDOM
 
 
 def _check_stray_keys(table: Table, wanted: Sequence[str]) -> None:

@@ -14,13 +14,11 @@ from decidedly.cli.output.printed_tables import print_table
 from decidedly.errors import InputError, Setting
 from decidedly.evals.arms import Arm
 from decidedly.evals.gates import check_arms, parse_minimum
-from decidedly.evals.records import check_case_count
-from decidedly.evals.sampling import seeded_sample
+from decidedly.evals.suites.questions.cases import evaluation_cases
 from decidedly.evals.suites.questions.result_tables import question_tables
 from decidedly.evals.suites.questions.run import run_questions
 from decidedly.evals.suites.questions.scores import QUESTIONS, QuestionScores, score_questions
 from decidedly.models.model import models_named
-from decidedly.tables.cases import labelled_cases
 from decidedly.tables.table import open_table
 from decidedly.teaching.use import read_taught, resolve_judge
 
@@ -64,9 +62,7 @@ def questions(
         named = dict.fromkeys(models_named(harness.model_names(QUESTIONS, names), connection))
         models = [resolve_judge(model, asked, taught) for model in named]
         with open_table(cases, text_columns or []) as table:
-            check_case_count(table.size, table.name, "rows")
-            labelled = labelled_cases(table, texts_in(table, text_columns), asked)
-        sample = seeded_sample({case.id: case for case in labelled}, limit, seed=0)
+            sample = evaluation_cases(table, texts_in(table, text_columns), asked, limit)
         warn_of_seen(taught, [case.state for case in sample.values()])
         record = harness.run(lambda options: run_questions(sample, models, budget, options))
 

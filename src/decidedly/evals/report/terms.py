@@ -18,8 +18,8 @@ _TERMS = {
         "answers were right. 0 is perfect."
     ),
     "automated": (
-        "How many rows, surest first, could go unchecked and be right that often. The cut is "
-        "chosen on these rows, so expect fewer on new ones."
+        "How many rows could go unchecked, and from which probability up. They are shown, with "
+        "90% confidence, to be right that often, which for 99% takes at least 230 rows."
     ),
     "surest": "The accuracy on just that share of rows, those with the highest probabilities.",
     "valid": "Decisions that have exactly the menu's fields, each with an offered value.",

@@ -6,15 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from decidedly.evals.statistics import (
-    Forecast,
-    Share,
-    calibration_error,
-    coverage_curve,
-    mean_of_known,
-)
+from decidedly.evals.statistics import Forecast, Share, calibration_error, mean_of_known
 from decidedly.evals.suites.questions.rows import LabelledAnswer
 from decidedly.tasks.ask.question_set import YES
+from decidedly.teaching.prediction.sure_answers import sure_threshold
+from decidedly.teaching.taught_file import HeldOutAnswers
 
 ACCURACY_TARGETS = (0.9, 0.95, 0.99)
 
@@ -77,12 +73,20 @@ class QuestionMetrics:
         return float(precision), float(recall), float(f1)
 
     def automated(self, accuracy: float) -> dict[str, Any]:
-        """Return how many of the surest rows are right this often, and their lowest probability."""
-        curve = coverage_curve(self.forecasts)
-        good_enough = [point for point in curve if point.accuracy >= accuracy]
-        if not good_enough:
+        """Return how many of the surest rows are shown to be right this often, and from where.
+
+        The bound is the one by which taught answers are marked sure, so few rows show little.
+        """
+        forecasts = self.forecasts
+        answers = HeldOutAnswers(
+            right=tuple(probability for probability, correct in forecasts if correct),
+            wrong=tuple(probability for probability, correct in forecasts if not correct),
+        )
+        threshold = sure_threshold(answers, accuracy)
+        if threshold is None:
             return {"rows": 0, "from": None}
-        return {"rows": good_enough[-1].answers, "from": good_enough[-1].min_probability}
+        rows = sum(probability >= threshold.least for probability, _ in forecasts)
+        return {"rows": rows, "from": threshold.least}
 
     def to_json(self) -> dict[str, Any]:
         accuracy = self.accuracy

@@ -12,8 +12,8 @@ _TERMS_CAPTION = (
     "mean over classes. Distance is in levels. ECE is the calibration error."
 )
 _AUTOMATED_CAPTION = (
-    "The surest rows that are right that often. The cut is chosen on these rows, so expect fewer "
-    "on new ones."
+    "The rows from a probability up that are shown, with 90% confidence, to be right that often. "
+    "Few rows can show little: it takes 22 for 90%, 45 for 95% and 230 for 99%."
 )
 _COVERAGES = (0.25, 0.5, 0.75, 1.0)
 

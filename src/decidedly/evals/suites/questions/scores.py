@@ -97,7 +97,10 @@ class QuestionScores:
         }
         for target, automated in figures["automated"].items():
             rows = automated["rows"]
-            cells[f"automated at {target}"] = f"{rows} ({rows / figures['n']:.0%})"
+            cell = f"{rows} ({rows / figures['n']:.0%})"
+            if rows:
+                cell += f" from {automated['from']:g}"
+            cells[f"automated at {target}"] = cell
         return cells
 
 
