@@ -1,11 +1,14 @@
 """Programs written for Jev with Pydantic AI and LangChain, run unchanged against `serve`."""
 
 import asyncio
+import json
+from pathlib import Path
 from typing import Literal
 
 import langchain_typesafe
 import pytest
 from loopback import Loopback, system_one
+from paths import SAMPLES
 from pydantic import BaseModel, Field
 from pydantic_ai import Agent
 from served import serving
@@ -68,3 +71,30 @@ def test_a_langchain_classifier_answers_each_type_of_question(server, pointed_at
     for reply in (classifier.invoke(request), asyncio.run(classifier.ainvoke(request))):
         assert reply.choices["team"].choice == "delivery"
         assert (reply.nouls["urgent"].noul, reply.scores["mood"].score) == (0.9, 0.9)
+
+
+class TaughtTicket(BaseModel):
+    """A ticket from a shop's customer."""
+
+    team: Literal["billing", "delivery", "account", "faults"] = Field(
+        description="Which team should handle this ticket?"
+    )
+    refund: bool = Field(description="Does the customer ask for money back?")
+
+
+def test_taught_questions_match_through_the_wrapper_and_name_the_encoder(serve, pointed_at):
+    judge = serve(scripted)
+    flags = ["--taught", SAMPLES / "taught-v1.json", "--record", "calls.jsonl"]
+    with serving(*judge.flags, *flags) as server:
+        pointed_at(server)
+        agent = Agent("typesafe:jev-latest", output_type=TaughtTicket, instructions="Be careful.")
+        result = asyncio.run(agent.run("You charged my card twice. Refund me."))
+        assert result.output == TaughtTicket(team="billing", refund=True)
+        assert not judge.calls
+
+        recorded = json.loads(Path("calls.jsonl").read_text().splitlines()[1])
+        assert recorded["model"] == "embed"
+        recorded["questions"]["refund"]["instructions"]["premise"] = "If it is a gift."
+        reply = server.post("/v1/systemone", json=recorded).json()
+    assert list(judge.calls[0].body["questions"]) == ["refund"]
+    assert reply["model"] == "test-1.0, embed"

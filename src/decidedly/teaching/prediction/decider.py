@@ -15,7 +15,7 @@ from decidedly.tasks.task import send
 from decidedly.teaching.answer_arrays import answer_to_array, array_to_answer
 from decidedly.teaching.arrays import FloatArray, floored_log, keep_untaught_outcomes
 from decidedly.teaching.features.extraction import FeatureExtractor
-from decidedly.teaching.features.kinds import JUDGE_KINDS, FeatureKind
+from decidedly.teaching.features.kinds import ENCODER_KINDS, JUDGE_KINDS, FeatureKind
 from decidedly.teaching.features.texts import canonical_text
 from decidedly.teaching.prediction.matching import find_match
 from decidedly.teaching.taught_file import TaughtFile, TaughtQuestion
@@ -96,7 +96,11 @@ class TaughtDecider:
         for name, taught in for_classifiers.items():
             probabilities = await self._predict(taught, text, cheap_features, answers.get(name))
             answers[name] = array_to_answer(probabilities, taught.question, questions[name])
-        return Response(model=untaught.model, answers=answers, usage=untaught.usage)
+        kinds = {kind for taught in for_classifiers.values() for kind in taught.feature_kinds}
+        names = [untaught.model] if for_model or kinds & JUDGE_KINDS else []
+        names += [self._extractor.encoders[kind].name for kind in sorted(kinds & ENCODER_KINDS)]
+        answered_by = ", ".join(dict.fromkeys(names)) or "taught n-grams"
+        return Response(model=answered_by, answers=answers, usage=untaught.usage)
 
     async def _ask_untaught(self, state: Content, questions: dict[str, Question]) -> Response:
         if not questions:

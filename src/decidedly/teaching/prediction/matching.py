@@ -9,6 +9,11 @@ from decidedly.protocol.portable import asked_by, restored
 from decidedly.protocol.questions import Choice, Content, Noul, Question
 from decidedly.teaching.taught_file import TaughtQuestion
 
+# Pydantic AI sends a field's description as the `question` of an object, beside the field's name,
+# its class's docstring and the agent's instructions. Its other keys, such as `premise` and
+# `option`, change what is asked, so a question that has them is another question.
+_WRAPPER_KEYS = {"question", "field", "goal", "background"}
+
 
 def find_match(taught: Mapping[str, TaughtQuestion], name: str, question: Question) -> str | None:
     """Return the name of the taught question that this one is, preferring its own name."""
@@ -51,7 +56,14 @@ def _resembles(first: Question, second: Question) -> bool:
 
 
 def _same_instructions(first: Question, second: Question) -> bool:
-    return first.type == second.type and _trimmed(asked_by(first)) == _trimmed(asked_by(second))
+    """Return whether the second has the first's instructions, as they are or in a wrapper."""
+    asked = asked_by(second)
+    forms = [asked]
+    if isinstance(asked, dict) and asked.keys() <= _WRAPPER_KEYS:
+        question = asked.get("question")
+        if isinstance(question, str):
+            forms.append(question)
+    return first.type == second.type and _trimmed(asked_by(first)) in map(_trimmed, forms)
 
 
 def _criteria(question: Question) -> dict[object, Content | None]:
