@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from exams import CASES, exam, literal, numbered_cases, saved
 from markdown_it import MarkdownIt
+from page_browser import chromium
 from paths import SAMPLES
 
 from decidedly.evals.report.sections import read_sections
@@ -65,12 +66,10 @@ def long_names():
 
 
 def test_the_page_stands_alone_shows_misses_and_cuts_nothing(cli, hostile, long_names):
-    sync_api = pytest.importorskip("playwright.sync_api")
-    chromium = shutil.which("chromium") or pytest.skip("Chromium is not installed")
     record, model, last_class = long_names
     assert cli("report", *RECORDS, hostile, record, "--html", "report.html").status == 0
-    with sync_api.sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
+    with chromium() as browser:
+        page = browser.new_page()
         requested = []
         page.on("request", lambda request: requested.append(request.url))
         page.goto(Path("report.html").resolve().as_uri())
@@ -85,6 +84,84 @@ def test_the_page_stands_alone_shows_misses_and_cuts_nothing(cli, hostile, long_
         for width in (1280, 800, 600, 320):
             page.set_viewport_size({"width": width, "height": 800})
             assert page.evaluate(CUT) == [], width
+
+
+def record_of_questions(given_by_model, labels):
+    """A record of two questions. A letter is one case's label or answer, and ! a failed call."""
+    rows = []
+    for model, given in given_by_model.items():
+        for case in range(len(labels["team"])):
+            row = {"id": str(case), "model": model, "text": f"text {case}", "answers": {}}
+            for question, letters in labels.items():
+                answer = row["answers"][question] = {"type": "choice", "label": letters[case]}
+                letter = given[question][case]
+                if letter == "!":
+                    row["error"] = "HTTP 500"
+                else:
+                    answer |= {"given": letter, "probabilities": {letter: 0.7}}
+            rows.append(row)
+    record = json.loads(RECORDS[3].read_text()) | {"model": ", ".join(given_by_model)}
+    return saved("questions.json", record | {"rows": rows})
+
+
+def test_misses_are_filtered_by_model_and_by_label(cli):
+    given = {"one": {"team": "xabxc", "mood": "xaaaa"}, "two": {"team": "xxxbc", "mood": "axaaa"}}
+    record = record_of_questions(given, {"team": "aabbc", "mood": "aaaaa"})
+    cli("report", record, "--html", "report.html")
+    with chromium() as browser:
+        page = browser.new_page()
+        page.goto(Path("report.html").resolve().as_uri())
+        team, mood = page.locator(".misses").all()
+
+        def shown(misses):
+            return [int(text[-1]) for text in misses.locator(".text:visible").all_inner_texts()]
+
+        assert shown(team) == [0, 1, 2, 3]
+        team.get_by_label("Missed by").select_option(label="two (3)")
+        assert (shown(team), shown(mood)) == ([0, 1, 2], [0, 1])
+        team.get_by_label("Expected").select_option(label="b (2)")
+        assert shown(team) == [2]
+        team.get_by_label("Missed by").select_option(label="any run")
+        assert shown(team) == [2, 3]
+        assert mood.get_by_label("Expected").count() == 0
+
+
+def test_the_winner_over_all_questions_counts_each_case_once(cli):
+    given = {"one": {"team": "aaaax", "mood": "aaaaa"}, "two": {"team": "xxxxa", "mood": "xxxxa"}}
+    record = record_of_questions(given, {"team": "aaaaa", "mood": "aaaaa"})
+    cli("report", record, "--html", "r.html", "--markdown", "r.md")
+    verdict = (
+        "one is best, with 90.0% (9/10): 70.0 points ahead of two. That may be noise: "
+        "case by case it won 4 and lost 1 of 5 (p-value 0.38)."
+    )
+    assert Path("r.md").read_text().split("\n\n")[2] == f"On all 2 questions: {verdict}"
+    assert verdict in Path("r.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("rival", "verdict"),
+    [
+        ("!!!!!!!!aa", "lead comes from calls to two team that failed: on the cases that both"),
+        ("!!!!!!!xaa", "may be noise: with failed calls left out, case by case it won 1 and"),
+        ("!!xxxxxxxa", "is more than noise: with failed calls left out, case by case it won 7"),
+    ],
+)
+def test_failed_calls_are_no_evidence_of_a_lead(cli, rival, verdict):
+    record = record_of_questions(
+        {"one": {"team": "a" * 10}, "two": {"team": rival}}, {"team": "a" * 10}
+    )
+    assert verdict in cli("report", record).out
+
+
+def test_compare_calls_no_run_worse_for_its_failed_calls_but_the_baseline_gate_does(cli):
+    labels = {"team": "a" * 10}
+    before = shutil.move(record_of_questions({"m": labels}, labels), "before.json")
+    after = record_of_questions({"m": {"team": "!" * 8 + "aa"}}, labels)
+    [comparison] = cli("compare", before, after, "--json").json["comparisons"]
+    assert (len(comparison["broke"]), comparison["verdict"]) == (8, "noise")
+    assert comparison["answered"] == {"shared": 2, "fixed": [], "broke": []}
+    assert "rests on 2 of the cases" in cli("compare", before, after).out
+    assert cli("eval", "questions", "--input", after, "--baseline", before).status == 1
 
 
 def run_that_misses(name, misses, count=12):

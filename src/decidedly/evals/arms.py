@@ -18,6 +18,7 @@ class CaseResult:
     given: str
     text: str = ""  # the case as it was asked, which a record of choices does not hold
     recorded: bool = True  # False for a case that the record has no row for
+    failed: bool = False  # the call brought no reply, so the miss says nothing of the answers
 
 
 class Grade(NamedTuple):

@@ -36,6 +36,13 @@ class Changes:
     fixed: list[ChangedCase]
     broke: list[ChangedCase]
 
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "shared": self.cases,
+            "fixed": [change.after.id for change in self.fixed],
+            "broke": [change.after.id for change in self.broke],
+        }
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -45,27 +52,35 @@ class Comparison:
     b: Arm
     passed_in_a: Share
     passed_in_b: Share
-    shared: Changes
+    shared: Changes  # here a failed call is a miss
+    answered: Changes  # here failed calls are left out, as they say nothing of a model's answers
+
+    @property
+    def has_failed_calls(self) -> bool:
+        """Whether failed calls hide some of the shared cases, or account for some changes."""
+        return self.shared.to_json() != self.answered.to_json()
 
     @cached_property
     def p_value(self) -> float:
-        """The result of the sign test. A repeated case counts once, as its samples are alike."""
-        return sign_test(len(self.shared.fixed), len(self.shared.broke))
+        """The result of the sign test on the cases that both arms answered.
+
+        A repeated case counts once, as its samples are alike.
+        """
+        return sign_test(len(self.answered.fixed), len(self.answered.broke))
 
     @property
     def verdict(self) -> Literal["better", "worse", "noise"]:
         """How `b` stands against `a`."""
         if self.p_value >= SIGNIFICANCE:
             return "noise"
-        return "better" if len(self.shared.fixed) > len(self.shared.broke) else "worse"
+        return "better" if len(self.answered.fixed) > len(self.answered.broke) else "worse"
 
     def to_json(self) -> dict[str, Any]:
         return {
             "a": {"label": self.a.label, **self.passed_in_a.to_json()},
             "b": {"label": self.b.label, **self.passed_in_b.to_json()},
-            "shared": self.shared.cases,
-            "fixed": [change.after.id for change in self.shared.fixed],
-            "broke": [change.after.id for change in self.shared.broke],
+            **self.shared.to_json(),
+            "answered": self.answered.to_json(),
             "p_value": self.p_value,
             "verdict": self.verdict,
         }
@@ -83,6 +98,7 @@ def compare(a: Arm, b: Arm) -> Comparison:
         passed_in_a=_passed(*before.values()),
         passed_in_b=_passed(*after.values()),
         shared=_changes(before, after),
+        answered=_changes(_without_failed_calls(before), _without_failed_calls(after)),
     )
 
 
@@ -103,6 +119,14 @@ def _same_text(one: _Samples, other: _Samples) -> bool:
     An id may be only a place in a file, and then unrelated cases of two files have the same one.
     """
     return one[0].text == other[0].text or not one[0].text or not other[0].text
+
+
+def _without_failed_calls(cases: Mapping[str, _Samples]) -> dict[str, _Samples]:
+    """Return the samples that got a reply, for each case that has any."""
+    answered = {
+        case: [sample for sample in samples if not sample.failed] for case, samples in cases.items()
+    }
+    return {case: samples for case, samples in answered.items() if samples}
 
 
 def _changes(before: Mapping[str, _Samples], after: Mapping[str, _Samples]) -> Changes:

@@ -142,8 +142,8 @@ def _comparison_cells(comparison: Comparison) -> list[str]:
         comparison.a.model,
         comparison.a.variant,
         comparison.b.variant,
-        str(len(comparison.shared.fixed)),
-        str(len(comparison.shared.broke)),
+        str(len(comparison.answered.fixed)),
+        str(len(comparison.answered.broke)),
         f"{comparison.p_value:.2g}",
         comparison.verdict,
     ]

@@ -73,8 +73,15 @@ def _print_comparison(comparison: Comparison) -> None:
                 [title, "A", "B"],
                 [(change.after.id, change.before.given, change.after.given) for change in changes],
             )
+    answered = comparison.answered
+    terminal.print_line("")
+    if comparison.has_failed_calls:
+        terminal.print_line(
+            f"Failed calls are left out of the test, which rests on {answered.cases} of the cases."
+        )
     terminal.print_line(
-        f"\n{_VERDICTS[comparison.verdict]}: {len(shared.fixed)} fixed, {len(shared.broke)} broke, "
+        f"{_VERDICTS[comparison.verdict]}: "
+        f"{len(answered.fixed)} fixed, {len(answered.broke)} broke, "
         f"p = {comparison.p_value:.2g} (exact sign test)."
     )
 

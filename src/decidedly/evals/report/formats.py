@@ -41,7 +41,7 @@ def as_markdown(sections: Sequence[Section]) -> str:
 
 def _markdown_blocks(section: Section) -> list[str]:
     blocks = [f"## {section.suite.title}"]
-    for ranking in section.rankings:
+    for ranking in section.headlines:
         opening = f"On {ranking.name}: " if ranking.name else ""
         blocks.append(_escaped(opening + ranking.verdict))
     for table in section.tables:

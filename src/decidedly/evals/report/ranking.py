@@ -1,11 +1,13 @@
 """Says who won among runs on the same cases, by how much, and whether that is more than noise."""
 
+from collections import defaultdict
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from decidedly.evals.arms import Arm, Grade
 from decidedly.evals.comparing import compare
+from decidedly.evals.statistics import Share
 
 
 @dataclass(frozen=True)
@@ -83,17 +85,50 @@ class Ranking:
     def _test_cases(self, first: Arm, second: Arm) -> str:
         """Say whether the lead of one run over another is more than noise, case by case."""
         comparison = compare(self._on_shared_cases(second), self._on_shared_cases(first))
-        changes = comparison.shared
+        changes = comparison.answered
+        won, lost = len(changes.fixed), len(changes.broke)
+        tally = f"won {won} and lost {lost} of {changes.cases} (p-value {comparison.p_value:.2g})"
         claim = "is more than" if comparison.verdict == "better" else "may be"
-        return (
-            f"That {claim} noise: case by case it won {len(changes.fixed)} and lost "
-            f"{len(changes.broke)} of {changes.cases} (p-value {comparison.p_value:.2g})."
-        )
+        if not comparison.has_failed_calls:
+            return f"That {claim} noise: case by case it {tally}."
+        if won <= lost and len(comparison.shared.fixed) > won:
+            return (
+                f"That lead comes from calls to {second.label} that failed: on the cases that "
+                f"both answered, {first.label} {tally}."
+            )
+        return f"That {claim} noise: with failed calls left out, case by case it {tally}."
 
     def _on_shared_cases(self, arm: Arm) -> Arm:
         # The ids are known to match. Texts that were looked up afterwards need not, so they go.
         results = [replace(result, text="") for result in arm.results if result.id in self.shared]
         return replace(arm, results=results)
+
+
+def overall_ranking(rankings: Sequence[Ranking]) -> Ranking | None:
+    """Rank the runs that are in every one of several rankings, on all their shared cases together.
+
+    A case's results become samples of that one case. The sign test then counts it once, as it
+    should, since answers about one text are not independent. Return None if there is no contest.
+    """
+    if len(rankings) < 2:
+        return None
+    arms_by_label = defaultdict(list)
+    for ranking in rankings:
+        for arm in ranking.arms:
+            shared_results = [result for result in arm.results if result.id in ranking.shared]
+            arms_by_label[arm.label].append(replace(arm, results=shared_results))
+    pooled = [_pool(arms) for arms in arms_by_label.values() if len(arms) == len(rankings)]
+    if len(pooled) < 2 or not all(ranking.shared for ranking in rankings):
+        return None
+    shared = {case for ranking in rankings for case in ranking.shared}
+    return Ranking(f"all {len(rankings)} questions", pooled, shared)
+
+
+def _pool(arms: Sequence[Arm]) -> Arm:
+    """Return one arm with all the results of several."""
+    results = [result for arm in arms for result in arm.results]
+    score = Share.of(result.passed for result in results)
+    return Arm(arms[0].suite, arms[0].model, "", results, score, figures={})
 
 
 def _test_grades(first: Arm, second: Arm) -> str:

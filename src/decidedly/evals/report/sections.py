@@ -10,7 +10,7 @@ from typing import Any
 from decidedly.errors import Naming, Setting, as_keyword, worded
 from decidedly.evals.arms import Arm, ResultTable
 from decidedly.evals.records import StoredRecord, read_record
-from decidedly.evals.report.ranking import Ranking
+from decidedly.evals.report.ranking import Ranking, overall_ranking
 from decidedly.evals.report.terms import P_VALUE, terms_in
 from decidedly.evals.suites.catalogue import SUITES, arms_of
 from decidedly.evals.suites.choices.scores import CHOICES
@@ -37,6 +37,12 @@ class Section:
     notes: Sequence[str]
 
     @cached_property
+    def headlines(self) -> list[Ranking]:
+        """The rankings that open the section: first the overall one, if there is one."""
+        overall = overall_ranking(self.rankings)
+        return [overall, *self.rankings] if overall else list(self.rankings)
+
+    @cached_property
     def tables(self) -> list[ResultTable]:
         """Every table of the section."""
         figures = self.suite.tables(self.arms)
@@ -45,7 +51,7 @@ class Section:
     def terms(self) -> dict[str, str]:
         """Return the meaning of each term that the section uses."""
         terms = {}
-        if any(len(ranking.leaders) == 1 and not ranking.by_grade for ranking in self.rankings):
+        if any(len(ranking.leaders) == 1 and not ranking.by_grade for ranking in self.headlines):
             terms["p-value"] = P_VALUE
         for table in self.tables:
             if table.kind == "figures":

@@ -45,6 +45,7 @@ class AnswerRow(RecordRow, frozen=True):
             expected=" or ".join(self.answers) or "a finished reply",
             given=self._describe(),
             text=self.question,
+            failed=self.failed,
         )
 
     def _describe(self) -> str:

@@ -85,4 +85,5 @@ class ScoredDecision:
             given=", ".join(given) if self.valid else f"invalid: {self.problem}",
             text=self.case.intent,
             recorded=self.invalid_because != "missing",
+            failed=self.row.failed,
         )

@@ -49,4 +49,6 @@ class QuestionRow(RecordRow, frozen=True):
             given = f"failed: {self.error}"
         else:
             given = f"{answer.given} ({answer.probability:.0%})"
-        return CaseResult(self.id, answer.correct, answer.label, given, self.text)
+        return CaseResult(
+            self.id, answer.correct, answer.label, given, self.text, failed=self.failed
+        )

@@ -132,7 +132,8 @@ def _case_result(row: WicRow, verdict: bool | None) -> CaseResult:
         detail = " ".join([answer, *row.senses]).strip()
         given = f"{_VERDICT_NAMES[verdict]}: {detail}"
     expected = _VERDICT_NAMES[row.pair.same]
-    return CaseResult(row.id, verdict == row.pair.same, expected, given, str(row.pair))
+    passed = verdict == row.pair.same
+    return CaseResult(row.id, passed, expected, given, str(row.pair), failed=row.failed)
 
 
 def score_wic(record: Record[WicRow], *, as_published: bool = False) -> list[WicScores]:
