@@ -55,11 +55,11 @@ def store_answered_table():
     snapshot = TableSnapshot(
         folder, folder.read_document(), PageModels.of(["local:small"], Model())
     )
-    with snapshot.open_journal(to_write=True) as journal:
+    with snapshot.stored_answers() as stored:
         for row in snapshot.rows:
             cells = {f"{name}_answer": chance.choice(WORDS[:6]) for name in asked}
             cells |= {f"{name}_probability": round(chance.random(), 4) for name in asked}
-            journal.keep(journal.key(row), cells)
+            stored.keep(stored.key(row), cells)
 
 
 def spread(times):

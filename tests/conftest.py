@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 from loopback import Loopback
 
 from decidedly.cli.main import main
+from decidedly.running.store import WorkStore, store_path
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 
@@ -38,6 +39,14 @@ def no_stored_tables(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DECIDEDLY_DATA", str(tmp_path_factory.mktemp("data")))
         yield
+
+
+@pytest.fixture(autouse=True)
+def no_stored_answers(no_stored_tables):
+    """A scripted server may get the port of an earlier test's, and must not get its answers."""
+    if store_path().exists():
+        with WorkStore.open() as store:
+            store.clear()
 
 
 @dataclass

@@ -77,6 +77,10 @@ class ModelError(DecidedlyError):
     """The model could not be fetched or reached, or its reply is unusable. The CLI exits with 1."""
 
 
+class RequestRefusedError(ModelError):
+    """The server is up, but will not answer this particular request."""
+
+
 class UnreachableError(ModelError):
     """No call can succeed until the address, the name or the key is put right."""
 

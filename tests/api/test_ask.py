@@ -138,7 +138,7 @@ def test_ask_many_gives_a_flat_row_for_every_row(serve):
 
 def test_ask_many_keeps_what_was_paid_for_when_the_budget_ends(serve):
     texts, budget = [f"tech {n}" for n in range(30)], decidedly.Budget(max_requests=3)
-    with pytest.warns(UserWarning, match="max-requests"):
+    with pytest.warns(UserWarning, match="max_requests"):
         results = decidedly.ask_many(texts, QUESTIONS, model=hosted(serve(reader)), budget=budget)
     assert [it["text"] for it in results] == texts
     assert [it["team_answer"] for it in results] == ["tech"] * 3 + [None] * 27

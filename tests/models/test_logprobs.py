@@ -242,14 +242,14 @@ def test_rows_go_side_by_side_within_the_slots_and_share_a_prefix(cli, serve):
     assert set(Counter(sent).values()) == {1}
 
 
-def test_a_server_is_free_unless_it_takes_a_key_or_is_given_a_price(cli, serve, monkeypatch):
+def test_a_server_has_no_price_unless_it_is_given_one(cli, serve, monkeypatch):
     monkeypatch.setenv("MY_KEY", "sk-secret")
     command = ["ask", "Hi", "--yes-no", "Money?", *flags(serve(like_llama_cpp)), "--json"]
     costs = [
         cli(*command, *more).json["cost_usd"]
-        for more in ([], ["--key-env", "MY_KEY"], ["--price", 2])
+        for more in ([], ["--key-env", "MY_KEY"], ["--price", 2], ["--price", 0.042])
     ]
-    assert costs == [0, 0.000042, 0.002]
+    assert costs == [None, None, 0.002, 0.000042]
 
 
 def test_teach_refits_a_server(cli, serve):

@@ -1,8 +1,10 @@
-import os
-import shutil
+"""The decisions that `choose` remembers."""
+
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 import pytest
 from exams import MENU, literal, saved
@@ -18,8 +20,8 @@ from decidedly.tasks.choose.menu import Menu
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("DECIDEDLY_CACHE", str(tmp_path / "cache"))
-    return tmp_path / "cache" / "decisions"
+    monkeypatch.setenv("DECIDEDLY_DATA", str(tmp_path / "data"))
+    return tmp_path / "data" / "store"
 
 
 @pytest.fixture
@@ -39,7 +41,9 @@ def test_a_specific_intent_costs_one_call(ask, server):
     first, *rest = (ask("large print") for _ in range(12))
     assert len(server.calls) == 1
     assert not first.cached
-    assert all(it.cached and it.fields == first.fields and it.requests == 0 for it in rest)
+    assert all(
+        later.cached and later.fields == first.fields and not later.requests for later in rest
+    )
 
 
 def test_an_open_intent_rotates_through_eight_varied_decisions(ask, server):
@@ -79,34 +83,23 @@ def test_another_model_or_menu_is_asked_afresh(ask):
 
 def test_no_intent_is_stored(ask, folder):
     ask("my diagnosis needs large print")
-    stored = "".join(path.name + path.read_text() for path in folder.iterdir())
-    assert "large" in stored
-    assert "diagnosis" not in stored
+    stored = (folder / "work.sqlite").read_bytes()
+    assert b"large" in stored
+    assert b"diagnosis" not in stored
 
 
-def test_the_stored_sample_is_served_and_a_damaged_entry_is_not(ask, folder, monkeypatch):
+def test_entries_unused_for_a_day_are_removed(ask, cli, monkeypatch):
     ask("large print")
-    [entry] = folder.glob("*.json")
-    entry.write_text((SAMPLES / "decision-v1.json").read_text())
-    monkeypatch.setattr(time, "time", lambda: 1_000_060)
-    assert ask("large print").decision == {"size": "small", "sound": "jazz"}
-    entry.write_text('{"version": 1, "tur')
-    assert ask("large print").decision["size"] == "large"
-
-
-def test_entries_unused_for_a_day_are_removed(ask, folder):
-    ask("large print")
-    [old] = folder.glob("*.json")
-    for path in (old, folder / "swept"):
-        os.utime(path, (0, 0))
+    now = time.time()
+    monkeypatch.setattr(time, "time", lambda: now + 25 * 3600)
     ask("small print")
-    assert not old.exists()
+    assert cli("store", "--json").json["kinds"]["decisions"]["entries"] == 1
 
 
 def test_an_unusable_cache_is_found_before_any_call(cli, server, folder):
     folder.parent.write_text("a file")
     outcome = cli("choose", "x", "--options", saved("m.json", MENU), *server.flags)
-    assert outcome.refuses("--no-cache")
+    assert outcome.refuses("DECIDEDLY_DATA")
     assert not server.calls
 
 
@@ -134,7 +127,8 @@ def test_a_menu_may_name_its_own_open_phrases():
 
 def test_a_paid_decision_is_printed_though_it_cannot_be_cached(cli, serve, folder):
     def reply(call):
-        shutil.rmtree(folder)
+        with closing(sqlite3.connect(folder / "work.sqlite")) as database:
+            database.execute("DROP TABLE entries")
         return literal(call)
 
     outcome = cli("choose", "jazz", "--options", saved("m.json", MENU), *serve(reply).flags)
@@ -144,7 +138,7 @@ def test_a_paid_decision_is_printed_though_it_cannot_be_cached(cli, serve, folde
 def test_a_held_lock_is_announced_and_waited_for_only_until_the_timeout(cli, server, folder):
     command = ["choose", "jazz", "--options", saved("m.json", MENU), *server.flags]
     cli(*command)
-    with FileLock(next(folder.glob("???.lock"))):
+    with FileLock(next(folder.glob("locks/*"))):
         outcome = cli(*command, "--timeout", 0.2)
     assert (outcome.status, "jazz" in outcome.out) == (0, True)
     assert "Waiting for another run" in outcome.err

@@ -32,7 +32,7 @@ def never_finishes(call):
     [
         (["--max-requests", 4], "max_requests"),
         (["--max-tokens", 4000], "max_tokens"),
-        (["--max-cost", 0.0002], "max_cost"),
+        (["--max-cost", 0.0002, "--price", 0.042], "max_cost"),
         (["--price", 25], "max_cost"),  # the default cap
         (["--set", "max_rounds=2"], "max_rounds"),
     ],

@@ -26,9 +26,7 @@ UNSEEN = {
 def forgetful(tmp_path, monkeypatch):
     """Nothing is remembered from another test, and no large encoder is fetched."""
     monkeypatch.setattr("decidedly.models.versions.LARGE_ENCODER", DEFAULT_ENCODER)
-    monkeypatch.setattr(
-        "decidedly.teaching.features.cache.cache_folder", lambda: tmp_path / "cache"
-    )
+    monkeypatch.setenv("DECIDEDLY_DATA", str(tmp_path / "data"))
 
 
 def table(rows, name="cases.csv"):

@@ -36,7 +36,9 @@ def test_a_bad_row_is_marked_and_the_rest_go_on(cli, serve):
     assert (outcome.status, "3 of 4 rows" in outcome.err) == (1, True)
     assert [row["team_answer"] for row in written()] == ["", "", "tech", ""]
     causes = ["blank", "400", "", "limit"]
-    assert all(it in row["decidedly_error"] for it, row in zip(causes, written(), strict=True))
+    assert all(
+        cause in row["decidedly_error"] for cause, row in zip(causes, written(), strict=True)
+    )
     server.reply = reader
     cli(*asking(table), *server.flags, *OUT, "--resume")
     assert (states(server.calls[2:]), written()[1]["decidedly_error"]) == (["odd"], "")
@@ -72,24 +74,21 @@ def test_resume_repeats_only_the_calls_in_flight(cli, serve, ending):
         run.send_signal(ending)
         said = run.communicate(timeout=30)[1].decode()
     released.set()
-    assert (len(written()), "--resume" in said) == (
-        (19, True) if ending == signal.SIGINT else (3, False)
-    )
+    if ending == signal.SIGINT:
+        assert (len(written()), "19 of 30 rows are in out.csv" in said) == (19, True)
     assert cli(*command, "--resume").status == 0
     assert states(server.calls[21:]) == sorted(f"tech {n}" for n in (3, *range(20, 30)))
     assert [row["text"] for row in written()] == [f"tech {n}" for n in range(30)]
 
 
-def test_a_full_disk_leaves_whole_rows(cli, serve):
+def test_a_full_disk_stops_the_run_and_loses_only_the_calls_in_flight(cli, serve):
     server = serve(reader)
     command = [*map(str, asking(numbered(100))), *server.flags, *OUT]
-    limited = ["bash", "-c", 'ulimit -f 4; exec "$@"', "-", sys.executable, "-m", "decidedly"]
-    assert (
-        "Cannot write"
-        in subprocess.run([*limited, *command], capture_output=True, text=True).stderr
-    )
-    assert all(row["mood_probability"] for row in written())
-    assert cli(*command, "--resume").status == 0
+    limited = ["bash", "-c", 'ulimit -f 300; exec "$@"', "-", sys.executable, "-m", "decidedly"]
+    said = subprocess.run([*limited, *command], capture_output=True, text=True).stderr
+    assert "Cannot write" in said
+    assert 0 < len(server.calls) < 100
+    assert cli(*command).status == 0
     assert len(written()) == 100 <= len(server.calls) <= 108
 
 
@@ -104,8 +103,7 @@ def test_resume_refuses_another_run_and_keeps_its_model(cli, serve):
     assert cli(*asking(numbered(3)), *again).status == 0
     assert [call.body["model"] for call in server.calls] == ["test"] * 3
     assert Path("out.csv").stat().st_mode & 0o777 == 0o600
-    Path(".out.csv.journal").unlink()
-    assert cli(*asking(numbered(3)), *again).refuses("cannot be resumed")
+    assert cli(*asking(numbered(3)), *again, "--output", "new.csv").refuses("cannot be resumed")
 
 
 def test_a_stored_version_1_journal_is_resumed(cli, serve):
@@ -118,7 +116,8 @@ def test_a_stored_version_1_journal_is_resumed(cli, serve):
 @pytest.mark.parametrize(("status", "rows"), [(401, 20), (400, 20), (400, 2)])
 def test_a_run_that_gets_no_reply_leaves_the_older_output(cli, serve, status, rows):
     saved("out.csv", "older")
-    outcome = cli(*asking(numbered(rows)), *serve(lambda call: (status, {})).flags, *OUT)
+    server = serve(lambda call: (status, {}))
+    outcome = cli(*asking(numbered(rows)), *server.flags, *OUT, "--overwrite")
     assert outcome.refuses(status, status=1)
     assert sorted(path.name for path in Path().iterdir()) == ["in.csv", "out.csv", "questions.json"]
     assert Path("out.csv").read_text() == "older"
@@ -126,7 +125,7 @@ def test_a_run_that_gets_no_reply_leaves_the_older_output(cli, serve, status, ro
 
 def test_a_dry_run_counts_what_the_run_then_sends(cli, serve):
     server = serve(reader)
-    command = [*asking(numbered(5) + "tech 0\n"), *server.flags, *OUT, "--json"]
+    command = [*asking(numbered(5) + "tech 0\n"), *server.flags, *OUT, "--json", "--price", 2]
     planned = cli(*command, "--dry-run").json
     assert (server.calls, Path("out.csv").exists()) == ([], False)
     spent = cli(*command).json

@@ -18,6 +18,7 @@ from tickets import rows_of
 import decidedly
 from decidedly.models.embed import EmbeddingDecider
 from decidedly.models.local import LocalDecider
+from decidedly.running.store import store_path
 from decidedly.teaching.prediction.sure_answers import CONFIDENCE, sure_threshold
 from decidedly.teaching.selection import thresholds
 from decidedly.teaching.taught_file import HeldOutAnswers, read_taught_file
@@ -110,15 +111,6 @@ def test_teaching_again_reads_only_the_new_texts(cli, monkeypatch):
     )
     assert cli(*teaching(TICKETS[:18]), "--json").json["requests"] == 2
     assert sorted(read) == sorted(row["text"] for row in TICKETS[16:18])
-
-
-def test_a_damaged_memory_costs_only_time(cli):
-    Path("cache/readings").mkdir(parents=True)
-    Path("cache/readings/v1.sqlite").write_text("not a database" * 100)
-    first, second = cli(*teaching(TICKETS[:4])), cli(*teaching(TICKETS[:4]))
-    assert (first.status, second.status) == (0, 0)
-    assert "will not be kept" in first.err
-    assert "will not be kept" not in second.err
 
 
 def alarmist(call):
@@ -239,7 +231,7 @@ def test_teaching_goes_on_without_a_large_encoder_and_spares_a_losing_judge(cli,
 
 def test_the_cache_holds_no_text(cli):
     cli(*teaching([{"text": "parcel", "team": "delivery"}, {"text": "kettle", "team": "faults"}]))
-    assert not re.search(b"kettle|parcel", Path("cache/readings/v1.sqlite").read_bytes())
+    assert not re.search(b"kettle|parcel", store_path().read_bytes())
 
 
 def test_a_menu_is_taught_from_the_cases_of_eval_choices(cli):

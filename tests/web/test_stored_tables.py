@@ -9,6 +9,7 @@ from page_server import client_of, scripted_ui
 from paths import SAMPLES
 
 from decidedly.models.model import Model
+from decidedly.running.store import store_path
 from decidedly.web.page_models import PageModels
 from decidedly.web.table.service import TableService
 
@@ -68,6 +69,7 @@ def test_only_the_owner_can_read_a_table_its_labels_its_answers_and_what_it_taug
             http.post(f"{address}/{route}", params=query, content=content).raise_for_status()
 
     files = [path for path in (root / table_id).iterdir() if path.stat().st_size]
-    assert sorted(path.suffix for path in files) == [".csv", ".journal", ".json", ".json"]
+    assert sorted(path.suffix for path in files) == [".csv", ".json", ".json"]
+    files.append(store_path())
     assert {stat.S_IMODE(path.stat().st_mode) for path in files} == {0o600}
     assert {stat.S_IMODE(path.stat().st_mode) for path in (root, root / table_id)} == {0o700}

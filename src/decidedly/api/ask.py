@@ -1,11 +1,9 @@
-"""Asking plain questions from Python."""
+"""Asks plain questions from Python, about one text or about many."""
 
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from decidedly.errors import DecidedlyError
 from decidedly.models.model import Model
 from decidedly.protocol.questions import Content
 from decidedly.running.blocking import blocking
@@ -16,11 +14,8 @@ from decidedly.running.runner import Runner
 from decidedly.running.single import run_ask
 from decidedly.running.task_files import QuestionsGiven, read_questions
 from decidedly.tables.cases import TextColumns
-from decidedly.tables.in_memory import table_of
-from decidedly.tables.jobs import Cells, ask_job
-from decidedly.tables.journal import TableJournal
-from decidedly.tables.output import ERROR, check_free, joined
-from decidedly.tables.table import Row
+from decidedly.tables.in_memory import fill_in_memory, table_of
+from decidedly.tables.jobs import ask_job
 from decidedly.tasks.ask import answering
 from decidedly.teaching.use import accuracy_target, read_taught, resolve_judge
 
@@ -40,11 +35,11 @@ async def ask_async(
     `taught` is a file that `teach` wrote. With it, an `accuracy` such as 0.95 sets each `sure`.
     """
     asked, state = read_questions(questions), answering.checked_state(text)
-    lessons = read_taught(taught)
-    judge = resolve_judge(model, asked, lessons)
-    promise = accuracy_target(lessons, accuracy, asked)
+    taught_file = read_taught(taught)
+    judge = resolve_judge(model, asked, taught_file)
+    target = accuracy_target(taught_file, accuracy, asked)
     async with Runner.open(judge, budget) as runner:
-        return await run_ask(state, asked, runner, promise)
+        return await run_ask(state, asked, runner, target)
 
 
 async def ask_many_async(
@@ -57,8 +52,12 @@ async def ask_many_async(
     concurrency: int | None = None,
     taught: str | Path | None = None,
     accuracy: float | str | None = None,
+    fresh: bool = False,
 ) -> list[dict[str, Any]]:
-    """Each row with the columns that `decidedly ask` adds, ready for `pandas.DataFrame`.
+    """Return each row with the columns that `decidedly ask` adds, ready for `pandas.DataFrame`.
+
+    Answers are stored as they come, so a call that is repeated asks only what is left. With
+    `fresh`, every row is asked anew.
 
     One budget covers all rows. If the run stops early, it warns and still returns every row; those
     without answers give the reason in `decidedly_error`.
@@ -66,28 +65,11 @@ async def ask_many_async(
     check_concurrency(concurrency)
     asked, table = read_questions(questions), table_of(rows)
     texts = TextColumns(table, [text_column] if isinstance(text_column, str) else text_column)
-    lessons = read_taught(taught)
-    judge = resolve_judge(model, asked, lessons)
-    promise = accuracy_target(lessons, accuracy, asked)
-    job = ask_job(table, texts, asked, promise)
-    check_free(table, job.columns)
-    results: list[Cells] = []
-
-    def deliver(row: Row, result: Cells | DecidedlyError) -> None:
-        cells = {ERROR: str(result)} if isinstance(result, DecidedlyError) else result
-        results.append(joined(row, dict.fromkeys(job.columns) | cells))
-
-    with TableJournal.open(job, {}) as journal:
-        async with Runner.open(judge, budget) as runner:
-            try:
-                await runner.map(job.task, table.rows(), deliver, journal, concurrency)
-            except DecidedlyError as error:
-                if all(result[ERROR] for result in results):
-                    raise
-                warnings.warn(f"Not every row was asked: {error}", stacklevel=1)
-                for row in list(table.rows())[len(results) :]:
-                    deliver(row, error)
-    return results
+    taught_file = read_taught(taught)
+    judge = resolve_judge(model, asked, taught_file)
+    target = accuracy_target(taught_file, accuracy, asked)
+    job = ask_job(table, texts, asked, target)
+    return await fill_in_memory(table, job, judge, budget, concurrency, fresh=fresh)
 
 
 ask = blocking(ask_async)

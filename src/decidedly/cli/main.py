@@ -20,6 +20,7 @@ from decidedly.cli.commands import (
     pick,
     records,
     serve,
+    store,
     teach,
     title,
     ui,
@@ -51,6 +52,7 @@ for _module in (
     serve,
     ui,
     models,
+    store,
 ):
     app.add_typer(_module.commands)
 

@@ -75,6 +75,7 @@ def _rows_to_resume(suite: Suite[RowT], record: Record[RowT], path: Path) -> Seq
     then = {"model": earlier.model, **earlier.settings}
     now = {"model": record.model, **record.settings}
     now.pop(FILES_SETTING, None)
+    now.pop("price", None)  # it changes no answer
     check_same_run(earlier.source, then, now)
     return earlier.rows
 

@@ -1,4 +1,4 @@
-"""The one way that a file grows during a run: records, tables, journals and traces.
+"""Lets a file grow during a run, as records, recordings and traces do.
 
 Rules:
 - One run holds a file at a time.
@@ -7,28 +7,36 @@ Rules:
 """
 
 import os
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from io import FileIO
 from pathlib import Path
 from typing import Self
 
-from decidedly.errors import InputError
-from decidedly.files.outputs import beside, check_writable, encoded, is_stream, write_text, writing
+from decidedly.files.outputs import (
+    check_writable,
+    encoded,
+    exclusive,
+    is_stream,
+    write_text,
+    writing,
+)
+from decidedly.files.permissions import Sources
 
 
 class Appender:
-    def __init__(self, path: str | Path, closing: str = "") -> None:
+    """A file that is added to, and is no more open than the `sources` of its text."""
+
+    def __init__(self, path: str | Path, closing: str = "", sources: Sources = ()) -> None:
         self.path = path
         self._closing = closing
+        self._sources = list(sources)
         self._file: FileIO | None = None
         self._held = ExitStack()
 
     def __enter__(self) -> Self:
         check_writable(self.path)
         if not is_stream(self.path):
-            with writing(self.path):
-                self._held.enter_context(_exclusive(self.path))
+            self._held.enter_context(exclusive(self.path))
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -47,7 +55,7 @@ class Appender:
                 self._file = self._held.enter_context(FileIO(self.path, "w"))
                 _write_all(self._file, opening)
             else:
-                write_text(self.path, opening + self._closing)
+                write_text(self.path, opening + self._closing, self._sources)
                 self.go_on()
 
     def go_on(self) -> None:
@@ -76,20 +84,3 @@ def _write_all(file: FileIO, text: str) -> None:
     left = memoryview(encoded(text))
     while left:
         left = left[file.write(left) :]
-
-
-@contextmanager
-def _exclusive(path: str | Path) -> Iterator[None]:
-    """The lock is on a file apart, as `start` replaces the real one. A killed run frees it."""
-    from filelock import lock_descriptor
-
-    marker = beside(path, "lock")
-    with marker.open("ab") as file:
-        locked = lock_descriptor(file.fileno(), blocking=False)
-        if not locked or not os.fstat(file.fileno()).st_nlink:  # its holder has just removed it
-            raise InputError(f"Another run is writing {path}; wait for it, or name another file.")
-        try:
-            yield
-        finally:
-            with suppress(OSError):
-                marker.unlink()

@@ -1,17 +1,20 @@
-"""Whole files: checked before the work begins, and replaced in one step."""
+"""Writes whole files. Each is checked before the work begins, and replaced in one step."""
 
+import os
 import secrets
-import shutil
+import stat
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from decidedly.errors import InputError
+from decidedly.files.permissions import OWNER_ONLY_FILE, Sources, shared_permissions
 
 
 @contextmanager
 def writing(path: str | Path) -> Iterator[None]:
-    """Names the file in whatever the system refuses."""
+    """Turn an `OSError` in the block into an error that names the file."""
     try:
         yield
     except OSError as error:
@@ -19,35 +22,86 @@ def writing(path: str | Path) -> Iterator[None]:
 
 
 def is_stream(path: str | Path) -> bool:
-    """A device or a pipe, which can be written to but not replaced."""
+    """Return whether a path is a device or a pipe, which can be written to but not replaced."""
     return Path(path).exists() and not (Path(path).is_file() or Path(path).is_dir())
 
 
 def beside(path: str | Path, suffix: str) -> Path:
-    """A hidden file of ours that belongs to `path`."""
+    """Return the path of a hidden file that belongs to `path` and lies next to it."""
     target = Path(path).resolve()
     return target.with_name(f".{target.name}.{suffix}")
 
 
 def encoded(text: str) -> bytes:
-    return text.encode(errors="backslashreplace")  # JSON input can hold a lone surrogate
+    """Return text as UTF-8, with an escape for any lone surrogate that JSON input held."""
+    return text.encode(errors="backslashreplace")
 
 
-def write_text(path: str | Path, text: str) -> None:
-    """Replace a file in one step, so that a failure leaves the old one whole. Its mode is kept."""
+def write_text(path: str | Path, text: str, sources: Sources = ()) -> None:
+    """Replace a file in one step, so that a failure leaves the old one whole.
+
+    The file keeps its mode, but is made no more open than the `sources` that its text came from.
+    """
     with writing(path):
         if is_stream(path):
             Path(path).write_bytes(encoded(text))
             return
-        partial = beside(path, secrets.token_hex(4))
+        draft = beside(path, secrets.token_hex(4))
         try:
-            with partial.open("xb") as file:
-                with suppress(FileNotFoundError):
-                    shutil.copymode(path, partial)
+            with open_draft(draft, path, sources) as file:
                 file.write(encoded(text))
-            partial.replace(Path(path).resolve())
+            draft.replace(Path(path).resolve())
         finally:
-            partial.unlink(missing_ok=True)
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def open_draft(draft: Path, target: str | Path, sources: Sources) -> Iterator[BinaryIO]:
+    """Create the file that is to take the place of `target`, and flush it to disk at the end.
+
+    It gets the mode of `target`, or that of a new file, less what any of the `sources` denies.
+    """
+    # An empty file shows the mode and the group that new files get in this folder. It is not the
+    # one that is written, since whoever opened it now could go on reading after a chmod.
+    draft.touch(exist_ok=False)
+    usual = draft.stat()
+    draft.unlink()
+    mode = usual.st_mode
+    with suppress(FileNotFoundError):
+        mode = Path(target).stat().st_mode
+    with open(draft, "xb", opener=_open_for_owner) as file:
+        with suppress(PermissionError):  # some file systems, such as FAT, have no modes
+            draft.chmod(stat.S_IMODE(mode) & shared_permissions(sources, usual.st_gid))
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _open_for_owner(path: str, flags: int) -> int:
+    return os.open(path, flags, OWNER_ONLY_FILE)
+
+
+@contextmanager
+def exclusive(path: str | Path) -> Iterator[None]:
+    """Hold a file for one run, and refuse it to any other. A run that is killed frees it.
+
+    The lock is on a marker beside the file, because the file itself gets replaced.
+    """
+    from filelock import lock_descriptor
+
+    marker = beside(path, "lock")
+    with writing(path):
+        file = marker.open("ab")
+    with file:
+        with writing(path):
+            locked = lock_descriptor(file.fileno(), blocking=False)
+        if not locked or not os.fstat(file.fileno()).st_nlink:  # its holder has just removed it
+            raise InputError(f"Another run is writing {path}; wait for it, or name another file.")
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                marker.unlink()
 
 
 def check_writable(path: str | Path) -> None:
@@ -63,7 +117,7 @@ def check_writable(path: str | Path) -> None:
 
 
 def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None]) -> None:
-    """Each output can be written, and would replace neither an input nor another output."""
+    """Refuse an output that cannot be written, or that would replace an input or another output."""
     taken = {path.resolve() for path in inputs if path}
     for path in filter(None, outputs):
         if path.resolve() in taken:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from aiolimiter import AsyncLimiter
 
-from decidedly.errors import ModelError, Setting, UnreachableError
+from decidedly.errors import ModelError, RequestRefusedError, Setting, UnreachableError
 from decidedly.models.model import Model
 from decidedly.protocol.answers import Usage
 
@@ -57,7 +57,9 @@ def refusal(address: str, status: int, key_env: str | None, reason: str = "") ->
         return ModelError(
             f"{address} is busy (429); wait, or lower ", Setting("requests_per_second"), "."
         )
-    return ModelError(f"{address} answered {status}{reason and ': '}{reason}.")
+    error_type = RequestRefusedError if status in (400, 422) else ModelError
+    explanation = f": {reason}" if reason else ""
+    return error_type(f"{address} answered {status}{explanation}.")
 
 
 def usage_in(reply: object) -> Usage:

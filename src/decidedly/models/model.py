@@ -38,7 +38,7 @@ class Model:
     max_options: int | None = None
     max_questions: int | None = None
     requests_per_second: float | None = None
-    usd_per_million_tokens: float = USD_PER_MILLION_TOKENS
+    usd_per_million_tokens: float | None = None
     like_jev: bool = False
     max_context_tokens: int | None = None
     max_reply_tokens: int | None = None
@@ -71,11 +71,15 @@ class Model:
         return BACK_ENDS[self.kind or "local"]
 
     @property
-    def price(self) -> float:
-        """In dollars a million tokens. A generative server that takes no key is the user's own."""
-        unpriced = self.usd_per_million_tokens == USD_PER_MILLION_TOKENS
-        free = self.back_end.read_here and unpriced and not self.key_env
-        return 0.0 if free else self.usd_per_million_tokens
+    def price(self) -> float | None:
+        """The dollars that a million input tokens cost, or None if nobody has said.
+
+        Only Jev's list price is known. A local model takes it too, to model a hosted run's cost.
+        """
+        if self.usd_per_million_tokens is not None:
+            return self.usd_per_million_tokens
+        is_jev = self.kind == "jev" and self.base_url is None
+        return USD_PER_MILLION_TOKENS if is_jev or self.back_end.local else None
 
     @property
     def target(self) -> str:

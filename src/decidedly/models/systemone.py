@@ -12,6 +12,7 @@ from decidedly.errors import (
     DecidedlyError,
     InputError,
     ModelError,
+    RequestRefusedError,
     Setting,
     TooLongError,
     first_problem,
@@ -156,7 +157,7 @@ class SystemOneDecider:
             return refused
         if "model" in said.lower() and not re.search("option|question|criteria|choice", said, re.I):
             return ModelError(refused, " Check the model's name.")
-        return ModelError(
+        return RequestRefusedError(
             refused,
             " If it has caps, state them with ",
             Setting("max_options"),

@@ -1,4 +1,4 @@
-"""The one place where requests are sent, counted, and refused for want of budget."""
+"""Sends every request, counts it, and refuses it if the budget would not cover it."""
 
 import asyncio
 import time
@@ -23,7 +23,10 @@ T = TypeVar("T")
 
 
 class Account:
-    """One budget, and what has been spent of it. `gate` is awaited before each round, to pause."""
+    """An account runs tasks on one budget, and knows what has been spent of it.
+
+    `gate` is awaited before each round of requests, so that a caller can pause the run.
+    """
 
     def __init__(
         self,
@@ -38,7 +41,7 @@ class Account:
         self.usage = Usage(input_tokens=0, output_tokens=0)  # as the model reported it
         self._hosted = not model.back_end.local
         self.emit: Listener = on_event or (lambda event: None)
-        self._usd_per_token = model.price / 1e6
+        self._price = model.price
         self._gate = gate
         self._started = time.monotonic()
         self._model = decider.name
@@ -52,7 +55,7 @@ class Account:
             requests=self._requests,
             input_tokens=self._input_tokens,
             seconds=round(time.monotonic() - self._started, 3),
-            cost_usd=round(self._input_tokens * self._usd_per_token, 8),
+            cost_usd=self._cost_of(self._input_tokens),
             modelled_tokens=self._modelled_tokens,
             modelled_seconds=round(self._modelled_seconds, 3),
         )
@@ -67,11 +70,11 @@ class Account:
 
         async def fit_and_send(requests: list[Request]) -> list[Response]:
             limits = self.decider.limits
-            for request in requests if self._hosted else ():
-                check_state(request.state, limits)
-            return await _drive(
-                together(fitted(each, limits) for each in requests), self._send_round
-            )
+            if self._hosted:
+                for request in requests:
+                    check_state(request.state, limits)
+            parts = together(fitted(request, limits) for request in requests)
+            return await _drive(parts, self._send_round)
 
         return await _drive(steps, fit_and_send)
 
@@ -129,20 +132,23 @@ class Account:
         return response
 
     async def _send_in_turn(self, requests: list[Request]) -> list[Response]:
-        """If it is the state that is too long, the first part shows it, and the rest are spared."""
+        """Send requests one by one, so that a state that is too long fails only the first."""
         return [(await self._send_round([request]))[0] for request in requests]
+
+    def _cost_of(self, tokens: int) -> float | None:
+        return None if self._price is None else round(tokens * self._price / 1e6, 8)
 
     def _seconds_left(self) -> float | None:
         limit = self.budget.max_seconds
         return None if limit is None else limit - (time.monotonic() - self._started)
 
     def _check_budget(self, requests: int, tokens: int) -> None:
-        """A round goes whole or not at all, since part of one would be paid for and useless."""
+        """Refuse a round that would pass a limit. Part of one would be paid for and useless."""
         needed = {
             "max_requests": self._requests + requests,
             "max_tokens": self._input_tokens + tokens,
             "max_seconds": time.monotonic() - self._started,
-            "max_cost": (self._input_tokens + tokens) * self._usd_per_token,
+            "max_cost": self._cost_of(self._input_tokens + tokens) or 0,
         }
         for name, limit in asdict(self.budget).items():
             if limit is not None and needed[name] > limit:
@@ -150,6 +156,7 @@ class Account:
 
 
 async def _drive(steps: Task[T], send: Callable[[list[Request]], Awaitable[list[Response]]]) -> T:
+    """Answer each round of a task with `send`, and return the task's result."""
     try:
         requests = next(steps)
         while True:

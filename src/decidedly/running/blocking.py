@@ -11,6 +11,7 @@ T = TypeVar("T")
 
 
 def wait_for(coroutine: Coroutine[Any, Any, T]) -> T:
+    """Run a coroutine on a thread of its own, and cancel it if the caller is interrupted."""
     loop = asyncio.new_event_loop()
     task = loop.create_task(coroutine)
 
@@ -28,7 +29,7 @@ def wait_for(coroutine: Coroutine[Any, Any, T]) -> T:
 
 
 def blocking(function: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:
-    """The blocking twin of an async function whose name ends in `_async`."""
+    """Return the blocking twin of an async function whose name ends in `_async`."""
 
     @wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> T:

@@ -8,7 +8,7 @@ from decidedly.models.opening import open_writer
 from decidedly.models.resolving import ResolvedModel
 from decidedly.progress import Progress, quietly
 from decidedly.running.budget import Budget
-from decidedly.running.decision_cache import remembered
+from decidedly.running.decision_cache import cached_decision
 from decidedly.running.results import Selection, Spending
 from decidedly.running.runner import Runner
 from decidedly.running.written_choice import UnreadableReplyError, choice_prompt, settle_written
@@ -42,7 +42,7 @@ async def choose_from(
         async with Runner.open(judge, budget, progress) as runner:
             return _selection(*await runner.run(decision.choose(intent, menu, slot)))
 
-    return await (remembered(intent, menu, judge, decide, progress) if cache else decide(0))
+    return await (cached_decision(intent, menu, judge, decide, progress) if cache else decide(0))
 
 
 async def _by_writer(intent: str, menu: Menu, model: ResolvedModel, slot: int) -> Selection:

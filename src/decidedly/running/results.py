@@ -1,4 +1,4 @@
-"""What each task gives back to its caller, with what it took."""
+"""Defines what each task returns to its caller, together with what the task spent."""
 
 from typing import Any
 
@@ -19,7 +19,7 @@ class Spending(BaseModel, frozen=True):
     requests: int = 0
     input_tokens: int = 0
     seconds: float = 0.0
-    cost_usd: float = 0.0  # of the input tokens at the list price, also where nothing is billed
+    cost_usd: float | None = 0.0  # of the input tokens; None if the model's price is not known
     modelled_tokens: int = 0
     modelled_seconds: float = 0.0
 

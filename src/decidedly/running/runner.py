@@ -1,8 +1,9 @@
-"""One open model with its limits, price and budget. Every task is run through it."""
+"""Holds one open model with its budget. Every task is run through a `Runner`."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
 from decidedly.errors import DecidedlyError
@@ -12,10 +13,17 @@ from decidedly.models.opening import capped, open_decider
 from decidedly.models.resolving import ResolvedModel
 from decidedly.progress import Progress, quietly
 from decidedly.running.account import Account
-from decidedly.running.budget import DEFAULT_MAX_COST_USD, DEFAULT_TABLE_COST_USD, Budget
+from decidedly.running.budget import (
+    SINGLE_CAP,
+    TABLE_CAP,
+    Budget,
+    DefaultCap,
+    check_enforceable,
+    with_default_cap,
+)
 from decidedly.running.events import Listener
 from decidedly.running.results import Spending
-from decidedly.running.row_map import Journal, Pace, RowMap
+from decidedly.running.row_map import FinishedRows, Pace, RowMap
 from decidedly.tasks.task import Task
 
 Row = TypeVar("Row")
@@ -24,6 +32,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Runner:
+    """A runner runs tasks on an open decider, one at a time or over many rows."""
+
     decider: Decider
     model: ResolvedModel
     budget: Budget | None = None
@@ -33,12 +43,14 @@ class Runner:
     async def open(
         cls, model: ResolvedModel, budget: Budget | None = None, progress: Progress = quietly
     ) -> AsyncIterator["Runner"]:
+        """Open a model, and yield its runner. `progress` hears of any download or build."""
+        check_enforceable(budget or Budget(), model)
         async with open_decider(model, progress) as decider:
             yield cls(decider, model, budget)
 
     @classmethod
     def for_dry_run(cls, model: ResolvedModel) -> "Runner":
-        """Chance in the model's place, to count what tasks would take."""
+        """Return a runner with chance in the model's place, to count what tasks would take."""
         decider = ChanceDecider("dry run")
         decider.limits = capped(decider.limits, model)
         return cls(decider, model)
@@ -47,15 +59,18 @@ class Runner:
         self,
         on_event: Listener | None = None,
         gate: Callable[[], Awaitable[object]] | None = None,
-        default_cost: float = DEFAULT_MAX_COST_USD,
+        default_cap: DefaultCap | None = SINGLE_CAP,
     ) -> Account:
-        """A fresh budget, for tasks that are to share one."""
-        budget = self.budget or Budget()
-        if self.decider.billed and budget.max_cost is None:
-            budget = replace(budget, max_cost=default_cost)
-        return Account(self.decider, self.model, budget, on_event, gate)
+        """Open an account with the whole budget, for one answer that has a budget of its own."""
+        return Account(self.decider, self.model, self._budget_with(default_cap), on_event, gate)
+
+    @cached_property
+    def shared_account(self) -> Account:
+        """The one account of a command that works through many rows. Its clock starts on use."""
+        return Account(self.decider, self.model, self._budget_with(TABLE_CAP))
 
     async def run(self, task: Task[T]) -> tuple[T, Spending]:
+        """Run one task on an account of its own, and return its result with what it spent."""
         account = self.account()
         return await account.run(task), account.spent
 
@@ -64,11 +79,17 @@ class Runner:
         task_for: Callable[[Row], Task[T]],
         rows: Iterable[Row],
         deliver: Callable[[Row, T | DecidedlyError], None],
-        journal: Journal[Row, T],
+        finished: FinishedRows[Row, T] | None = None,
         concurrency: int | None = None,
     ) -> Spending:
-        """Run each row's task, side by side and on one budget, but for those in the journal."""
-        account = self.account(default_cost=DEFAULT_TABLE_COST_USD)
-        pace = Pace.of(self.model, concurrency)
-        await RowMap(lambda row: account.run(task_for(row)), deliver, pace, journal).run(rows)
+        """Run the task of each row that is not `finished`, side by side on the shared account.
+
+        Each row's result or error goes to `deliver`, in the order of the rows.
+        """
+        account, pace = self.shared_account, Pace.of(self.model, concurrency)
+        await RowMap(lambda row: account.run(task_for(row)), deliver, pace, finished).run(rows)
         return account.spent
+
+    def _budget_with(self, cap: DefaultCap | None) -> Budget:
+        budget = self.budget or Budget()
+        return with_default_cap(budget, self.model, cap) if cap and self.decider.billed else budget

@@ -1,7 +1,6 @@
 """What stands behind the server and answers its requests."""
 
 import logging
-import math
 from dataclasses import replace
 from typing import Protocol
 
@@ -41,7 +40,7 @@ class ModelResponder:
     def __init__(self, runner: Runner, naming: Naming, on_event: Listener | None = None) -> None:
         self.name = runner.decider.name
         # A server runs for as long as it is needed, so no default cap would suit it.
-        self.account = runner.account(on_event, default_cost=math.inf)
+        self.account = runner.account(on_event, default_cap=None)
         self._runner = runner
         self._naming = naming
 

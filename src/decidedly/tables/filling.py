@@ -1,122 +1,196 @@
-"""A table in, and the same table out with a job's cells added."""
+"""Runs a job over a table, and writes the same table with the job's cells added.
 
-from collections.abc import Callable
-from contextlib import ExitStack
-from dataclasses import dataclass, replace
-from pathlib import Path
+Every result goes to the store at once, and a row whose result is there is not asked again. So any
+run may be stopped or killed, and the same command goes on from there.
+"""
 
-from decidedly.errors import DecidedlyError, InputError, ModelError, Setting
-from decidedly.files.appender import Appender
-from decidedly.files.outputs import is_stream
-from decidedly.flag_names import as_flag
-from decidedly.models.model import Model
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from decidedly.errors import DecidedlyError, InputError, ModelError
 from decidedly.models.resolving import ResolvedModel
 from decidedly.progress import Progress
 from decidedly.running.budget import Budget
 from decidedly.running.results import Spending
-from decidedly.running.row_map import STOPPING, check_concurrency
+from decidedly.running.resuming import (
+    check_same_run,
+    fingerprint,
+    first_difference,
+    model_settings,
+)
+from decidedly.running.row_map import STOPPING
 from decidedly.running.runner import Runner
+from decidedly.running.store import WorkStore
+from decidedly.running.stored_rows import DryRunRows, StoredRows
+from decidedly.tables.destinations import FileDestination, StreamDestination
+from decidedly.tables.fill_options import FillOptions, connection_of
 from decidedly.tables.jobs import Cells, TableJob
-from decidedly.tables.journal import TableJournal, earlier_run
+from decidedly.tables.journal import Journal
 from decidedly.tables.output import ERROR, TableOutput
+from decidedly.tables.output_file import LastRun, file_digest
 from decidedly.tables.table import Row, Table
 
 
-@dataclass(frozen=True)
-class Destination:
-    """With no `output`, the table goes to `show`."""
-
-    output: Path | None
-    show: Callable[[str], None]
-    resume: bool = False
-    concurrency: int | None = None
-
-    def __post_init__(self) -> None:
-        check_concurrency(self.concurrency)
-        if self.resume and self.file is None:
-            raise InputError(
-                Setting("resume"), " needs ", Setting("output"), ", the file to continue."
-            )
-
-    @property
-    def file(self) -> Path | None:
-        """The output, if it is something that a run can come back to."""
-        return None if self.output is None or is_stream(self.output) else self.output
-
-    def resumed_model(self, given: Model) -> Model:
-        """With no --model, a resumed run keeps its own, whatever the default has become."""
-        then = earlier_run(self.file) if self.resume and self.file else None
-        if then is None or given.name is not None:
-            return given
-        return replace(given, name=str(then.get("model")))
+class InputChangedError(DecidedlyError):
+    """The input table is no longer what it was when the run began."""
 
 
 class TableFiller:
-    """One run over one table. The counts are of the rows so far."""
+    """A filler makes one run over one table. Its counts are of the rows so far."""
 
     def __init__(
-        self, table: Table, job: TableJob, model: ResolvedModel, destination: Destination
+        self,
+        store: WorkStore,
+        table: Table,
+        job: TableJob,
+        model: ResolvedModel,
+        options: FillOptions,
     ) -> None:
         self.done = self.failed = 0
         self.first_failure = ""
-        self._table, self._job, self._model, self._to = table, job, model, destination
-        self._settings = {"model": model.name, "--like-jev": model.like_jev, **job.settings}
-        self._settings["--taught"] = model.identity.taught
-        self._resumed = destination.file if destination.resume else None
-        self._output = TableOutput(table, job.columns, destination.output)
-        self._file: Appender | None = None
-        # Until a row is answered nothing is written, so that an older output outlives a bad key.
-        self._held: list[str] | None = [self._output.header()]
+        self._job, self._model, self._options = job, model, options
+        self._input_digest = file_digest(table.path) if table.path else None
+        self._table = _unchanging(table, self._input_digest)
+        self._settings = {**model_settings(model), **job.settings}
+        self._stored = StoredRows.of_run(store, self._settings, job.subject, options.naming)
+        self.reuse = self._stored.reuse
+        self._output = options.output_file(store)
+        self._journal = Journal.beside(self._output.path) if self._output else None
+        self._destination = self._new_destination()
         self._model_failure: ModelError | None = None
+        if options.resume:
+            self._check_resumable()
+
+    @property
+    def saved_rows(self) -> int | None:
+        """How many rows this run has written to its output file, if it has replaced that."""
+        if isinstance(self._destination, FileDestination) and self._destination.saved:
+            return self._destination.saved.rows
+        return None
 
     async def dry_run(self) -> Spending:
-        """What the run would take. Nothing is sent or written."""
-        with TableJournal.open(self._job, self._settings, resumed=self._resumed) as journal:
+        """Return what the run would spend. Nothing is sent or written."""
+        with WorkStore.temporary() as scratch:
+            real = None if self._options.fresh else self._stored.results
+            rows = DryRunRows(scratch.namespace("dry run"), self._job.subject, real)
+            if real and (journal := self._journal_of_this_run()):
+                journal.copy_to(rows.results)
+            self.reuse = rows.reuse
             runner = Runner.for_dry_run(self._model)
-            return await runner.map(self._job.task, self._table.rows(), self._count, journal, 1)
+            return await runner.map(self._job.task, self._table.rows(), self._count, rows, 1)
 
     async def run(self, budget: Budget, loading: Progress, progress: Progress) -> Spending:
+        """Answer each row that has no stored result, and write the table."""
+
         def deliver(row: Row, result: Cells | DecidedlyError) -> None:
             if not isinstance(result, STOPPING):
-                self._write(row, result)
+                self._pass_on(row, result)
                 self._count(row, result)
                 progress("Rows", self.done, self._table.size)
 
-        job, to = self._job, self._to
-        with ExitStack() as stack:
-            self._file = stack.enter_context(Appender(to.output)) if to.output else None
-            journal = stack.enter_context(
-                TableJournal.open(job, self._settings, resumed=self._resumed, output=to.file)
-            )
-            async with Runner.open(self._model, budget, loading) as runner:
+        if self._options.fresh:
+            self._stored.ask_anew(self._table.rows)
+        with self._output_held():
+            async with (
+                Runner.open(self._model, budget, loading) as runner,
+                self._destination.receiving(),
+            ):
                 progress("Rows", 0, self._table.size)
-                rows = self._table.rows()
-                spent = await runner.map(job.task, rows, deliver, journal, to.concurrency)
-            if self._held is not None and self._model_failure:
-                raise self._model_failure
-            self._release()
+                rows, concurrency = self._table.rows(), self._options.concurrency
+                spent = await runner.map(self._job.task, rows, deliver, self._stored, concurrency)
+                if self._model_failure and self.failed == self.done:
+                    raise self._model_failure  # a table of nothing but errors must replace none
+        self._stored.mark_finished()
         return spent
+
+    def _new_destination(self) -> FileDestination | StreamDestination:
+        form = TableOutput(self._table, self._job.columns, self._options.output)
+        if self._output is None:
+            return StreamDestination(form, self._options.output, self._options.show)
+        run = fingerprint([self._stored.results.name, self._input_digest])
+        return FileDestination(form, self._output, self._table, self._stored_cells, run)
+
+    def _check_resumable(self) -> None:
+        """Refuse to resume a run that had another model or other settings."""
+        assert self._output is not None
+        if last_run := self._output.last_run:
+            check_same_run(self._output.path, last_run.settings, self._settings)
+        elif self._journal:
+            now = self._journal.comparable_settings(self._model, self._job)
+            check_same_run(self._output.path, self._journal.settings, now)
+
+    def _journal_of_this_run(self) -> Journal | None:
+        """Return the output's journal, unless it is of another run and must be left for that."""
+        if self._journal is None:
+            return None
+        now = self._journal.comparable_settings(self._model, self._job)
+        return None if first_difference(self._journal.settings, now) else self._journal
+
+    @contextmanager
+    def _output_held(self) -> Iterator[None]:
+        """Hold the output file for the block, if there is one, and note this run as its last."""
+        output = self._output
+        if output is None:
+            yield
+            return
+        output.allow_replacing(self._input_digest)
+        is_unknown = output.present_contents() is None
+        if (
+            is_unknown
+            and self._journal
+            and self._journal.accounts_for(output.path, self._table, self._job)
+        ):
+            output.adopt()
+        with output.held():
+            output.last_run = LastRun(
+                settings=self._settings, connection=connection_of(self._model)
+            )
+            if journal := self._journal_of_this_run():
+                journal.move_to(self._stored.results)
+            yield
+
+    def _pass_on(self, row: Row, result: Cells | DecidedlyError) -> None:
+        if isinstance(result, DecidedlyError):
+            self._destination.add(row, {ERROR: result.worded(self._options.naming)})
+        else:
+            self._destination.add(row, self._job.cells(row, result))
+
+    def _stored_cells(self, row: Row) -> Cells | None:
+        key = self._stored.key(row)
+        if (result := self._stored.peek(key)) is not None:
+            return self._job.cells(row, result)
+        failure = self._stored.failure(key)
+        return None if failure is None else {ERROR: failure}
 
     def _count(self, row: Row, result: Cells | DecidedlyError) -> None:
         self.done += 1
         if isinstance(result, DecidedlyError):
             self.failed += 1
-            self.first_failure = self.first_failure or f"{row.place}: {result.worded(as_flag)}"
+            message = result.worded(self._options.naming)
+            self.first_failure = self.first_failure or f"{row.place}: {message}"
             if isinstance(result, ModelError):
                 self._model_failure = result
 
-    def _write(self, row: Row, result: Cells | DecidedlyError) -> None:
-        if isinstance(result, DecidedlyError):
-            result = {ERROR: result.worded(as_flag)}
-        else:
-            self._release()
-        line = self._output.row(row, result)
-        if self._held is not None:
-            self._held.append(line)
-        else:
-            (self._file.add if self._file else self._to.show)(line)
 
-    def _release(self) -> None:
-        if self._held is not None:
-            (self._file.start if self._file else self._to.show)("".join(self._held))
-            self._held = None
+def _unchanging(table: Table, digest: str | None) -> Table:
+    """Return the table, with rows that end in an error if its file no longer has this digest."""
+    changed = f"{table.name} changed during the run."
+
+    def has_changed() -> bool:
+        return table.path is not None and file_digest(table.path) != digest
+
+    def rows() -> Iterator[Row]:
+        count = 0
+        try:
+            for row in table.rows():
+                count += 1
+                yield row
+        except InputError as error:  # such as a row that was cut in half
+            if has_changed():
+                raise InputChangedError(changed) from error
+            raise
+        if count != table.size or has_changed():
+            raise InputChangedError(changed)
+
+    return replace(table, rows=rows)

@@ -1,4 +1,4 @@
-"""Tasks as jobs for a table: what each makes of a row, and the cells it adds."""
+"""Turns each task into a job for a table: what it makes of a row, and which cells it adds."""
 
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -27,85 +27,129 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class TableJob:
-    columns: Sequence[str]  # that it adds
-    settings: Mapping[str, object]  # what a resumed run must share
-    subject: Callable[[Row], object]  # all of a row that its cells depend on
+    """A job says what to do for each row of a table, and which `columns` that adds.
+
+    What `task` returns is stored, and found again by the model, the `settings` and the row's
+    `subject`. So those must cover all that it depends on, and may not change between releases.
+    Whatever needs no model is left to `derive`, so that changing it costs no request. A cell that
+    is in none of the columns is stored but not written.
+    """
+
+    columns: Sequence[str]
+    settings: Mapping[str, object]
+    subject: Callable[[Row], object]
     task: Callable[[Row], Task[Cells]]
+    derive: Callable[[Row, Cells], Cells] = lambda row, stored: {}
+
+    def cells(self, row: Row, stored: Cells) -> Cells:
+        """Return the cell of each added column, given the row's stored result."""
+        known = stored | self.derive(row, stored)
+        return {column: known.get(column) for column in self.columns}
 
 
 def ask_job(
     table: Table,
     texts: TextColumns,
     shared: Questions | None,
-    promise: AccuracyTarget | None = None,
+    target: AccuracyTarget | None = None,
 ) -> TableJob:
+    """Return the job that puts the `shared` questions to each row, or those that a row brings."""
     names = dict.fromkeys(shared or ())
-    for row in table.rows() if table.dialect is None or shared is None else ():
-        names |= dict.fromkeys(questions_for(table, row, shared))
+    if table.dialect is None or shared is None:
+        for row in table.rows():
+            names |= dict.fromkeys(questions_for(table, row, shared))
+
+    def subject(row: Row) -> object:
+        return [texts.of(row), None if table.dialect else row.values.get("questions")]
 
     def task(row: Row) -> Task[Cells]:
-        answers = yield from ask(texts.of(row), questions_for(table, row, shared), promise)
-        cells = _cells({name: (it.outcome, it.probability) for name, it in answers.items()})
-        marks = {f"{name}_sure": YES if it.sure else NO for name, it in answers.items()}
-        return cells | marks if promise else cells
+        answers = yield from ask(texts.of(row), questions_for(table, row, shared))
+        cells: Cells = {}
+        for name, answer in answers.items():
+            cells |= _answer_cells(name, answer.outcome, answer.probability)
+            cells[f"{name}_probabilities"] = answer.probabilities
+        return cells
 
-    return TableJob(
-        _columns(names, *["sure"] * bool(promise)),
-        {
-            "questions": fingerprint(
-                {name: it.model_dump() for name, it in (shared or {}).items()}
-            ),
-            "--accuracy": promise and promise.accuracy,
-        },
-        lambda row: [texts.of(row), None if table.dialect else row.values.get("questions")],
-        task,
-    )
+    def mark_sure(row: Row, stored: Cells) -> Cells:
+        if target is None:
+            return {}
+        marks = {}
+        for name, question in questions_for(table, row, shared).items():
+            is_sure = stored[f"{name}_probability"] >= target.least(name, question)
+            marks[f"{name}_sure"] = YES if is_sure else NO
+        return marks
+
+    questions = {name: question.model_dump() for name, question in (shared or {}).items()}
+    columns = _columns(names, "sure") if target else _columns(names)
+    return TableJob(columns, {"questions": fingerprint(questions)}, subject, task, mark_sure)
 
 
-def pick_job(texts: TextColumns, wanted: Wanted) -> TableJob:
-    described = {it.name: it.described for it in wanted.fields}
-    unread: set[str] = set()
+def pick_job(texts: TextColumns, wanted: Wanted, schema: object = None) -> TableJob:
+    """Return the job that picks fields out of each row. `schema` is where they came from."""
+    names = [field.name for field in wanted.fields]
+    warned_of: set[str] = set()
 
     def task(row: Row) -> Task[Cells]:
-        picks = (yield from PickJob(texts.plain_text(row), wanted).task()).fields
-        for name, it in picks.items():
-            if it.text and it.reason and name not in unread:  # a cell has no room for the reason
-                unread.add(name)
-                _log.warning(f"{quoted(it.text)} is left out of {quoted(name)}. {it.reason}")
-        return _cells({name: (it.value, it.probability) for name, it in picks.items()})
+        filled = yield from PickJob(texts.plain_text(row), wanted).task()
+        cells: Cells = {}
+        for name, picked in filled.fields.items():
+            cells |= _answer_cells(name, picked.value, picked.probability)
+            cells |= {f"{name}_text": picked.text, f"{name}_reason": picked.reason}
+        return cells
 
-    settings = {
-        "fields": fingerprint(described),
-        "--locale": wanted.conventions.locale,
-        "--today": wanted.conventions.today and wanted.conventions.today.isoformat(),
-        "--share-spans": wanted.share_spans or None,
+    def warn_of_unread_spans(row: Row, stored: Cells) -> Cells:
+        for name in names:
+            text, reason = stored.get(f"{name}_text"), stored.get(f"{name}_reason")
+            if text and reason and name not in warned_of:
+                warned_of.add(name)
+                _log.warning("%s is left out of %s. %s", quoted(text), quoted(name), reason)
+        return {}
+
+    settings = pick_settings(wanted, schema)
+    return TableJob(_columns(names), settings, texts.plain_text, task, warn_of_unread_spans)
+
+
+def pick_settings(wanted: Wanted, schema: object) -> dict[str, object]:
+    """Return all that a pick depends on, apart from the model and the text."""
+    today = wanted.conventions.today
+    return {
+        "fields": fingerprint({field.name: field.described for field in wanted.fields}),
+        "schema": None if schema is None else fingerprint(schema),
+        "locale": wanted.conventions.locale,
+        "today": today.isoformat() if today else None,
+        "share_spans": wanted.share_spans,
     }
-    return TableJob(_columns(described), settings, texts.plain_text, task)
 
 
 def choose_job(texts: TextColumns, menu: Menu) -> TableJob:
+    """Return the job that takes each row as an intent, and chooses from a menu."""
     check_satisfiable(menu)
 
     def task(row: Row) -> Task[Cells]:
-        check_text(intent := texts.plain_text(row), "text", MAX_INTENT_CHARS)
-        chosen = yield from choose(intent, menu)
-        return _cells({name: (it.value, it.probability or 0) for name, it in chosen.items()})
+        intent = texts.plain_text(row)
+        check_text(intent, "text", MAX_INTENT_CHARS)
+        decision = yield from choose(intent, menu)
+        cells: Cells = {}
+        for name, chosen in decision.items():
+            cells |= _answer_cells(name, chosen.value, chosen.probability or 0)
+        return cells
 
     settings = {"options": fingerprint(menu.model_dump())}
     return TableJob(_columns(menu.fields), settings, texts.plain_text, task)
 
 
 def title_job(texts: TextColumns, values: Mapping[str, object], seed: int) -> TableJob:
+    """Return the job that gives each row a title, with these values for the composer's settings."""
     CompositionJob.of("title", "A text", values)  # bad settings are refused once, not for every row
 
     def task(row: Row) -> Task[Cells]:
         job = CompositionJob.of("title", texts.plain_text(row), values, seed=seed)
         brief = Brief(job.messages, "", seed, lambda event: None)
-        outcome = yield from RECIPES["title"].compose(brief, job.settings)
-        least = min((word.probability for word in outcome.words), default=0.0)
-        return _cells({"title": (outcome.text, least)})
+        title = yield from RECIPES["title"].compose(brief, job.settings)
+        least = min((word.probability for word in title.words), default=0.0)
+        return _answer_cells("title", title.text, least)
 
-    settings = {"settings": fingerprint(sorted(values.items())), "--seed": seed}
+    settings = {"settings": fingerprint(sorted(values.items())), "seed": seed}
     return TableJob(_columns(["title"]), settings, texts.plain_text, task)
 
 
@@ -113,6 +157,5 @@ def _columns(names: Iterable[str], *more: str) -> list[str]:
     return [f"{name}_{part}" for name in names for part in ("answer", "probability", *more)]
 
 
-def _cells(answers: Mapping[str, tuple[object, float]]) -> Cells:
-    values = (cell for value, p in answers.values() for cell in (value, round(p, 4)))
-    return dict(zip(_columns(answers), values, strict=True))
+def _answer_cells(name: str, answer: object, probability: float) -> Cells:
+    return {f"{name}_answer": answer, f"{name}_probability": round(probability, 4)}

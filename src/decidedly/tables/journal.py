@@ -1,113 +1,107 @@
-"""The cells of every finished row, by a hash of what they depend on.
+"""Reads the journals of version 0.1, which kept a table's finished rows beside its output.
 
-It is how equal rows are asked once, and, kept beside the output, how a run is resumed. The output
-itself would not do: it holds rows in order, so not those that overtook a slow one.
+A journal is JSON Lines: a header with the run's settings, and then `[key, cells]` for each row. Its
+keys are those of the store, so the rows move there as they are.
 """
 
-import hashlib
 import json
-import sqlite3
-from collections.abc import Hashable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from decidedly.errors import InputError, Setting
-from decidedly.files.appender import Appender
-from decidedly.files.outputs import beside, writing
-from decidedly.running.resuming import check_same_run
-from decidedly.tables.jobs import Cells, TableJob
-from decidedly.tables.table import Row
+from decidedly.checks import check_version
+from decidedly.errors import InputError
+from decidedly.files.outputs import beside
+from decidedly.models.resolving import ResolvedModel
+from decidedly.running.store import Namespace, WorkStore
+from decidedly.running.stored_rows import StoredRows
+from decidedly.tables.jobs import TableJob
+from decidedly.tables.output import ERROR, cell_text
+from decidedly.tables.table import Row, Table, open_table
 
-JOURNAL_FORMAT = "decidedly-journal"
-JOURNAL_VERSION = 1
-
-
-def journal_path(output: Path) -> Path:
-    return beside(output, "journal")
-
-
-def earlier_run(output: Path) -> dict[str, Any] | None:
-    """The settings of the run that wrote `output`, or None if there has been none."""
-    head = None
-    with suppress(OSError, ValueError), journal_path(output).open("rb") as file:
-        head = json.loads(file.readline())
-    if not isinstance(head, dict) or head.get("format") != JOURNAL_FORMAT:
-        if output.exists() and output.stat().st_size:
-            raise InputError(
-                f"{output} cannot be resumed without {journal_path(output).name} beside it. "
-                "Leave out ",
-                Setting("resume"),
-                " to start again.",
-            )
-        return None
-    if head.get("version") != JOURNAL_VERSION:
-        raise InputError(f"{output} was begun by a later release. Upgrade decidedly to resume it.")
-    return head
+_FORMAT = "decidedly-journal"
+_VERSION = 1
+# A journal's header says nothing of any other setting, such as the server's address.
+_RECORDED_SETTINGS = ("questions", "fields", "options", "settings")
+_RECORDED_FLAGS = ("like_jev", "taught", "locale", "today", "share_spans", "seed")
 
 
-class TableJournal:
-    def __init__(self, job: TableJob, index: sqlite3.Connection) -> None:
-        self._job = job
-        self._index = index
-        self._file: Appender | None = None
-        self._head = ""
-        index.execute("CREATE TABLE finished (key TEXT PRIMARY KEY, cells TEXT) WITHOUT ROWID")
+@dataclass(frozen=True)
+class Journal:
+    """A journal holds the rows that one run of version 0.1 finished."""
+
+    path: Path
+    header: Mapping[str, Any]
 
     @classmethod
-    @contextmanager
-    def open(
-        cls,
-        job: TableJob,
-        settings: Mapping[str, object],
-        *,
-        resumed: Path | None = None,
-        output: Path | None = None,
-    ) -> Iterator["TableJournal"]:
-        """It starts with the work of `resumed`, and is kept beside `output`."""
-        with ExitStack() as stack:
-            # With no name it is a temporary file, of which SQLite holds a few megabytes in memory.
-            journal = cls(job, stack.enter_context(closing(sqlite3.connect(""))))
-            if output:
-                journal._file = stack.enter_context(Appender(journal_path(output)))
-                mark = {"format": JOURNAL_FORMAT, "version": JOURNAL_VERSION}
-                journal._head = json.dumps({**mark, **settings})
-            try:
-                if resumed and (then := earlier_run(resumed)):
-                    check_same_run(resumed, then, settings)
-                    journal._load(journal_path(resumed))
-                yield journal
-            except sqlite3.OperationalError as error:
-                raise InputError(
-                    "Cannot keep answers in the temporary folder: ", error, "."
-                ) from error
+    def beside(cls, output: Path) -> "Journal | None":
+        """Return the journal of an output, if it has one."""
+        path, header = beside(output, "journal"), None
+        with suppress(OSError, ValueError), path.open("rb") as file:
+            header = json.loads(file.readline())
+        if not isinstance(header, dict) or header.get("format") != _FORMAT:
+            return None
+        check_version(header, _VERSION, f"{path} is a journal")
+        return cls(path, header)
 
-    def key(self, row: Row) -> str:
-        subject = json.dumps(self._job.subject(row), default=repr)
-        return hashlib.sha256(subject.encode()).hexdigest()[:32]
+    @property
+    def settings(self) -> dict[str, object]:
+        """The settings of the journal's run, under the names that they have now."""
+        flags = {name: self.header.get(f"--{name.replace('_', '-')}") for name in _RECORDED_FLAGS}
+        return {name: self.header.get(name) for name in ("model", *_RECORDED_SETTINGS)} | flags
 
-    def recall(self, key: Hashable) -> Cells | None:
-        found = self._index.execute("SELECT cells FROM finished WHERE key = ?", [key]).fetchone()
-        return json.loads(found[0]) if found else None
+    def comparable_settings(self, model: ResolvedModel, job: TableJob) -> dict[str, object]:
+        """Return those settings of a run that can be compared with the journal's."""
+        known = {"model": model.name, "like_jev": model.like_jev, "taught": model.identity.taught}
+        return {name: {**known, **job.settings}.get(name) for name in self.settings}
 
-    def keep(self, key: Hashable, result: Cells) -> None:
-        if self._file:
-            if not self._file.started:
-                self._file.start(self._head)
-                with writing(self._file.path):
-                    Path(self._file.path).chmod(0o600)  # it may quote a table that is private
-            self._file.add("\n" + json.dumps([key, result]))
-        self._note(key, result)
+    def copy_to(self, results: Namespace) -> None:
+        """Store the journal's rows, except where a newer result is stored already."""
+        with suppress(FileNotFoundError):  # another process has just moved it
+            results.add_missing(self._rows(), self.path.stat().st_mtime)
 
-    def _note(self, key: Hashable, cells: Cells) -> None:
-        self._index.execute("REPLACE INTO finished VALUES (?, ?)", [key, json.dumps(cells)])
+    def move_to(self, results: Namespace) -> None:
+        """Store the journal's rows, and delete it, unless the store is only a temporary one."""
+        self.copy_to(results)
+        if results.store.is_lasting:
+            with suppress(OSError):
+                self.path.unlink()
 
-    def _load(self, path: Path) -> None:
-        with path.open("rb") as file:
+    def accounts_for(self, output: Path, table: Table, job: TableJob) -> bool:
+        """Return whether an output holds nothing but rows of a table with this journal's cells."""
+        with WorkStore.temporary() as scratch, suppress(InputError):
+            finished = StoredRows(scratch.namespace("journal"), job.subject)
+            self.copy_to(finished.results)
+            with open_table(output, table.columns) as written:
+                remaining = table.rows()
+                return all(
+                    _is_as_written(row, remaining, table, finished) for row in written.rows()
+                )
+        return False
+
+    def _rows(self) -> Iterator[tuple[bytes, bytes]]:
+        with self.path.open("rb") as file:
             for line in file:
-                with suppress(ValueError):  # a power cut can tear one
+                with suppress(ValueError):  # a power cut can tear a line
                     match json.loads(line):
                         case [str(key), dict(cells)]:
-                            self._note(key, cells)
-        if self._file:
-            self._file.go_on()
+                            yield bytes.fromhex(key), json.dumps(cells).encode()
+
+
+def _is_as_written(
+    written: Row, remaining: Iterator[Row], table: Table, finished: StoredRows[Row]
+) -> bool:
+    """Return whether a row of the output is one of the `remaining` input rows, with its cells."""
+    own_columns = [column for column in table.columns if column != ERROR]
+    for row in remaining:
+        if _texts(row.values, own_columns) == _texts(written.values, own_columns):
+            added = [column for column in written.values if column not in (*own_columns, ERROR)]
+            cells = finished.peek(finished.key(row)) or {}
+            return _texts(cells, added) == _texts(written.values, added)
+    return False
+
+
+def _texts(values: Mapping[str, object], columns: list[str]) -> list[str]:
+    return [cell_text(values.get(column)) for column in columns]

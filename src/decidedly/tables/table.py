@@ -5,7 +5,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -41,6 +41,7 @@ class Table:
     size: int
     rows: Callable[[], Iterator[Row]]  # without those that are wholly empty
     dialect: Dialect | None = None  # None for JSON
+    path: Path | None = None  # the file that the rows are read from, which for stdin is a copy
 
     @classmethod
     def of(cls, name: str, rows: Callable[[], Iterator[Row]]) -> "Table":
@@ -96,7 +97,7 @@ def open_table(path: Path, known_columns: Sequence[str] = (), name: str = "") ->
                 )
                 shutil.copyfileobj(source, file)
             path = copy
-        yield _read(path, name, suffix, known_columns or [TEXT])
+        yield replace(_read(path, name, suffix, known_columns or [TEXT]), path=path)
 
 
 def _read(path: Path, name: str, suffix: str, known_columns: Sequence[str]) -> Table:

@@ -14,11 +14,14 @@ from decidedly.models.resolving import ResolvedModel
 from decidedly.models.versions import encoder_named
 from decidedly.progress import Progress
 from decidedly.protocol.questions import Content
-from decidedly.running.budget import DEFAULT_TABLE_COST_USD, Budget
-from decidedly.running.row_map import Pace, RowMap
+from decidedly.running.budget import Budget
+from decidedly.running.resuming import fingerprint, model_settings
 from decidedly.running.runner import Runner
+from decidedly.running.store import WorkStore
+from decidedly.running.stored_rows import StoredRows
 from decidedly.tasks.ask.answering import Answered, ask
 from decidedly.tasks.ask.question_set import Questions
+from decidedly.tasks.task import Task
 from decidedly.teaching.arrays import FloatArray
 from decidedly.teaching.features.extraction import FeatureExtractor
 from decidedly.teaching.features.kinds import FeatureKind
@@ -82,19 +85,27 @@ async def _uncertainties(
     """Return, for each state, how unsure the model is of it, summed over the questions."""
     uncertainties: list[float] = []
 
-    def deliver(_: Content, answers: dict[str, Answered] | DecidedlyError) -> None:
-        if isinstance(answers, InputError):  # such as a text that is too long
+    def measure(state: Content) -> Task[dict[str, float]]:
+        answers = yield from ask(state, questions)
+        return {"uncertainty": sum(1 - _margin(answer) for answer in answers.values())}
+
+    def deliver(_: Content, measured: dict[str, float] | DecidedlyError) -> None:
+        if isinstance(measured, InputError):  # such as a text that is too long
             uncertainties.append(0)
-        elif isinstance(answers, DecidedlyError):
-            raise answers
+        elif isinstance(measured, DecidedlyError):
+            raise measured
         else:
-            uncertainties.append(sum(1 - _margin(answer) for answer in answers.values()))
+            uncertainties.append(measured["uncertainty"])
         progress("Rows", len(uncertainties), len(states))
 
-    async with Runner.open(model, budget, progress) as runner:
-        account = runner.account(default_cost=DEFAULT_TABLE_COST_USD)
-        rows = RowMap(lambda state: account.run(ask(state, questions)), deliver, Pace.of(model))
-        await rows.run(states)
+    asked = fingerprint({name: question.model_dump() for name, question in questions.items()})
+    settings = {**model_settings(model), "uncertainty of": asked}
+    # Classifiers that were fitted just now are in no file, so nothing could find their work again.
+    with WorkStore.open() if model.identity.taught else WorkStore.temporary() as store:
+        stored = StoredRows[Content].of_run(store, settings, lambda state: state)
+        async with Runner.open(model, budget, progress) as runner:
+            await runner.map(measure, states, deliver, stored)
+        stored.mark_finished()
     return np.array(uncertainties, dtype=float)
 
 

@@ -7,7 +7,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Mapping
-from contextlib import aclosing, closing
+from contextlib import aclosing
 from typing import NamedTuple
 
 from decidedly.checks import quoted
@@ -18,6 +18,7 @@ from decidedly.progress import Progress
 from decidedly.protocol.questions import Choice
 from decidedly.running.budget import Budget
 from decidedly.running.results import Spending
+from decidedly.running.store import WorkStore
 from decidedly.teaching.arrays import FloatArray
 from decidedly.teaching.diagnostics import report_on
 from decidedly.teaching.examples import Examples, prepare_examples
@@ -65,7 +66,8 @@ async def train(
     started = time.monotonic()
     extractor = FeatureExtractor(model, _encoders_for(model), progress, budget)
     async with aclosing(extractor):
-        with closing(FeatureCache()) as cache:
+        with WorkStore.open() as store:
+            cache = FeatureCache(store)
             trainer = _Trainer(extractor, cache, judge_cells // len(labelled), progress)
             file, reports = await trainer.train(labelled)
     seconds = round(time.monotonic() - started, 3)

@@ -1,8 +1,7 @@
-"""The ask command, for one text or a table."""
+"""Defines the ask command, for one text or a table."""
 
 import asyncio
 from functools import partial
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -55,26 +54,26 @@ def ask(
         raise InputError("Give either a TEXT or --input TABLE; each takes - for stdin.")
     taught = read_taught(taught_file)
     questions = given.read() or (taught.questions if taught else None)
-    promise = accuracy_target(taught, accuracy, questions, terminal.note)
+    target = accuracy_target(taught, accuracy, questions, terminal.note)
 
     def judge(named: Model) -> ResolvedModel:
         return resolve_judge(named, questions, taught)
 
     if text is None:
-        job = partial(ask_job, shared=questions, promise=promise)
+        job = partial(ask_job, shared=questions, target=target)
         table.fill(job, model, judge, budget, reads=[given.file, taught_file], as_json=as_json)
         return
 
-    table.check_unused(but_dry_run=True)
+    table.check_unused("--dry-run")
     if questions is None:
         raise InputError("Give a question: --yes-no, --choice, --scale or --questions FILE.")
-    state = checked_state(terminal.read_input(Path(text)).rstrip("\n") if text == "-" else text)
+    state = checked_state(terminal.text_or_stdin(text))
     model = judge(model)
     if table.dry_run:
         spent = asyncio.run(run_ask(state, questions, Runner.for_dry_run(model)))
         print_dry_run(spent, 1, 0, model, budget, as_json=as_json)
         return
-    result = asyncio.run(_answers(state, questions, model, budget, promise))
+    result = asyncio.run(_answers(state, questions, model, budget, target))
     if as_json:
         terminal.print_json(result.model_dump(mode="json"))
     else:
@@ -87,20 +86,23 @@ async def _answers(
     questions: Questions,
     model: ResolvedModel,
     budget: Budget,
-    promise: AccuracyTarget | None,
+    target: AccuracyTarget | None,
 ) -> Answers:
     async with terminal.loaded(model, budget) as runner:
-        return await run_ask(state, questions, runner, promise)
+        return await run_ask(state, questions, runner, target)
 
 
 def _print_answers(result: Answers, questions: Questions) -> None:
-    """Bars on a terminal. In a pipe, a line a question."""
+    """Print bars on a terminal, and in a pipe one line for each question."""
     answers = result.answers.items()
     if terminal.out.is_terminal:
-        rows = [row for name, it in answers for row in _bars(name, it, questions[name])]
+        rows = [row for name, answer in answers for row in _bars(name, answer, questions[name])]
         print_table([""] * 5, rows)
     else:
-        lines = [(name, it.outcome, f"{it.probability:.0%}", _mark(it)) for name, it in answers]
+        lines = [
+            (name, answer.outcome, f"{answer.probability:.0%}", _mark(answer))
+            for name, answer in answers
+        ]
         print_table([""] * 4, lines)
 
 
@@ -109,9 +111,10 @@ def _mark(answer: Answered) -> str:
 
 
 def _bars(name: str, answer: Answered, question: Question) -> list[list[Text]]:
+    """Return a row with a bar for each outcome. A Choice's unlikely options share one."""
     shown = list(answer.probabilities.items())
     if isinstance(question, Choice):  # levels keep their own order
-        shown.sort(key=lambda it: (-it[1], it[0]))
+        shown.sort(key=lambda outcome_and_share: (-outcome_and_share[1], outcome_and_share[0]))
     rest = shown[_SHOWN_OPTIONS:] if isinstance(question, Choice) else []
     if len(rest) > 1:
         shown[_SHOWN_OPTIONS:] = [(f"({len(rest)} others)", sum(share for _, share in rest))]

@@ -1,4 +1,4 @@
-"""The choose command."""
+"""Defines the choose command, for one intent or a table."""
 
 import asyncio
 from functools import partial
@@ -41,7 +41,7 @@ def choose(
     budget: BudgetFlags,
     as_json: JsonFlag = False,
 ) -> None:
-    """Turn what someone wants into the settings that a menu offers.
+    """Turn what someone wants (- for stdin) into the settings that a menu offers.
 
     Besides the usual models, --model takes embed, chat:NAME and hf:NAME.
 
@@ -62,6 +62,7 @@ def choose(
         )
         return
     table.check_unused()
+    intent = terminal.text_or_stdin(intent)
     model = judge(model, writers=True)
     with terminal.live_area() as live:
         progress = terminal.loading_progress(live)

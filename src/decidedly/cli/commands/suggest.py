@@ -6,11 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from decidedly.cli.flags.tables import print_rows, texts_in
+from decidedly.cli.flags.tables import table_output, texts_in
 from decidedly.cli.output import terminal
 from decidedly.cli.output.row_counter import RowCounter
 from decidedly.errors import InputError
-from decidedly.files.outputs import write_text
 from decidedly.models.model import Model
 from decidedly.running.budget import Budget
 from decidedly.tables.output import TableOutput
@@ -34,6 +33,7 @@ def write_suggestions(
     model: Model,
     budget: Budget,
     output: Path | None,
+    overwrite: bool,
 ) -> None:
     """Write the suggested rows as they are, with an empty column for each question's label."""
     if count < 1:
@@ -53,13 +53,13 @@ def write_suggestions(
         known_questions = known if isinstance(known, Mapping) else known.questions
         label_columns = [name for name in asked or known_questions if table.column(name) is None]
         lines = TableOutput(table, label_columns, output, errors=False)
-    with terminal.live_area() as live:
-        chosen = asyncio.run(suggest_rows(states, count, known, model, budget, RowCounter(live)))
-    text = lines.header() + "".join(lines.row(rows[index], {}) for index in chosen)
-    if output:
-        write_text(output, text)
-    else:
-        print_rows(text)
+    with table_output(output, [pool], overwrite=overwrite) as new_file:
+        with terminal.live_area() as live:
+            progress = RowCounter(live)
+            chosen = asyncio.run(suggest_rows(states, count, known, model, budget, progress))
+        with new_file() as file, lines.writer(file) as write_row:
+            for index in chosen:
+                write_row(rows[index], {})
     summary = f"Suggested {len(chosen):,} of {table.size:,} rows"
     if len(chosen) < count:
         summary += "; the others are blank, repeated or labelled already"

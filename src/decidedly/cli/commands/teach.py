@@ -10,7 +10,7 @@ import typer
 from decidedly.cli.commands.suggest import write_suggestions
 from decidedly.cli.flags.groups import BudgetFlags, JsonFlag, ModelFlags, command, option
 from decidedly.cli.flags.questions import QuestionFlags
-from decidedly.cli.flags.tables import TextColumnFlag, texts_in
+from decidedly.cli.flags.tables import OverwriteFlag, TextColumnFlag, texts_in
 from decidedly.cli.output import terminal
 from decidedly.cli.output.row_counter import RowCounter
 from decidedly.cli.output.teach_results import print_teaching, teaching_json
@@ -66,6 +66,7 @@ def teach(
         Path | None, option("--taught", "FILE", "What is known so far; or give --cases.", _PANEL)
     ] = None,
     text_columns: TextColumnFlag = None,
+    overwrite: OverwriteFlag = False,
     as_json: JsonFlag = False,
     model: ModelFlags,
     budget: BudgetFlags,
@@ -91,7 +92,9 @@ def teach(
         known: Taught | Mapping[str, Labelled] | None = read_taught(taught)
         if known is None:
             known = _read_labels(cases, asked, menu_file, text_columns) if cases else {}
-        write_suggestions(suggest, pool, text_columns, known, asked, model, budget, output)
+        write_suggestions(
+            suggest, pool, text_columns, known, asked, model, budget, output, overwrite
+        )
         return
 
     assert cases is not None

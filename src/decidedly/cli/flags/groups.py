@@ -1,4 +1,4 @@
-"""Flags that several commands share, as groups that arrive as one value."""
+"""Defines the flags that several commands share, in groups that each arrive as one value."""
 
 import inspect
 from collections.abc import Callable, Mapping
@@ -12,8 +12,7 @@ from decidedly.checks import quoted
 from decidedly.errors import DecidedlyError, InputError, Naming
 from decidedly.flag_names import as_flag
 from decidedly.models.model import Model
-from decidedly.protocol.limits import USD_PER_MILLION_TOKENS
-from decidedly.running.budget import DEFAULT_MAX_COST_USD, DEFAULT_TABLE_COST_USD, Budget
+from decidedly.running.budget import SINGLE_CAP, TABLE_CAP, Budget
 
 Command: TypeAlias = Callable[..., None]
 
@@ -31,7 +30,7 @@ class Group:
 
 
 def _with_groups(command: Callable[..., Any]) -> Callable[..., Any]:
-    """The command as Typer needs it, with each `Group` parameter spread into its flags."""
+    """Return the command as Typer needs it, with each `Group` spread into its flags."""
     flat: list[inspect.Parameter] = []
     groups: dict[str, Callable[..., object]] = {}
     for parameter in inspect.signature(command).parameters.values():
@@ -123,11 +122,9 @@ def _connection(
         option("--slots", "N", "Calls at once to a logprobs: server; 4 by default.", "Model"),
     ] = None,
     price: Annotated[
-        float,
-        option(
-            "--price", "USD", f"For a million tokens; {USD_PER_MILLION_TOKENS} by default.", "Model"
-        ),
-    ] = USD_PER_MILLION_TOKENS,
+        float | None,
+        option("--price", "USD", "For a million input tokens. Only Jev's is known.", "Model"),
+    ] = None,
     like_jev: Annotated[
         bool,
         option("--like-jev", "", "Give a local model Jev's rounding, limits and billing.", "Model"),
@@ -182,8 +179,8 @@ def _budget(
         option(
             "--max-cost",
             "USD",
-            f"On a hosted model {DEFAULT_MAX_COST_USD:.2f} by default, "
-            f"and {DEFAULT_TABLE_COST_USD:.2f} for a table.",
+            f"At a known price {SINGLE_CAP.usd:.2f} by default, "
+            f"and {TABLE_CAP.usd:.2f} for a table.",
             "Budget",
         ),
     ] = None,
@@ -197,7 +194,7 @@ JsonFlag: TypeAlias = Annotated[bool, option("--json", "", "Print one JSON objec
 
 
 def named_values(pairs: list[str] | None, flag: str) -> dict[str, str]:
-    """The values of a repeated `FLAG NAME=VALUE`."""
+    """Return the values of a repeated `FLAG NAME=VALUE`, by name."""
     values = {}
     for pair in pairs or []:
         name, equals, value = pair.partition("=")

@@ -1,29 +1,36 @@
-"""What ask, pick and choose share over a table: flags, progress, and how the run ended."""
+"""Holds what commands share over a table: its flags, its progress, and how its run ended."""
 
 import asyncio
+import io
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, TypeAlias
+from typing import Annotated, BinaryIO, TypeAlias
 
 import typer
 
 from decidedly.cli.flags.groups import Group, option
 from decidedly.cli.output import terminal
 from decidedly.cli.output.row_counter import RowCounter
-from decidedly.errors import DecidedlyError, InputError
-from decidedly.files.outputs import check_outputs, encoded
+from decidedly.cli.output.terminal import counted
+from decidedly.errors import DecidedlyError, InputError, worded
+from decidedly.files.outputs import check_outputs, encoded, is_stream, write_text
+from decidedly.flag_names import as_flag
 from decidedly.models.model import Model
 from decidedly.models.resolving import ResolvedModel
 from decidedly.progress import quietly
-from decidedly.running.budget import DEFAULT_TABLE_COST_USD, Budget
+from decidedly.running.budget import TABLE_CAP, Budget, check_enforceable, with_default_cap
 from decidedly.running.results import Spending
+from decidedly.running.store import WorkStore
+from decidedly.running.stored_rows import Reuse
 from decidedly.tables.cases import TextColumns
 from decidedly.tables.delimited import plain
-from decidedly.tables.filling import Destination, TableFiller
+from decidedly.tables.fill_options import FillOptions
+from decidedly.tables.filling import TableFiller
 from decidedly.tables.jobs import TableJob
+from decidedly.tables.output_file import OutputFile
 from decidedly.tables.table import TEXT, Table, open_table
 
 _PANEL = "Table"
@@ -32,10 +39,15 @@ _COLUMN_HELP = "Where the text is, if not in `text`. Repeated, the columns form 
 TextColumnFlag: TypeAlias = Annotated[
     list[str] | None, option("--text-column", "NAME", _COLUMN_HELP, _PANEL)
 ]
+OverwriteFlag: TypeAlias = Annotated[
+    bool, option("--overwrite", "", "Replace --output even if it holds your own work.", _PANEL)
+]
 
 
 @dataclass(frozen=True)
 class TableRun:
+    """These flags send a command over the rows of a table, in place of a single text."""
+
     input: Annotated[
         Path | None, option("--input", "TABLE", "CSV, TSV or JSON Lines; - for stdin.", _PANEL)
     ] = None
@@ -43,7 +55,13 @@ class TableRun:
         Path | None, option("--output", "TABLE", "With answers added; stdout by default.", _PANEL)
     ] = None
     text_columns: TextColumnFlag = None
-    resume: Annotated[bool, option("--resume", "", "Continue --output.", _PANEL)] = False
+    resume: Annotated[
+        bool, option("--resume", "", "Continue the last run on --output, with its model.", _PANEL)
+    ] = False
+    fresh: Annotated[
+        bool, option("--fresh", "", "Ask anew, also where an answer is stored.", _PANEL)
+    ] = False
+    overwrite: OverwriteFlag = False
     dry_run: Annotated[
         bool, option("--dry-run", "", "Count rows, requests and cost; send nothing.", _PANEL)
     ] = False
@@ -51,52 +69,75 @@ class TableRun:
         int | None, option("--concurrency", "N", "Rows at once; 8 on a server, 16 locally.", _PANEL)
     ] = None
 
-    def check_unused(self, *, but_dry_run: bool = False) -> None:
-        given = {"--output": self.output, "--text-column": self.text_columns}
-        for flag, value in {**given, "--resume": self.resume, "--dry-run": self.dry_run}.items():
-            if value and not (but_dry_run and flag == "--dry-run"):
+    def check_unused(self, *allowed: str) -> None:
+        """Refuse the flags that mean nothing without a table, apart from those `allowed`."""
+        given = {
+            "--output": self.output,
+            "--text-column": self.text_columns,
+            "--resume": self.resume,
+            "--fresh": self.fresh,
+            "--overwrite": self.overwrite,
+            "--dry-run": self.dry_run,
+        }
+        for flag, value in given.items():
+            if value and flag not in allowed:
                 raise InputError(f"{flag} goes with --input TABLE.")
 
     def fill(
         self,
         job_for: Callable[[Table, TextColumns], TableJob],
-        model: Model,
-        checked: Callable[[Model], ResolvedModel],
+        given_model: Model,
+        resolve: Callable[[Model], ResolvedModel],
         budget: Budget,
         *,
         reads: Sequence[Path | None] = (),
         as_json: bool = False,
     ) -> None:
-        """`checked` gives the model to use, or its default. `reads` are its other files."""
+        """Run a job over the input, and say how it went. `reads` are the command's other files."""
         assert self.input is not None
-        output = None if str(self.output) == "-" else self.output
-        check_outputs([output], [self.input, *reads])
-        to = Destination(output, print_rows, self.resume, self.concurrency)
-        model = checked(to.resumed_model(model))
-        with open_table(self.input, self.text_columns or []) as table:
+        options = self._options(reads)
+        with WorkStore.open() as store, open_table(self.input, self.text_columns or []) as table:
+            model = resolve(options.resumed_model(store, given_model))
             job = job_for(table, texts_in(table, self.text_columns))
-            filling = TableFiller(table, job, model, to)
+            filler = TableFiller(store, table, job, model, options)
             if self.dry_run:
-                spent = asyncio.run(filling.dry_run())
-                print_dry_run(spent, table.size, filling.failed, model, budget, as_json=as_json)
+                spent = asyncio.run(filler.dry_run())
+                print_dry_run(spent, table.size, filler.failed, model, budget, as_json=as_json)
+                note_reuse(filler.reuse)
                 return
-            spent = _watched(filling, table, to, budget)
-        if as_json and output:
-            terminal.print_json({"rows": table.size, "failed": filling.failed, **vars(spent)})
-        terminal.note(f"{_rows(table.size)} · {terminal.spending_line(spent)}")
-        if filling.failed:
+            spent = _run_with_progress(filler, table, options, budget)
+        if as_json and options.output:
+            counts = {"rows": table.size, "failed": filler.failed, "reused": filler.reuse.rows}
+            terminal.print_json(counts | vars(spent))
+        note_reuse(filler.reuse)
+        terminal.note(f"{counted(table.size, 'row')} · {terminal.spending_line(spent)}")
+        if filler.failed:
             terminal.warn(
-                f"{filling.failed:,} of {_rows(table.size)} got no answer, and decidedly_error "
-                f"says why. The first is {filling.first_failure}"
+                f"{filler.failed:,} of {counted(table.size, 'row')} got no answer, and "
+                f"decidedly_error says why. The first is {filler.first_failure}"
             )
             raise typer.Exit(terminal.EXIT_FAILED)
+
+    def _options(self, reads: Sequence[Path | None]) -> FillOptions:
+        output = None if str(self.output) == "-" else self.output
+        check_outputs([output], reads if self.overwrite else [self.input, *reads])
+        return FillOptions(
+            output,
+            print_rows,
+            sources=(self.input,),
+            resume=self.resume,
+            fresh=self.fresh,
+            overwrite=self.overwrite,
+            concurrency=self.concurrency,
+            naming=as_flag,
+        )
 
 
 TableFlags: TypeAlias = Annotated[TableRun, Group(TableRun)]
 
 
 def texts_in(table: Table, named: list[str] | None) -> TextColumns:
-    """Says what was inferred, since a list with no header would lose its first line to one."""
+    """Return a table's text columns, and say which row was taken as its header if in doubt."""
     texts = TextColumns(table, named or [])
     if table.dialect and table.dialect.header_row > 1:
         terminal.note(f"The header of {table.name} is taken to be row {table.dialect.header_row}.")
@@ -105,52 +146,104 @@ def texts_in(table: Table, named: list[str] | None) -> TextColumns:
     return texts
 
 
-def _watched(filling: TableFiller, table: Table, to: Destination, budget: Budget) -> Spending:
-    def how_to_go_on() -> str:
-        kept = f"{filling.done:,} of {_rows(table.size)} are"
-        if to.file:
-            return f"{kept} in {to.file}; repeat the command with --resume to go on."
-        return f"{kept} done. With --output FILE, --resume could go on from here."
+def note_reuse(reuse: Reuse) -> None:
+    """Say how many answers came from earlier runs, if any did, as a model may have changed."""
+    if reuse.rows:
+        terminal.note(worded(reuse.message(), as_flag))
 
+
+def _run_with_progress(
+    filler: TableFiller, table: Table, options: FillOptions, budget: Budget
+) -> Spending:
     # Rows that go to the terminal are their own progress, and a bar would be drawn over them.
-    shows_rows = to.output is None and sys.stdout.isatty()
+    shows_rows = options.output is None and sys.stdout.isatty()
     try:
         with nullcontext() if shows_rows else terminal.live_area() as live:
             loading = terminal.loading_progress(live)
-            return asyncio.run(filling.run(budget, loading, RowCounter(live) if live else quietly))
+            return asyncio.run(filler.run(budget, loading, RowCounter(live) if live else quietly))
     except KeyboardInterrupt:
-        terminal.warn(f"Interrupted. {how_to_go_on()}")
+        terminal.warn(f"Interrupted. {_how_to_go_on(filler, table, options)}")
         raise
     except DecidedlyError as error:
-        if filling.done > filling.failed:
-            error.args = (*error.args, f" {how_to_go_on()}")
+        if filler.done > filler.failed:
+            error.args = (*error.args, f" {_how_to_go_on(filler, table, options)}")
         raise
+
+
+def _how_to_go_on(filler: TableFiller, table: Table, options: FillOptions) -> str:
+    total = counted(table.size, "row")
+    if filler.saved_rows is None:
+        kept = f"The answers to {filler.done - filler.failed:,} of {total} are stored"
+        if options.file:
+            kept += f", and {options.file} is as it was"
+    else:
+        kept = f"{filler.saved_rows:,} of {total} are in {options.file}"
+    if options.fresh:
+        return f"{kept}. Repeat the command without --fresh to go on."
+    if options.file:
+        return f"{kept}. The same command, or --resume, goes on from there."
+    return f"{kept}. The same command goes on from there."
 
 
 def print_dry_run(
     spent: Spending, rows: int, failed: int, model: Model, budget: Budget, *, as_json: bool
 ) -> None:
+    """Print what a run would take, and warn if its budget would stop it."""
+    check_enforceable(budget, model)
     if as_json:
         figures = spent.model_dump(include={"requests", "modelled_tokens", "cost_usd"})
         terminal.print_json({"model": model.name, "rows": rows, "failed": failed, **figures})
     else:
         unusable = f" ({failed:,} blank or too long)" if failed else ""
-        terminal.print_line(
-            f"{_rows(rows)}{unusable} · {spent.requests:,} request{'s' * (spent.requests != 1)} · "
-            f"{spent.modelled_tokens:,} modelled tokens · ${spent.cost_usd:.4f} modelled"
-            + (" if hosted" if model.back_end.local else "")
-        )
-    cap = DEFAULT_TABLE_COST_USD if budget.max_cost is None else budget.max_cost
-    if spent.cost_usd > cap and not (model.back_end.local and budget.max_cost is None):
-        terminal.warn(f"That is over the cap of ${cap:g}; raise it with --max-cost.")
+        parts = [
+            counted(rows, "row") + unusable,
+            counted(spent.requests, "request"),
+            f"{spent.modelled_tokens:,} modelled tokens",
+        ]
+        if spent.cost_usd is not None:
+            where = " if hosted" if model.back_end.local else ""
+            parts.append(f"${spent.cost_usd:.4f} modelled{where}")
+        terminal.print_line(" · ".join(parts))
+    if model.like_jev or not model.back_end.local:
+        budget = with_default_cap(budget, model, TABLE_CAP)
+    if budget.max_cost is not None and (spent.cost_usd or 0) > budget.max_cost:
+        terminal.warn(f"That is over the cap of ${budget.max_cost:g}; raise it with --max-cost.")
+    if budget.max_tokens is not None and spent.modelled_tokens > budget.max_tokens:
+        cap = counted(budget.max_tokens, "token")
+        terminal.warn(f"That is over the cap of {cap}; raise it with --max-tokens.")
     terminal.note(f"Nothing was sent to {model.name}.")
 
 
-def _rows(count: int) -> str:
-    return f"{count:,} row{'s' * (count != 1)}"
+@contextmanager
+def table_output(
+    output: Path | None, sources: Sequence[Path | None], *, overwrite: bool
+) -> Iterator[Callable[[], AbstractContextManager[BinaryIO]]]:
+    """Protect an output for the block, and yield a function that opens it to be written once.
+
+    With no output, the table goes to stdout.
+    """
+
+    @contextmanager
+    def open_stream() -> Iterator[BinaryIO]:
+        buffer = io.BytesIO()
+        yield buffer
+        if output:
+            write_text(output, buffer.getvalue().decode())
+        else:
+            print_rows(buffer.getvalue().decode())
+
+    if output is None or is_stream(output):
+        yield open_stream
+        return
+    with (
+        WorkStore.open() as store,
+        OutputFile(store, output, sources, overwrite=overwrite).held() as file,
+    ):
+        yield file.replacing
 
 
 def print_rows(text: str) -> None:
+    """Write part of a table to stdout."""
     if sys.stdout.isatty():
         text = terminal.safe(text.replace("\r\n", "\n").removeprefix("\ufeff"))
     sys.stdout.buffer.write(encoded(text))  # UTF-8, with the table's own line ends

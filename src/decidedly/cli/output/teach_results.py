@@ -89,7 +89,7 @@ def _summary(teaching: Teaching) -> str:
     parts = [f"Wrote {teaching.output}", teaching.model]
     back_end = back_end_of(teaching.model)
     is_local = back_end is not None and back_end.local
-    if teaching.requests and not is_local:
+    if teaching.requests and teaching.cost_usd is not None and not is_local:
         parts.append(f"${teaching.cost_usd:.4f}")
     parts.append(f"{teaching.seconds:.1f} s")
     return " · ".join(parts)

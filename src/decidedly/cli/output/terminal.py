@@ -41,6 +41,12 @@ def safe(text: object) -> str:
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(text))
 
 
+def counted(count: int, singular: str, plural: str = "") -> str:
+    """Return a number with its noun, such as "1 row" or "2,000 rows"."""
+    noun = singular if count == 1 else plural or f"{singular}s"
+    return f"{count:,} {noun}"
+
+
 def note(message: object, style: str = "dim") -> None:
     err.print(safe(message), style=style, soft_wrap=True)
 
@@ -71,6 +77,11 @@ def read_input(path: Path) -> str:
     return decode_text(sys.stdin.buffer.read(MAX_FILE_BYTES), "stdin")
 
 
+def text_or_stdin(argument: str) -> str:
+    """Return a command's text argument or, if that is `-`, stdin without its last line breaks."""
+    return read_input(Path("-")).rstrip("\n") if argument == "-" else argument
+
+
 def piped_text() -> str | None:
     """What is piped to stdin, if anything. A parent's open but idle pipe must not hang us."""
     try:
@@ -91,10 +102,12 @@ def piped_text() -> str | None:
 def spending_line(spent: Spending) -> str:
     modelled = " modelled" if spent.input_tokens == spent.modelled_tokens else ""
     back_end = back_end_of(spent.model.removesuffix(" (taught)"))
-    cost = f"${spent.cost_usd:.4f}" + (" if hosted" if back_end and back_end.local else "")
+    cost = ""
+    if spent.cost_usd is not None:
+        cost = f"${spent.cost_usd:.4f}" + (" if hosted" if back_end and back_end.local else "")
     requests = f"{spent.requests} request{'' if spent.requests == 1 else 's'}"
     tokens = f"{spent.input_tokens:,}{modelled} tokens"
-    return " · ".join([spent.model, requests, tokens, cost, f"{spent.seconds:.1f} s"])
+    return " · ".join(filter(None, [spent.model, requests, tokens, cost, f"{spent.seconds:.1f} s"]))
 
 
 @contextmanager

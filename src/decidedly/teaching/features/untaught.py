@@ -13,11 +13,9 @@ import numpy as np
 from decidedly.errors import DecidedlyError, InputError
 from decidedly.progress import Progress
 from decidedly.protocol.questions import Content, Question, Request
-from decidedly.running.account import Account
-from decidedly.running.budget import DEFAULT_TABLE_COST_USD
 from decidedly.running.results import Spending
-from decidedly.running.row_map import Pace, RowMap
-from decidedly.tasks.task import send
+from decidedly.running.runner import Runner
+from decidedly.tasks.task import Task, send
 from decidedly.teaching.answer_arrays import answer_to_array
 from decidedly.teaching.arrays import FloatArray
 from decidedly.teaching.examples import Examples
@@ -52,13 +50,15 @@ class UntaughtAnswers:
         self._judge = extractor.judge
         self._cache = cache
         self._progress = progress
-        self._account: Account | None = None  # opened with the model, at the first request
+        self._runner: Runner | None = None  # opened at the first request
         self._latest_revision = ""
 
     @property
     def spent(self) -> Spending:
         """What the requests so far have used."""
-        return self._account.spent if self._account else Spending(model=self._judge.name)
+        if self._runner is None:
+            return Spending(model=self._judge.name)
+        return self._runner.shared_account.spent
 
     async def model_version(self) -> ModelVersion:
         """Return the version of the model. That of a hosted one is known only from its answers."""
@@ -112,9 +112,8 @@ class UntaughtAnswers:
         requests = _group_by_state(wanted)
         if not requests:
             return
-        if self._account is None:
-            runner = await self._extractor.runner(self._judge)
-            self._account = runner.account(default_cost=DEFAULT_TABLE_COST_USD)
+        if self._runner is None:
+            self._runner = await self._extractor.runner(self._judge)
         results: list[DecidedlyError | None] = []
 
         def deliver(request: _PendingRequest, failure: DecidedlyError | None) -> None:
@@ -123,16 +122,15 @@ class UntaughtAnswers:
             if isinstance(failure, InputError):
                 raise InputError(f"{request.place}: ", failure)
 
-        await RowMap(self._send, deliver, Pace.of(self._judge)).run(requests)
+        await self._runner.map(self._ask_and_cache, requests, deliver)
         for failure in results:
             if failure:
                 raise failure
 
-    async def _send(self, request: _PendingRequest) -> None:
-        assert self._account is not None
+    def _ask_and_cache(self, request: _PendingRequest) -> Task[None]:
         names = {key: str(number) for number, key in enumerate(request.questions)}
         questions = {names[key]: question for key, question in request.questions.items()}
-        response = await self._account.run(send(Request(state=request.state, questions=questions)))
+        response = yield from send(Request(state=request.state, questions=questions))
         self._latest_revision = response.model
         for key, question in request.questions.items():
             probabilities = answer_to_array(response.answers[names[key]], question)

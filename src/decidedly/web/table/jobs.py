@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from decidedly.errors import DecidedlyError, InputError
 from decidedly.files.outputs import writing
+from decidedly.files.permissions import OWNER_ONLY_FILE
 from decidedly.running.budget import Budget
 from decidedly.running.row_map import STOPPING
 from decidedly.running.runner import Runner
 from decidedly.tables.cases import LabelledCase
 from decidedly.tables.jobs import Cells
-from decidedly.tables.journal import journal_path
 from decidedly.tables.table import Row
 from decidedly.teaching.labels import Labelled, labels_of_cases
 from decidedly.teaching.reports import Learned
@@ -28,7 +28,6 @@ from decidedly.web.table.document import (
     TeachingRound,
 )
 from decidedly.web.table.snapshot import TableSnapshot
-from decidedly.web.table.storage import OWNER_ONLY_FILE
 from decidedly.web.table.view import describe_answers
 
 if TYPE_CHECKING:
@@ -51,10 +50,10 @@ async def answer_rows(snapshot: TableSnapshot, budget: Budget, run: StreamedRun)
         elif not isinstance(result, STOPPING):  # one that stops the job is reported for the job
             run.send("row", row=index, error=page_message(result))
 
-    with snapshot.open_journal(to_write=True) as journal:
+    with snapshot.stored_answers() as stored:
         async with Runner.open(model, budget, run.progress) as runner:
             run.send("loaded")
-            spent = await runner.map(snapshot.job.task, unanswered.values(), deliver, journal)
+            spent = await runner.map(snapshot.job.task, unanswered.values(), deliver, stored)
     run.send("finished", spent=spent.model_dump())
 
 
@@ -138,7 +137,7 @@ def _with_round(document: TableDocument, new_round: TeachingRound) -> TableDocum
 
 def _delete_superseded_files(snapshot: TableSnapshot) -> None:
     """Delete the taught file and the answers that the table had before it was taught again."""
-    for path in (snapshot.taught_path, journal_path(snapshot.answers_path)):
-        if path is not None:
-            with writing(path):
-                path.unlink(missing_ok=True)
+    snapshot.delete_answers()
+    if snapshot.taught_path is not None:
+        with writing(snapshot.taught_path):
+            snapshot.taught_path.unlink(missing_ok=True)

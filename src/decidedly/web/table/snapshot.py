@@ -5,7 +5,8 @@ stored under a fingerprint of the setup that gave them. None can be shown under 
 model, and going back to an earlier setup brings them back.
 """
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,9 +16,11 @@ from decidedly.errors import InputError
 from decidedly.models.resolving import ResolvedModel, resolve
 from decidedly.protocol.questions import Choice
 from decidedly.running.resuming import fingerprint
+from decidedly.running.store import WorkStore
+from decidedly.running.stored_rows import StoredRows
 from decidedly.tables.cases import TextColumns
 from decidedly.tables.jobs import Cells, TableJob, ask_job
-from decidedly.tables.journal import TableJournal
+from decidedly.tables.journal import Journal
 from decidedly.tables.table import Row, Table
 from decidedly.tasks.ask.answering import checked_state
 from decidedly.tasks.ask.question_set import Questions
@@ -128,11 +131,6 @@ class TableSnapshot:
         """The fingerprint of all that the answers depend on: the setup and the latest teaching."""
         return fingerprint([self.setup, self.last_round.taught if self.last_round else None])
 
-    @property
-    def answers_path(self) -> Path:
-        """The path that the journal of answers is kept beside. No file has this path itself."""
-        return self.folder.path / f"answers-{self.answers_key}"
-
     @cached_property
     def answerable_questions(self) -> Questions:
         """The questions that the model can answer. An untaught encoder answers only Choices."""
@@ -151,14 +149,24 @@ class TableSnapshot:
         table = replace(self.table, rows=lambda: iter(self.rows))
         return ask_job(table, self.texts, self.answerable_questions)
 
-    def open_journal(self, *, to_write: bool = False) -> AbstractContextManager[TableJournal]:
-        path = self.answers_path
-        return TableJournal.open(self.job, {}, resumed=path, output=path if to_write else None)
+    @contextmanager
+    def stored_answers(self) -> Iterator[StoredRows[Row]]:
+        """Open the answers of the present setup and teaching. They last as long as the table."""
+        with WorkStore.open() as store:
+            answers = store.namespace(*self.folder.store_path, self.answers_key)
+            if journal := Journal.beside(self.folder.path / f"answers-{self.answers_key}"):
+                journal.move_to(answers)
+            yield StoredRows(answers, self.job.subject)
+
+    def delete_answers(self) -> None:
+        """Remove the answers of the present setup and teaching."""
+        with self.stored_answers() as answers:
+            answers.results.store.remove(*self.folder.store_path, self.answers_key)
 
     def read_answers(self) -> list[Cells | None]:
         """Return the cells of each row's answers, or None for a row that has none yet."""
-        with self.open_journal() as journal:
-            return [journal.recall(journal.key(row)) for row in self.rows]
+        with self.stored_answers() as answers:
+            return [answers.peek(answers.key(row)) for row in self.rows]
 
     def validation_error(self, row: Row) -> str | None:
         """Return the reason that no model could be asked about a row, if there is one."""

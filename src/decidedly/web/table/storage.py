@@ -25,13 +25,13 @@ from decidedly.errors import InputError, first_problem
 from decidedly.files.documents import read_json
 from decidedly.files.folders import data_folder
 from decidedly.files.outputs import beside, write_text, writing
+from decidedly.files.permissions import OWNER_ONLY_FILE, OWNER_ONLY_FOLDER
+from decidedly.running.store import WorkStore
 from decidedly.tables.table import Table, open_table
 from decidedly.web.table.document import VERSION, TableDocument
 
 MAX_ROWS = 100_000
-OWNER_ONLY_FILE = 0o600
 
-_OWNER_ONLY_FOLDER = 0o700
 _ID_CHARS = 16
 _ID = re.compile(f"[0-9a-f]{{{_ID_CHARS}}}")
 _DOCUMENT_NAME = "work.json"
@@ -41,7 +41,7 @@ _CACHED_TABLES = 2
 
 @dataclass(frozen=True)
 class TableFolder:
-    """The folder that holds one table, its document, its answers and its taught files."""
+    """The folder that holds one table, its document and its taught files."""
 
     path: Path
 
@@ -56,6 +56,11 @@ class TableFolder:
     @property
     def id(self) -> str:
         return self.path.name
+
+    @property
+    def store_path(self) -> tuple[str, str]:
+        """The path of the namespaces in the store that hold the table's answers."""
+        return "page answers", self.id
 
     def read_document(self) -> TableDocument:
         """Read the table's document, and refuse one that is damaged or of a later version."""
@@ -76,12 +81,15 @@ class TableFolder:
         """Replace the document, under a lock that holds off other threads and other servers."""
         path = self.path / _DOCUMENT_NAME
         with writing(self.path), FileLock(beside(path, "lock")):
-            _root().chmod(_OWNER_ONLY_FOLDER)
+            _root().chmod(OWNER_ONLY_FOLDER)
             document = change(self.read_document())
             write_text(path, document.model_dump_json())
         return document
 
     def delete(self) -> None:
+        """Delete the folder and the table's answers."""
+        with WorkStore.open() as store:
+            store.remove(*self.store_path)
         with writing(self.path):
             shutil.rmtree(self.path)
 
@@ -106,11 +114,11 @@ def store_table(
     folder = TableFolder(root / hashlib.sha256(content).hexdigest()[:_ID_CHARS])
     with writing(root):
         root.mkdir(parents=True, exist_ok=True)
-        root.chmod(_OWNER_ONLY_FOLDER)
+        root.chmod(OWNER_ONLY_FOLDER)
         with FileLock(root / ".lock"), TemporaryDirectory(dir=root) as scratch:
             if not folder.path.exists():
                 draft = Path(scratch, "draft")
-                draft.mkdir(_OWNER_ONLY_FOLDER)
+                draft.mkdir(OWNER_ONLY_FOLDER)
                 source = draft / _source_name(name)
                 source.write_bytes(content)
                 document = make_document(_read_whole_table(source, name))

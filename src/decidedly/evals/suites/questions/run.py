@@ -11,7 +11,7 @@ from decidedly.models.resolving import ResolvedModel
 from decidedly.protocol.limits import modelled_tokens
 from decidedly.protocol.questions import Request, compact_json
 from decidedly.running.account import Account
-from decidedly.running.budget import DEFAULT_TABLE_COST_USD, Budget
+from decidedly.running.budget import Budget
 from decidedly.running.resuming import fingerprint
 from decidedly.running.runner import Runner
 from decidedly.tables.cases import LabelledCase
@@ -34,7 +34,7 @@ async def run_questions(
             if not pending:
                 continue
             async with Runner.open(model, budget, options.progress) as runner:
-                account = runner.account(default_cost=DEFAULT_TABLE_COST_USD)
+                account = runner.shared_account
                 answer = partial(_answer_row, cases, account)
                 await record.fill(pending, answer, model, str(model.identity))
         return record.finish()

@@ -155,7 +155,7 @@ function Status({ table, job, ended }) {
     `${tally} answered by ${table.model}${table.taught ? ", as taught" : ""}`,
     failed > 0 && `${counted(failed, "row")} could not be asked`,
     spent && duration(spent.seconds),
-    spent && !table.local && `${dollars(spent.cost_usd)} modelled`,
+    spent && spent.cost_usd !== null && !table.local && `${dollars(spent.cost_usd)} modelled`,
   ];
   const line = table.questions.length
     ? facts.filter(Boolean).join(" · ")

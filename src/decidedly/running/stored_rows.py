@@ -1,0 +1,137 @@
+"""Keeps the results of a run's rows in the store, so that no later run pays for them again."""
+
+import json
+import time
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Generic, TypeVar
+
+from decidedly.errors import DecidedlyError, Naming, Setting, as_keyword
+from decidedly.running.resuming import run_fingerprint
+from decidedly.running.store import KEY_BYTES, MONTH_S, Namespace, WorkStore, key_of
+
+Row = TypeVar("Row")
+
+
+@dataclass
+class Reuse:
+    """This counts the rows that were answered by earlier runs, and says when those runs were."""
+
+    rows: int = 0
+    oldest: float = float("inf")
+    newest: float = 0.0
+
+    def add(self, stored_at: float) -> None:
+        self.rows += 1
+        self.oldest, self.newest = min(self.oldest, stored_at), max(self.newest, stored_at)
+
+    def message(self) -> tuple[str | Setting, ...]:
+        """Return the parts of a message that tells the user, given that some rows were reused."""
+        moments = dict.fromkeys(
+            datetime.fromtimestamp(moment).astimezone().strftime("%Y-%m-%d %H:%M")
+            for moment in (self.oldest, self.newest)
+        )
+        answers = "1 answer" if self.rows == 1 else f"{self.rows:,} answers"
+        return f"Reused {answers} from {' to '.join(moments)}; ", Setting("fresh"), " asks anew."
+
+
+class StoredRows(Generic[Row]):
+    """These are the finished rows of one model and one task. A result is any JSON object.
+
+    `subject` returns everything in a row that its result depends on. A result does not expire until
+    `mark_finished` says that the user has it too. Why a row failed is kept for a month, with its
+    settings worded by `naming`.
+    """
+
+    def __init__(
+        self, results: Namespace, subject: Callable[[Row], object], naming: Naming = as_keyword
+    ) -> None:
+        self.results = results
+        self.reuse = Reuse()
+        self._failures = results.within("failures")
+        self._subject, self._naming = subject, naming
+        self._started_at = time.time()
+        self._stale_rows: Callable[[], Iterable[Row]] | None = None
+        self._used_keys = bytearray()  # packed, as there is one for every row
+
+    @classmethod
+    def of_run(
+        cls,
+        store: WorkStore,
+        settings: Mapping[str, object],
+        subject: Callable[[Row], object],
+        naming: Naming = as_keyword,
+    ) -> "StoredRows[Row]":
+        """Return the finished rows of all runs with these settings, the model's among them."""
+        return cls(store.namespace("rows", run_fingerprint(settings)), subject, naming)
+
+    def ask_anew(self, rows: Callable[[], Iterable[Row]]) -> None:
+        """Pass over the stored results of these rows, and drop them when the first new one comes.
+
+        A run that never gets going thus loses nothing, and one that stops goes on from its own.
+        """
+        self._stale_rows = rows
+
+    def key(self, row: Row) -> bytes:
+        return key_of(self._subject(row))
+
+    def recall(self, key: bytes) -> dict[str, Any] | None:
+        """Return the result under a key, and count it as reused if an earlier run made it."""
+        stored = None if self._stale_rows else self.results.get(key, MONTH_S)
+        if stored is None:
+            return None
+        self._used_keys += key
+        if stored.stored_at < self._started_at:
+            self.reuse.add(stored.stored_at)
+        return _decoded(stored.value)
+
+    def peek(self, key: bytes) -> dict[str, Any] | None:
+        """Return the result under a key, without counting it."""
+        stored = None if self._stale_rows else self.results.get(key)
+        return _decoded(stored.value) if stored else None
+
+    def keep(self, key: bytes, result: dict[str, Any]) -> None:
+        if self._stale_rows:
+            self.results.delete(map(self.key, self._stale_rows()))
+            self._stale_rows = None
+        self._used_keys += key
+        self.results.put({key: json.dumps(result, separators=(",", ":")).encode()}, None)
+
+    def keep_failure(self, key: bytes, error: DecidedlyError) -> None:
+        self._failures.put({key: json.dumps(error.worded(self._naming)).encode()}, MONTH_S)
+
+    def failure(self, key: bytes) -> str | None:
+        """Return why the row with this key last failed, if it has."""
+        stored = self._failures.get(key)
+        return str(json.loads(stored.value)) if stored else None
+
+    def has_failed(self, key: bytes) -> bool:
+        return self._failures.get(key) is not None
+
+    def mark_finished(self) -> None:
+        """Let the results that this run has used go, once they have been unused for a month."""
+        starts = range(0, len(self._used_keys), KEY_BYTES)
+        keys = (bytes(self._used_keys[start : start + KEY_BYTES]) for start in starts)
+        self.results.expire(keys, MONTH_S)
+
+
+class DryRunRows(StoredRows[Row]):
+    """These rows keep a dry run's made-up results in `scratch`, and only read the real ones."""
+
+    def __init__(
+        self, scratch: Namespace, subject: Callable[[Row], object], real: Namespace | None
+    ) -> None:
+        super().__init__(scratch, subject)
+        self._real = real
+
+    def recall(self, key: bytes) -> dict[str, Any] | None:
+        stored = self._real.get(key) if self._real else None
+        if stored is None:
+            return super().recall(key)
+        self.reuse.add(stored.stored_at)
+        return _decoded(stored.value)
+
+
+def _decoded(value: bytes) -> dict[str, Any]:
+    return dict(json.loads(value))
