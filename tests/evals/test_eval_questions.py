@@ -79,7 +79,7 @@ def test_automated_rows_fall_short_in_at_most_one_draw_in_ten(accuracy):
             )
             for _ in range(300)
         ]
-        claims += QuestionMetrics(answers).automated(accuracy)["rows"] > 0
+        claims += QuestionMetrics(answers).automated(accuracy).rows > 0
     assert claims <= 10
 
 

@@ -13,7 +13,18 @@ QUESTIONS = {
     "urgent": {"type": "noul", "instructions": "Is it urgent?"},
     "mood": {"type": "score", "instructions": "How is it?", "criteria": ["sad", "calm", "glad"]},
 }
-ADDED = [f"{name}_{part}" for name in QUESTIONS for part in ("answer", "probability")]
+ADDED = [
+    *("team_answer", "team_probability"),
+    *("urgent_answer", "urgent_probability", "urgent_yes"),
+    *("mood_answer", "mood_probability", "mood_score"),
+]
+TAGS = {
+    "faults": {
+        "type": "tags",
+        "instructions": "What went wrong?",
+        "criteria": {"late": "It came after the day.", "broken": None, "rude": None},
+    }
+}
 
 
 def reader(call):
@@ -25,6 +36,16 @@ def reader(call):
         return 8 if name in state else 1
 
     return system_one(call.body, lambda question: 0.9 if "!" in state else 0.2, weight)
+
+
+def tagger(call):
+    """Says that a tag applies if the state names it."""
+
+    def applies(question):
+        tag = question["instructions"].split('"')[1]
+        return 0.9 if tag in call.body["state"] else 0.2
+
+    return system_one(call.body, applies)
 
 
 def asking(table, name="in.csv", questions=QUESTIONS):

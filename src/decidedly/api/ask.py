@@ -52,12 +52,13 @@ async def ask_many_async(
     concurrency: int | None = None,
     taught: str | Path | None = None,
     accuracy: float | str | None = None,
+    probabilities: bool = False,
     fresh: bool = False,
 ) -> list[dict[str, Any]]:
     """Return each row with the columns that `decidedly ask` adds, ready for `pandas.DataFrame`.
 
     Answers are stored as they come, so a call that is repeated asks only what is left. With
-    `fresh`, every row is asked anew.
+    `fresh`, every row is asked anew. `probabilities` adds a column for every option or tag.
 
     One budget covers all rows. If the run stops early, it warns and still returns every row; those
     without answers give the reason in `decidedly_error`.
@@ -68,7 +69,7 @@ async def ask_many_async(
     taught_file = read_taught(taught)
     judge = resolve_judge(model, asked, taught_file)
     target = accuracy_target(taught_file, accuracy, asked)
-    job = ask_job(table, texts, asked, target)
+    job = ask_job(table, texts, asked, target, probabilities=probabilities)
     return await fill_in_memory(table, job, judge, budget, concurrency, fresh=fresh)
 
 

@@ -49,6 +49,7 @@ class Arm:
     # Where the answers are classes, `confusions` counts each pair of a label and an answer.
     classes: Sequence[str] = ()
     confusions: Mapping[tuple[str, str], int] = field(default_factory=dict)
+    figures_by_tag: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
     @property
     def label(self) -> str:

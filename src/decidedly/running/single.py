@@ -13,7 +13,7 @@ async def run_ask(
     state: Content, questions: Questions, runner: Runner, promise: AccuracyTarget | None = None
 ) -> Answers:
     answers, spent = await runner.run(answering.ask(state, questions, promise))
-    return Answers(answers=answers, **vars(spent))
+    return Answers(answers=answering.with_tags_joined(answers, questions), **vars(spent))
 
 
 async def run_pick(job: PickJob, runner: Runner) -> Picks:

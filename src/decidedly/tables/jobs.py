@@ -1,16 +1,17 @@
 """Turns each task into a job for a table: what it makes of a row, and which cells it adds."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from decidedly.checks import check_text, quoted
 from decidedly.running.resuming import fingerprint
+from decidedly.tables.answer_columns import AnswerColumns, stored_cells
 from decidedly.tables.cases import TextColumns, questions_for
 from decidedly.tables.table import Row, Table
 from decidedly.tasks.ask.answering import AccuracyTarget, ask
-from decidedly.tasks.ask.question_set import NO, YES, Questions
+from decidedly.tasks.ask.question_set import Questions
 from decidedly.tasks.choose.constraints import check_satisfiable
 from decidedly.tasks.choose.decision import MAX_INTENT_CHARS, choose
 from decidedly.tasks.choose.menu import Menu
@@ -52,36 +53,38 @@ def ask_job(
     texts: TextColumns,
     shared: Questions | None,
     target: AccuracyTarget | None = None,
+    *,
+    probabilities: bool = False,
 ) -> TableJob:
-    """Return the job that puts the `shared` questions to each row, or those that a row brings."""
-    names = dict.fromkeys(shared or ())
-    if table.dialect is None or shared is None:
-        for row in table.rows():
-            names |= dict.fromkeys(questions_for(table, row, shared))
+    """Return the job that puts the `shared` questions to each row, or those that a row brings.
+
+    With `probabilities`, it adds a column for every outcome.
+    """
+    columns = AnswerColumns(target, every_outcome=probabilities)
+
+    def question_sets() -> Iterator[Questions]:
+        previous = shared or {}
+        yield previous
+        if table.dialect is None or shared is None:
+            for row in table.rows():
+                questions = questions_for(table, row, shared)
+                if questions is not previous:
+                    yield questions
+                previous = questions
 
     def subject(row: Row) -> object:
         return [texts.of(row), None if table.dialect else row.values.get("questions")]
 
     def task(row: Row) -> Task[Cells]:
         answers = yield from ask(texts.of(row), questions_for(table, row, shared))
-        cells: Cells = {}
-        for name, answer in answers.items():
-            cells |= _answer_cells(name, answer.outcome, answer.probability)
-            cells[f"{name}_probabilities"] = answer.probabilities
-        return cells
+        return stored_cells(answers)
 
-    def mark_sure(row: Row, stored: Cells) -> Cells:
-        if target is None:
-            return {}
-        marks = {}
-        for name, question in questions_for(table, row, shared).items():
-            is_sure = stored[f"{name}_probability"] >= target.least(name, question)
-            marks[f"{name}_sure"] = YES if is_sure else NO
-        return marks
+    def derive(row: Row, stored: Cells) -> Cells:
+        return columns.cells(questions_for(table, row, shared), stored)
 
     questions = {name: question.model_dump() for name, question in (shared or {}).items()}
-    columns = _columns(names, "sure") if target else _columns(names)
-    return TableJob(columns, {"questions": fingerprint(questions)}, subject, task, mark_sure)
+    settings = {"questions": fingerprint(questions)}
+    return TableJob(columns.names(question_sets()), settings, subject, task, derive)
 
 
 def pick_job(texts: TextColumns, wanted: Wanted, schema: object = None) -> TableJob:
@@ -153,8 +156,8 @@ def title_job(texts: TextColumns, values: Mapping[str, object], seed: int) -> Ta
     return TableJob(_columns(["title"]), settings, texts.plain_text, task)
 
 
-def _columns(names: Iterable[str], *more: str) -> list[str]:
-    return [f"{name}_{part}" for name in names for part in ("answer", "probability", *more)]
+def _columns(names: Iterable[str]) -> list[str]:
+    return [f"{name}_{part}" for name in names for part in ("answer", "probability")]
 
 
 def _answer_cells(name: str, answer: object, probability: float) -> Cells:

@@ -15,6 +15,7 @@ from decidedly.progress import Progress
 from decidedly.protocol.questions import Content, Question
 from decidedly.tasks.ask.answering import AccuracyTarget
 from decidedly.tasks.ask.question_set import Questions
+from decidedly.tasks.ask.tags import accuracy_for_each
 from decidedly.teaching.features.extraction import FeatureExtractor
 from decidedly.teaching.features.kinds import FeatureKind
 from decidedly.teaching.features.texts import canonical_text, text_digest
@@ -83,8 +84,9 @@ class Taught:
 
     def accuracy_target(self, accuracy: float) -> AccuracyTarget:
         """Return the rule that marks sure the answers which are right this often."""
+        needed = accuracy_for_each(self.questions, accuracy)
         thresholds = {
-            name: sure_threshold(taught.held_out, accuracy)
+            name: sure_threshold(taught.held_out, needed[name])
             for name, taught in self.file.questions.items()
         }
 
@@ -97,8 +99,11 @@ class Taught:
 
     def explain(self, name: str, question: Question, accuracy: float) -> ExplainedThreshold:
         """Return the threshold from which a question's answers are sure, and what it means."""
-        taught = self.find(name, question)
-        return explain_threshold(name, taught.held_out if taught else None, accuracy)
+        taught_name = self._match(name, question)
+        if taught_name is None:
+            return explain_threshold(name, None, accuracy)
+        needed = accuracy_for_each(self.questions, accuracy)[taught_name]
+        return explain_threshold(name, self.file.questions[taught_name].held_out, needed)
 
     @property
     def rows_at_once(self) -> int | None:

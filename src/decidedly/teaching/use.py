@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,7 @@ from decidedly.checks import quoted
 from decidedly.errors import InputError, Setting
 from decidedly.models.model import Model, as_model
 from decidedly.models.resolving import Needs, ResolvedModel, resolve
-from decidedly.protocol.questions import Choice
+from decidedly.protocol.questions import Choice, Content
 from decidedly.tasks.ask.answering import AccuracyTarget
 from decidedly.tasks.ask.question_set import Questions
 
@@ -27,6 +27,18 @@ def read_taught(path: str | Path | None) -> "Taught | None":
     from decidedly.teaching.taught import Taught
 
     return Taught.read(path)
+
+
+def warn_if_taught_on(taught: "Taught | None", states: Iterable[Content | None]) -> None:
+    """Warn if any of the states that an evaluation scores was among a taught file's labels."""
+    if taught and any(seen := taught.among_labels(states)):
+        _log.warning(
+            "%s of these %s cases were among the labels that %s was taught on, so the figures "
+            "flatter it.",
+            f"{sum(seen):,}",
+            f"{len(seen):,}",
+            taught.source,
+        )
 
 
 def resolve_judge(

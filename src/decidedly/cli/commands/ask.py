@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from decidedly.cli.flags.groups import BudgetFlags, JsonFlag, ModelFlags, command
+from decidedly.cli.flags.groups import BudgetFlags, JsonFlag, ModelFlags, command, option
 from decidedly.cli.flags.questions import QuestionFlags
 from decidedly.cli.flags.tables import TableFlags, print_dry_run
 from decidedly.cli.flags.taught import AccuracyFlag, TaughtFlag
@@ -38,6 +38,9 @@ def ask(
     text: Annotated[str | None, typer.Argument(metavar="TEXT", show_default=False)] = None,
     given: QuestionFlags,
     table: TableFlags,
+    probabilities: Annotated[
+        bool, option("--probabilities", "", "Add a column for every option or tag.", "Table")
+    ] = False,
     as_json: JsonFlag = False,
     model: ModelFlags,
     taught_file: TaughtFlag = None,
@@ -60,11 +63,13 @@ def ask(
         return resolve_judge(named, questions, taught)
 
     if text is None:
-        job = partial(ask_job, shared=questions, target=target)
+        job = partial(ask_job, shared=questions, target=target, probabilities=probabilities)
         table.fill(job, model, judge, budget, reads=[given.file, taught_file], as_json=as_json)
         return
 
     table.check_unused("--dry-run")
+    if probabilities:
+        raise InputError("--probabilities goes with --input TABLE; for one text, --json has them.")
     if questions is None:
         raise InputError("Give a question: --yes-no, --choice, --scale or --questions FILE.")
     state = checked_state(terminal.text_or_stdin(text))
@@ -96,7 +101,7 @@ def _print_answers(result: Answers, questions: Questions) -> None:
     """Print bars on a terminal, and in a pipe one line for each question."""
     answers = result.answers.items()
     if terminal.out.is_terminal:
-        rows = [row for name, answer in answers for row in _bars(name, answer, questions[name])]
+        rows = [row for name, answer in answers for row in _bars(name, answer, questions.get(name))]
         print_table([""] * 5, rows)
     else:
         lines = [
@@ -110,8 +115,12 @@ def _mark(answer: Answered) -> str:
     return {None: "", True: "sure", False: "not sure"}[answer.sure]
 
 
-def _bars(name: str, answer: Answered, question: Question) -> list[list[Text]]:
-    """Return a row with a bar for each outcome. A Choice's unlikely options share one."""
+def _bars(name: str, answer: Answered, question: Question | None) -> list[list[Text]]:
+    """Return a row with a bar for each outcome. A Choice's unlikely options share one.
+
+    There is no `question` for an answer of tags, each of which has its bar.
+    """
+    winners = answer.value if isinstance(answer.value, list) else [answer.outcome]
     shown = list(answer.probabilities.items())
     if isinstance(question, Choice):  # levels keep their own order
         shown.sort(key=lambda outcome_and_share: (-outcome_and_share[1], outcome_and_share[0]))
@@ -120,7 +129,8 @@ def _bars(name: str, answer: Answered, question: Question) -> list[list[Text]]:
         shown[_SHOWN_OPTIONS:] = [(f"({len(rest)} others)", sum(share for _, share in rest))]
     rows: list[list[Text]] = []
     for outcome, share in shown:
-        won = outcome == answer.outcome
+        won = outcome in winners
+        is_marked = won if question else not rows
         whole, eighths = divmod(round(share * _BAR_CELLS * 8), 8)
         rows.append(
             [
@@ -128,7 +138,7 @@ def _bars(name: str, answer: Answered, question: Question) -> list[list[Text]]:
                 Text(terminal.safe(outcome), "bold" if won else "dim"),
                 Text(f"{share:4.0%}", "bold" if won else "dim"),
                 Text("█" * whole + " ▏▎▍▌▋▊▉"[eighths], "green" if won else "dim"),
-                Text(_mark(answer) if won else ""),
+                Text(_mark(answer) if is_marked else ""),
             ]
         )
     return rows

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from decidedly.cli.flags.evals import CasesFlag, HarnessFlags, OptionsFlag
 from decidedly.cli.flags.groups import Group, ModelFlags, named_values, option
-from decidedly.cli.flags.taught import TaughtFlag, warn_of_seen
+from decidedly.cli.flags.taught import TaughtFlag
 from decidedly.cli.output import terminal
 from decidedly.cli.output.printed_tables import print_table
 from decidedly.errors import InputError, Setting
@@ -18,7 +18,7 @@ from decidedly.evals.suites.choices.run import run_choices
 from decidedly.evals.suites.choices.scores import CHOICES, ChoiceScores
 from decidedly.models.back_ends import DEFAULT_MAX_CALLS
 from decidedly.tasks.choose.decision import whole_questions
-from decidedly.teaching.use import read_taught, resolve_judge
+from decidedly.teaching.use import read_taught, resolve_judge, warn_if_taught_on
 
 _MAX_WARNINGS = 10
 _CAUSES = {
@@ -104,7 +104,7 @@ def choices(
         taught = read_taught(taught_file)
         model = replace(model, name=harness.model_names(CHOICES, [model.name])[0])
         judge = resolve_judge(model, whole_questions(case_set.menu), taught, writers=True)
-        warn_of_seen(taught, [case.intent for case in case_set.cases])
+        warn_if_taught_on(taught, [case.intent for case in case_set.cases])
         record = harness.run(lambda run_options: run_choices(case_set, judge, calls, run_options))
 
     scores = ChoiceScores(record, case_set, only_recorded=only_recorded or calls.batch is not None)

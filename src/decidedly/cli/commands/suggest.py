@@ -16,6 +16,7 @@ from decidedly.tables.output import TableOutput
 from decidedly.tables.table import open_table
 from decidedly.tasks.ask.answering import checked_state
 from decidedly.tasks.ask.question_set import Questions
+from decidedly.tasks.ask.tags import users_names
 from decidedly.teaching.labels import Labelled
 from decidedly.teaching.runs import suggest_rows
 from decidedly.teaching.use import read_taught
@@ -50,8 +51,11 @@ def write_suggestions(
             with suppress(InputError):  # blank, or too long to ask about
                 states.append(checked_state(texts.of(row)))
                 rows.append(row)
-        known_questions = known if isinstance(known, Mapping) else known.questions
-        label_columns = [name for name in asked or known_questions if table.column(name) is None]
+        if isinstance(known, Mapping):
+            questions = asked or {name: labelled.question for name, labelled in known.items()}
+        else:
+            questions = asked or known.questions
+        label_columns = [name for name in users_names(questions) if table.column(name) is None]
         lines = TableOutput(table, label_columns, output, errors=False)
     with table_output(output, [pool], overwrite=overwrite) as new_file:
         with terminal.live_area() as live:

@@ -1,6 +1,6 @@
 """The `ask` task: it sends one request, and gives each answer in the user's own terms."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from pydantic import BaseModel, Field
@@ -10,6 +10,7 @@ from decidedly.errors import InputError
 from decidedly.protocol.answers import Answer, ChoiceAnswer, NoulAnswer
 from decidedly.protocol.questions import Content, Question, Request, compact_json
 from decidedly.tasks.ask.question_set import NO, YES, Questions, outcomes
+from decidedly.tasks.ask.tags import joined, tag_groups, users_names
 from decidedly.tasks.task import Task, send
 
 # This is more than Jev's context holds in any language.
@@ -36,9 +37,12 @@ class Answered(BaseModel, frozen=True):
     `value` is an option's name, a boolean or a level's text, and `probability` is that value's.
     `probabilities` has every outcome, in the question's order; a Noul's are `yes` and `no`. `sure`
     is present only if an accuracy was asked for.
+
+    For a question of tags, `value` lists those that apply. `probabilities` has the probability that
+    each applies, and `probability` is that of the least certain decision, for or against a tag.
     """
 
-    value: str | bool
+    value: str | bool | list[str]
     probability: float
     probabilities: dict[str, float]
     sure: bool | None = Field(default=None, exclude_if=lambda sure: sure is None)
@@ -48,6 +52,8 @@ class Answered(BaseModel, frozen=True):
         """The value as a table writes it."""
         if isinstance(self.value, str):
             return self.value
+        if isinstance(self.value, list):
+            return joined(self.value)
         return YES if self.value else NO
 
 
@@ -64,6 +70,21 @@ def ask(
             answer = answer.model_copy(update={"sure": sure})
         answers[name] = answer
     return answers
+
+
+def with_tags_joined(answers: Mapping[str, Answered], questions: Questions) -> dict[str, Answered]:
+    """Return the answers as the user asked for them, with one for each question of tags."""
+    by_name = dict(answers)
+    for name, nouls in tag_groups(questions).items():
+        by_tag = {tag: answers[noul] for tag, noul in nouls.items()}
+        marks = [answer.sure for answer in by_tag.values()]
+        by_name[name] = Answered(
+            value=[tag for tag, answer in by_tag.items() if answer.value],
+            probability=min(answer.probability for answer in by_tag.values()),
+            probabilities={tag: answer.probabilities[YES] for tag, answer in by_tag.items()},
+            sure=None if None in marks else all(marks),
+        )
+    return {name: by_name[name] for name in users_names(questions)}
 
 
 def checked_state(state: Content | None) -> Content:

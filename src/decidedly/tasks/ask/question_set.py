@@ -10,6 +10,7 @@ from decidedly.errors import InputError, first_problem
 from decidedly.names import Scalar, name_of, repeated_name
 from decidedly.protocol.limits import MAX_LEVELS
 from decidedly.protocol.questions import Choice, Noul, Question, Score, compact_json
+from decidedly.tasks.ask.tags import nouls_for_tags, tag_groups
 
 MAX_QUESTIONS = 1_000
 MAX_OPTIONS = 10_000
@@ -21,7 +22,7 @@ Questions: TypeAlias = Mapping[str, Question]
 
 _QUESTION: TypeAdapter[Question] = TypeAdapter(Question)
 _KEYS = ("type", "instructions", "criteria")
-_TYPES = ("choice", "noul", "score")
+_TYPES = ("choice", "noul", "score", "tags")
 _SIDE_BY_SPELLING = {"true": "true", "false": "false", YES: "true", NO: "false"}
 _EXAMPLE = '{"urgent": {"type": "noul", "instructions": "Is it urgent?"}}'
 
@@ -29,7 +30,8 @@ _EXAMPLE = '{"urgent": {"type": "noul", "instructions": "Is it urgent?"}}'
 def parse_questions(document: object, source: str = "The questions") -> dict[str, Question]:
     """Return the questions of a `questions` object, or of a whole request that holds one.
 
-    An error names `source`, and the question that is at fault.
+    A question of tags becomes a Noul for each tag. An error names `source`, and the question that
+    is at fault.
     """
     if isinstance(document, Mapping) and _is_whole_request(document):
         document = document["questions"]
@@ -37,14 +39,16 @@ def parse_questions(document: object, source: str = "The questions") -> dict[str
         raise InputError(f"{source}: expected questions by name, as {_EXAMPLE}.")
     if len(document) > MAX_QUESTIONS:
         raise InputError(f"{source}: {len(document):,} questions; the limit is {MAX_QUESTIONS:,}.")
-    questions = {}
+    questions: dict[str, Question] = {}
     for key, given in document.items():
         try:
             name = _parse_name(key)
             check_text(name, "name", MAX_NAME_CHARS)
-            questions[name] = _parse_question(given)
+            _add_question(questions, name, given)
         except InputError as error:
             raise InputError(f"{source}, question {quoted(key)}: ", error) from error
+    for name in tag_groups(questions).keys() & questions.keys():
+        raise InputError(f"{source}: {quoted(name)} names both a question and a set of tags.")
     return questions
 
 
@@ -68,7 +72,8 @@ def _is_whole_request(document: Mapping[Any, Any]) -> bool:
     return isinstance(inner, Mapping) and not _is_one_question(inner)
 
 
-def _parse_question(given: object) -> Question:
+def _add_question(questions: dict[str, Question], name: str, given: object) -> None:
+    """Parse one of the user's questions, and add it or the Nouls of its tags to `questions`."""
     if isinstance(given, BaseModel):  # one of our question objects, or of the official SDK's
         given = given.model_dump()
     if not isinstance(given, Mapping):
@@ -77,6 +82,22 @@ def _parse_question(given: object) -> Question:
     type_name = str(given.get("type")).strip().lower()
     if type_name not in _TYPES:
         raise InputError(f"its type is {quoted(given.get('type'))}; there are {_listed(_TYPES)}.")
+    added: Questions
+    if type_name == "tags":
+        tags = _parse_question("choice", given)
+        assert isinstance(tags, Choice)
+        added = nouls_for_tags(name, tags)
+    else:
+        added = {name: _parse_question(type_name, given)}
+    taken = added.keys() & questions.keys()
+    if taken:
+        raise InputError(f"another question or tag is named {quoted(min(taken))} too.")
+    questions.update(added)
+    if len(questions) > MAX_QUESTIONS:
+        raise InputError(f"each tag counts as a question, and the limit is {MAX_QUESTIONS:,}.")
+
+
+def _parse_question(type_name: str, given: Mapping[Any, Any]) -> Question:
     try:
         criteria = _parse_criteria(type_name, given.get("criteria"))
         question = _QUESTION.validate_python({**given, "type": type_name, "criteria": criteria})
@@ -137,7 +158,7 @@ def _parse_levels(given: object) -> list[object]:
 def _parse_options(given: object) -> dict[str, object]:
     """Return a Choice's descriptions by name. A list gives options that have no description."""
     if not isinstance(given, Mapping | list | tuple):
-        raise InputError("a choice's criteria are its options, each with a description or null.")
+        raise InputError("its criteria must be its options, each with a description or null.")
     names = [_parse_name(name) for name in given]
     _check_outcomes(names, MAX_OPTIONS)  # before a dict could hide a repeated name
     if not isinstance(given, Mapping):

@@ -4,13 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from decidedly.evals.statistics import Forecast, Share, calibration_error, mean_of_known
+from decidedly.evals.suites.questions.figures import AutomatedRows, Confusion, QuestionFigures
 from decidedly.evals.suites.questions.rows import LabelledAnswer
 from decidedly.tasks.ask.question_set import YES
-from decidedly.teaching.prediction.sure_answers import sure_threshold
-from decidedly.teaching.taught_file import HeldOutAnswers
 
 ACCURACY_TARGETS = (0.9, 0.95, 0.99)
 
@@ -45,6 +43,28 @@ class QuestionMetrics:
         ]
 
     @cached_property
+    def by_tag(self) -> dict[str, "QuestionMetrics"]:
+        """The metrics of each tag on its own. There are none for another type of question."""
+        answers = [answer for answer in self.answers if answer.type == "tags"]
+        tags = dict.fromkeys(tag for answer in answers for tag in answer.probabilities)
+        return {
+            tag: QuestionMetrics(
+                [
+                    answer.for_tag(tag)
+                    for answer in answers
+                    if tag in answer.probabilities or answer.given is None
+                ]
+            )
+            for tag in tags
+        }
+
+    @property
+    def nouls(self) -> list[LabelledAnswer]:
+        """The answers that are a yes or a no, with one for each tag of a question of tags."""
+        of_tags = [answer for metrics in self.by_tag.values() for answer in metrics.answers]
+        return [answer for answer in self.answers if answer.type == "noul"] + of_tags
+
+    @cached_property
     def confusions(self) -> Counter[tuple[str, str]]:
         """How often each label got each answer, the right one included."""
         return Counter(
@@ -59,9 +79,14 @@ class QuestionMetrics:
         return [name for name in offered if name in used] + sorted(used - offered.keys())
 
     def precision_recall_f1(self) -> tuple[float, float, float]:
-        """Return these three figures for the answer yes of a Noul, or their means over classes."""
+        """Return these three figures for the answer yes of a Noul, or their means over classes.
+
+        For tags they are those of yes over all the tags together, the micro average.
+        """
         from sklearn.metrics import precision_recall_fscore_support
 
+        if self.by_tag:
+            return QuestionMetrics(self.nouls).precision_recall_f1()
         all_nouls = all(answer.type == "noul" for answer in self.answers)
         precision, recall, f1, _ = precision_recall_fscore_support(
             [answer.label for answer in self.answers],
@@ -72,11 +97,14 @@ class QuestionMetrics:
         )
         return float(precision), float(recall), float(f1)
 
-    def automated(self, accuracy: float) -> dict[str, Any]:
+    def automated(self, accuracy: float) -> AutomatedRows:
         """Return how many of the surest rows are shown to be right this often, and from where.
 
         The bound is the one by which taught answers are marked sure, so few rows show little.
         """
+        from decidedly.teaching.prediction.sure_answers import sure_threshold
+        from decidedly.teaching.taught_file import HeldOutAnswers
+
         forecasts = self.forecasts
         answers = HeldOutAnswers(
             right=tuple(probability for probability, correct in forecasts if correct),
@@ -84,30 +112,33 @@ class QuestionMetrics:
         )
         threshold = sure_threshold(answers, accuracy)
         if threshold is None:
-            return {"rows": 0, "from": None}
+            return AutomatedRows(rows=0, from_probability=None)
         rows = sum(probability >= threshold.least for probability, _ in forecasts)
-        return {"rows": rows, "from": threshold.least}
+        return AutomatedRows(rows=rows, from_probability=threshold.least)
 
-    def to_json(self) -> dict[str, Any]:
+    @cached_property
+    def figures(self) -> QuestionFigures:
+        """All the figures, as they are published."""
         accuracy = self.accuracy
         precision, recall, f1 = self.precision_recall_f1()
         confused = [
-            {"label": label, "given": given, "count": count}
+            Confusion(label=label, given=given, count=count)
             for (label, given), count in self.confusions.most_common()
             if label != given
         ]
-        return {
-            "n": accuracy.total,
-            "correct": accuracy.passed,
-            "failed": sum(answer.given is None for answer in self.answers),
-            "accuracy": accuracy.rate,
-            "interval": list(accuracy.interval),
-            "majority": self.majority.passed,
-            "precision": precision,
-            "recall": recall,
-            "f1": f1,
-            "distance": mean_of_known(answer.distance for answer in self.answers),
-            "ece": calibration_error(self.forecasts),
-            "confusions": confused[:_LISTED_CONFUSIONS],
-            "automated": {f"{target:.0%}": self.automated(target) for target in ACCURACY_TARGETS},
-        }
+        return QuestionFigures(
+            n=accuracy.total,
+            correct=accuracy.passed,
+            failed=sum(answer.given is None for answer in self.answers),
+            accuracy=accuracy.rate,
+            interval=accuracy.interval,
+            majority=self.majority.passed,
+            precision=precision,
+            recall=recall,
+            f1=f1,
+            distance=mean_of_known(answer.distance for answer in self.answers),
+            ece=calibration_error(self.forecasts),
+            confusions=confused[:_LISTED_CONFUSIONS],
+            automated={f"{target:.0%}": self.automated(target) for target in ACCURACY_TARGETS},
+            tags={tag: metrics.figures for tag, metrics in self.by_tag.items()},
+        )

@@ -38,6 +38,17 @@ def _select_columns(table: ResultTable, columns: Sequence[str], caption: str) ->
     return ResultTable(header, [[row[place] for place in places] for row in table.rows], caption)
 
 
+def tag_table(arm: Arm) -> ResultTable:
+    """Return the figures of each tag of an arm whose answers are tags."""
+    columns = next(iter(arm.figures_by_tag.values()))
+    rows = [[tag, *figures.values()] for tag, figures in arm.figures_by_tag.items()]
+    caption = (
+        f"Each tag of {arm.label}. The question's own accuracy counts the rows with every tag "
+        "right, and its precision, recall and F1 are over all tags together."
+    )
+    return ResultTable(["tag", *columns], rows, caption)
+
+
 def coverage_table(arms: Sequence[Arm]) -> ResultTable:
     """Return each arm's accuracy on the surest quarter of its answers, on half, and so on."""
     rows = []

@@ -2,22 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from decidedly.evals.arms import Arm, ResultTable, count_cell, figure_cell
 from decidedly.evals.records import Record, in_id_order
 from decidedly.evals.statistics import mean_of_known
+from decidedly.evals.suites.questions.figures import ModelFigures, OverallFigures
 from decidedly.evals.suites.questions.metrics import QuestionMetrics
 from decidedly.evals.suites.questions.result_tables import (
     confusion_table,
     coverage_table,
     question_tables,
+    tag_table,
 )
 from decidedly.evals.suites.questions.rows import QuestionRow
 from decidedly.evals.suites.suite import Suite
+from decidedly.tasks.ask.question_set import YES
 
 
 @dataclass(frozen=True)
@@ -37,25 +39,20 @@ class QuestionScores:
         return {question: QuestionMetrics(answers) for question, answers in by_question.items()}
 
     @cached_property
-    def figures(self) -> dict[str, dict[str, Any]]:
-        """The figures of each question as JSON, by its name."""
-        return {question: metrics.to_json() for question, metrics in self.metrics.items()}
-
-    def overall(self) -> dict[str, Any]:
-        """Return the counts over all labelled cells, and the F1 of yes over those of the Nouls."""
-        totals = {
-            count: sum(figures[count] for figures in self.figures.values())
-            for count in ("n", "correct", "majority")
-        }
-        answers = [answer for row in self.rows for answer in row.answers.values()]
-        nouls = [answer for answer in answers if answer.type == "noul"]
+    def figures(self) -> ModelFigures:
+        """All the figures, as they are published."""
+        by_question = {question: metrics.figures for question, metrics in self.metrics.items()}
+        nouls = [answer for metrics in self.metrics.values() for answer in metrics.nouls]
         f1 = None
         if nouls:
             _, _, f1 = QuestionMetrics(nouls).precision_recall_f1()
-        return {**totals, "f1": f1}
-
-    def to_json(self) -> dict[str, Any]:
-        return {"model": self.model, "questions": self.figures, "overall": self.overall()}
+        overall = OverallFigures(
+            n=sum(figures.n for figures in by_question.values()),
+            correct=sum(figures.correct for figures in by_question.values()),
+            majority=sum(figures.majority for figures in by_question.values()),
+            f1=f1,
+        )
+        return ModelFigures(model=self.model, questions=by_question, overall=overall)
 
     def arms(self) -> list[Arm]:
         """Return an arm for each question."""
@@ -68,40 +65,50 @@ class QuestionScores:
         # Where every label is the same, no model could beat the majority.
         if metrics.accuracy.passed <= metrics.majority.passed < len(rows):
             note = f"{self.model} {question}: no better than the majority baseline."
-        return Arm(
+        arm = Arm(
             suite=QUESTIONS.name,
             model=self.model,
             variant=question,
             results=[row.result(question) for row in rows],
             score=metrics.accuracy,
-            figures=self._formatted_figures(question),
+            figures=_question_cells(metrics),
             forecasts=metrics.forecasts,
             input_tokens=mean_of_known(row.input_tokens for row in rows),
             note=note,
-            classes=metrics.classes,
-            confusions=metrics.confusions,
         )
+        if metrics.by_tag:
+            by_tag = {tag: _tag_cells(of_tag) for tag, of_tag in metrics.by_tag.items()}
+            return replace(arm, figures_by_tag=by_tag)
+        return replace(arm, classes=metrics.classes, confusions=metrics.confusions)
 
-    def _formatted_figures(self, question: str) -> dict[str, str]:
-        metrics, figures = self.metrics[question], self.figures[question]
-        cells = {
-            "n": str(figures["n"]),
-            "accuracy": metrics.accuracy.percent(),
-            "majority": f"{metrics.majority.rate:.1%}",
-            "failed": count_cell(figures["failed"]),
-            "precision": figure_cell(figures["precision"]),
-            "recall": figure_cell(figures["recall"]),
-            "F1": figure_cell(figures["f1"]),
-            "distance": figure_cell(figures["distance"]),
-            "ECE": figure_cell(figures["ece"]),
-        }
-        for target, automated in figures["automated"].items():
-            rows = automated["rows"]
-            cell = f"{rows} ({rows / figures['n']:.0%})"
-            if rows:
-                cell += f" from {automated['from']:g}"
-            cells[f"automated at {target}"] = cell
-        return cells
+
+def _question_cells(metrics: QuestionMetrics) -> dict[str, str]:
+    """Return a question's figures as the cells of a table."""
+    figures = metrics.figures
+    cells = {
+        "n": str(figures.n),
+        "accuracy": metrics.accuracy.percent(),
+        "majority": f"{metrics.majority.rate:.1%}",
+        "failed": count_cell(figures.failed),
+        "precision": figure_cell(figures.precision),
+        "recall": figure_cell(figures.recall),
+        "F1": figure_cell(figures.f1),
+        "distance": figure_cell(figures.distance),
+        "ECE": figure_cell(figures.ece),
+    }
+    for target, automated in figures.automated.items():
+        cut = figure_cell(automated.from_probability, " from {:g}")
+        share = automated.rows / figures.n
+        cells[f"automated at {target}"] = f"{automated.rows} ({share:.0%}){cut}"
+    return cells
+
+
+def _tag_cells(metrics: QuestionMetrics) -> dict[str, str]:
+    """Return a tag's figures as the cells of a table."""
+    cells = _question_cells(metrics)
+    labelled_yes = sum(answer.label == YES for answer in metrics.answers)
+    shown = {name: cells[name] for name in ("accuracy", "majority", "precision", "recall", "F1")}
+    return {"rows with it": str(labelled_yes), **shown}
 
 
 def score_questions(record: Record[QuestionRow]) -> list[QuestionScores]:
@@ -132,7 +139,9 @@ class _QuestionsSuite(Suite[QuestionRow]):
     def tables(self, arms: Sequence[Arm]) -> list[ResultTable]:
         # A report explains the figures in its own list of terms, so these need no captions.
         figures = [table._replace(caption="") for table in question_tables(arms)]
-        return [*figures, coverage_table(arms), *map(confusion_table, arms)]
+        figures += [tag_table(arm) for arm in arms if arm.figures_by_tag]
+        matrices = [confusion_table(arm) for arm in arms if arm.classes]
+        return [*figures, coverage_table(arms), *matrices]
 
 
 QUESTIONS = _QuestionsSuite()
