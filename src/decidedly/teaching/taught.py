@@ -20,7 +20,7 @@ from decidedly.teaching.features.extraction import FeatureExtractor
 from decidedly.teaching.features.kinds import FeatureKind
 from decidedly.teaching.features.texts import canonical_text, text_digest
 from decidedly.teaching.features.versions import local_version
-from decidedly.teaching.prediction.decider import TaughtDecider
+from decidedly.teaching.prediction.decider import TaughtDecider, UntaughtAnswers
 from decidedly.teaching.prediction.matching import find_match, find_original
 from decidedly.teaching.prediction.sure_answers import (
     ExplainedThreshold,
@@ -50,6 +50,7 @@ class Taught:
     source: str  # what messages call it, which is usually its path
     asked: Questions | None = None  # the run's questions, if known, which decide what is loaded
     judge_named: bool = False  # the user chose the model, and did not leave it to the file
+    untaught_answers: UntaughtAnswers | None = None
     _warned_of: set[str] = field(default_factory=set)
 
     @classmethod
@@ -132,7 +133,7 @@ class Taught:
             encoders[FeatureKind.EMBEDDING] = model
         used = {kind for taught in self._in_use() for kind in taught.feature_kinds}
         async with aclosing(FeatureExtractor(model, encoders, progress)) as extractor:
-            decider = TaughtDecider(self.file, self.find, extractor)
+            decider = TaughtDecider(self.file, self.find, extractor, self.untaught_answers)
             if self._taught_answers_need_judge():
                 await self._check_model(model, self.file.judge, progress)
             # The large encoder goes first, as its memory peaks highest while it loads.

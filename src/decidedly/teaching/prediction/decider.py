@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from typing import Protocol
 
 from decidedly.errors import ModelError
 from decidedly.models.opening import capped
@@ -27,6 +28,16 @@ _CLASSIFIER_LIMITS = Limits(request_tokens=256_000)
 _log = logging.getLogger(__name__)
 
 
+class UntaughtAnswers(Protocol):
+    """A caller's own store of the model's untaught answers, which are then not paid for again."""
+
+    def recall(self, state: Content, question: Question) -> Answer | None:
+        """Return the model's answer to a question about a state, if that is known."""
+
+    def keep(self, state: Content, question: Question, answer: Answer) -> None:
+        """Keep an answer that the model has just given."""
+
+
 class TaughtDecider:
     """Answers with a taught file's classifiers, and opens the judge only if an answer needs it.
 
@@ -38,8 +49,10 @@ class TaughtDecider:
         file: TaughtFile,
         find: Callable[[str, Question], TaughtQuestion | None],
         extractor: FeatureExtractor,
+        known: UntaughtAnswers | None = None,
     ) -> None:
         self._file = file
+        self._known = known
         self._find = find
         self._extractor = extractor
         self._judge = extractor.judge
@@ -86,13 +99,15 @@ class TaughtDecider:
             if taught.needs_untaught_answer:
                 for_model[name] = taught.question
 
+        recalled = self._recalled(state, for_model)
+        for_model = {name: for_model[name] for name in for_model if name not in recalled}
         untaught = await self._ask_untaught(state, for_model)
-        if any(taught.calibrates_hosted_model for taught in for_classifiers.values()):
+        if for_model and any(taught.calibrates_hosted_model for taught in for_classifiers.values()):
             self._warn_of_new_revision(untaught.model)
 
         text = canonical_text(state)
         cheap_features = await self._cheap_features(text, for_classifiers)
-        answers = dict(untaught.answers)
+        answers = {**recalled, **untaught.answers}
         for name, taught in for_classifiers.items():
             probabilities = await self._predict(taught, text, cheap_features, answers.get(name))
             answers[name] = array_to_answer(probabilities, taught.question, questions[name])
@@ -101,6 +116,13 @@ class TaughtDecider:
         names += [self._extractor.encoders[kind].name for kind in sorted(kinds & ENCODER_KINDS)]
         answered_by = ", ".join(dict.fromkeys(names)) or "taught n-grams"
         return Response(model=answered_by, answers=answers, usage=untaught.usage)
+
+    def _recalled(self, state: Content, questions: Mapping[str, Question]) -> dict[str, Answer]:
+        """Return those untaught answers that the caller has already."""
+        if self._known is None:
+            return {}
+        found = {name: self._known.recall(state, question) for name, question in questions.items()}
+        return {name: answer for name, answer in found.items() if answer is not None}
 
     async def _ask_untaught(self, state: Content, questions: dict[str, Question]) -> Response:
         if not questions:
@@ -112,6 +134,9 @@ class TaughtDecider:
         runner = await self._extractor.runner(self._judge)
         account = runner.account()
         response = await account.run(send(Request(state=state, questions=questions)))
+        if self._known:
+            for name, question in questions.items():
+                self._known.keep(state, question, response.answers[name])
         return response.model_copy(update={"usage": account.usage})
 
     async def _cheap_features(
