@@ -84,13 +84,13 @@ def spelling_checked(*known: str) -> Any:
 
 
 def check_version(document: Mapping[str, object], known: int, what: str) -> None:
-    """Raise InputError unless a stored document is of the version that this release reads."""
+    """Raise InputError unless a stored document is of a version from 1 to the `known` one."""
     version = document.get("version")
     if not isinstance(version, int | float):
         raise InputError(
             f"{what} whose version is {quoted(version)}; it must be the number {known}."
         )
-    if version != known:
+    if version not in range(1, known + 1):
         raise InputError(
             f"{what} of version {quoted(version)}; this release reads version {known}. "
             "Upgrade decidedly."

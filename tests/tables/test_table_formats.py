@@ -19,8 +19,8 @@ def test_only_columns_are_added(cli, serve):
     table = '\ufeff;Text;note;note\r\n007;"tech;\r\n!";=1+1; a \r\n;;;\r\n1,5;sales\r\n'
     assert cli(*asking(table), *serve(reader).flags).out == (
         f"\ufeff;Text;note;note;{';'.join(ADDED)};decidedly_error\r\n"
-        '007;"tech;\r\n!";=1+1; a ;tech;0.8889;yes;0.9;0.9;sad;0.3333;1.0;\r\n'
-        "1,5;sales;;;sales;0.8889;no;0.8;0.2;sad;0.3333;1.0;\r\n"
+        '007;"tech;\r\n!";=1+1; a ;tech;0,8889;yes;0,9;0,9;sad;0,3333;1,0;\r\n'
+        "1,5;sales;;;sales;0,8889;no;0,8;0,2;sad;0,3333;1,0;\r\n"
     )
 
 

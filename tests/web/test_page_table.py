@@ -227,9 +227,9 @@ def test_labels_and_answers_survive_a_reload_and_another_server(page, model):
 def test_a_stored_table_of_version_1_opens(page, data):
     shutil.copytree(STORED, data / "tables" / "0123456789abcdef")
     shutil.copytree(STORED, later := data / "tables" / "fedcba9876543210")
-    (later / "work.json").write_text('{"format": "decidedly-table", "version": 2}')
+    (later / "work.json").write_text('{"format": "decidedly-table", "version": 3}')
     page.reload()
-    expect(page.get_by_text("this release reads version 1")).to_be_visible()
+    expect(page.get_by_text("this release reads version 2")).to_be_visible()
     button(page, "pets.csv").click()
     shows(page, "cat label", "dog label", "")
 

@@ -73,3 +73,26 @@ def test_only_the_owner_can_read_a_table_its_labels_its_answers_and_what_it_taug
     files.append(store_path())
     assert {stat.S_IMODE(path.stat().st_mode) for path in files} == {0o600}
     assert {stat.S_IMODE(path.stat().st_mode) for path in (root, root / table_id)} == {0o700}
+
+
+@pytest.mark.parametrize(
+    ("source", "rows", "column", "second_text"),
+    [
+        ("id,text\n1,a\n2,b\n3,c\n", 3, "text", "b"),
+        ("Feedback\nSlow\nText\nGood\nBad\n\nFine\n", 3, "Text", "Bad"),
+        ("Export,,\n,,\nID,Message,Amount\n1,Late,2\n2,Fine,3\n", 3, "Export", "1"),
+        ('id\ttext\n1\t"Big\n2\tIt is 15"\n3\tFine\n', 2, "text", "Fine"),
+    ],
+)
+def test_a_table_of_version_1_is_read_as_it_was_when_it_was_labelled(
+    root, source, rows, column, second_text
+):
+    folder = shutil.copytree(SAMPLES / "table-v1", root / TABLE_ID)
+    (folder / "source.csv").write_text(source)
+    document = json.loads((folder / "work.json").read_text())
+    document |= {"rows": rows, "text_columns": [column]}
+    (folder / "work.json").write_text(json.dumps(document))
+
+    snapshot = TableService(PageModels.of(["embed"], Model())).snapshot(TABLE_ID)
+
+    assert (len(snapshot.rows), snapshot.texts.of(snapshot.rows[1])) == (rows, second_text)

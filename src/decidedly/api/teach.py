@@ -13,7 +13,8 @@ from decidedly.running.budget import Budget
 from decidedly.running.task_files import QuestionsGiven, read_questions
 from decidedly.tables.cases import TextColumns, labelled_cases
 from decidedly.tables.in_memory import table_of
-from decidedly.tables.table import Table, open_table
+from decidedly.tables.reading import open_table
+from decidedly.tables.table import Table
 from decidedly.teaching.labels import labels_of_cases
 from decidedly.teaching.reports import Teaching
 from decidedly.teaching.runs import JUDGE_CELLS, run_teach

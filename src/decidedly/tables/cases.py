@@ -1,9 +1,10 @@
-"""What a table's rows say: the text of each, the questions to put to it, and its labels."""
+"""Reads what each row of a table says: its text, the questions to put to it, and its labels."""
 
 import json
 import logging
 import math
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -12,8 +13,8 @@ from decidedly.checks import check_spelling, nearest, quoted, slip_for
 from decidedly.errors import InputError, Setting
 from decidedly.names import Scalar, name_of
 from decidedly.protocol.questions import Content, Noul, Question, Score
-from decidedly.tables.delimited import plain
-from decidedly.tables.table import TEXT, Row, Table
+from decidedly.tables.formats.cell_text import cell_text, json_value
+from decidedly.tables.table import TEXT, Row, Table, name_key
 from decidedly.tasks.ask.question_set import NO, YES, Questions, outcomes, parse_questions
 
 # `teach --suggest` says in this column how it chose each row: at random, or for being hard.
@@ -23,36 +24,53 @@ DRAWN_AT_RANDOM, DRAWN_AS_HARD = "random", "hard"
 _log = logging.getLogger(__name__)
 
 _YES_OR_NO = {"true": YES, "false": NO, "1": YES, "0": NO, "y": YES, "n": NO}
+_ZERO_DECIMALS = re.compile(r"(?<=\d)[.,]0+\Z")
+_LISTED_LABELS = 10
 
 
 class TextColumns:
-    """Where a table keeps its text. Several columns form an object."""
+    """The columns in which a table keeps its text. Several columns form an object."""
 
     def __init__(self, table: Table, named: Sequence[str] = ()) -> None:
-        if named or not table.columns:
-            self.columns = [table.require(name) for name in named if table.columns]
-        elif (usual := table.column(TEXT, exact_wins=False)) is not None:
-            self.columns = [usual]
-        elif table.dialect is None and "state" in table.columns:
-            self.columns = ["state"]
-        elif len(table.columns) == 1:
-            self.columns = list(table.columns)
+        if not table.columns:
+            self.columns = []
+        elif named:
+            self.columns = [table.require(name) for name in named]
         else:
-            self.columns = [
-                table.require(TEXT, "Name the text's column with ", Setting("text_column"), ".")
-            ]
+            self.columns = [_usual_text_column(table)]
 
     def of(self, row: Row) -> Content | None:
+        """Return a row's state, or None if its one text column is empty."""
         if len(self.columns) == 1:
             return _content(row.values.get(self.columns[0]))
         return {name.strip(): _content(row.values.get(name)) for name in self.columns}
 
     def plain_text(self, row: Row) -> str:
-        """For a task that takes no object."""
+        """Return a row's state as lines of text, for a task that takes no object."""
         content = self.of(row) or ""
         if isinstance(content, dict):
             return "\n".join(f"{name}: {value}" for name, value in content.items() if value)
         return content if isinstance(content, str) else "\n".join(map(str, content))
+
+
+def _usual_text_column(table: Table) -> str:
+    """Return the text's column where the user has named none, or ask for its name."""
+    usual = table.column(TEXT, exact_wins=False)
+    if usual is not None:
+        return usual
+    if _holds_requests(table):
+        return "state"
+    if len(table.columns) == 1:
+        return table.columns[0]
+    return table.require(TEXT, "Name the text's column with ", Setting("text_column"), ".")
+
+
+def _holds_requests(table: Table) -> bool:
+    """Return whether rows are shaped like requests, so that `state` is no part of an address."""
+    if table.has_header or "state" not in table.columns:
+        return False
+    others = set(table.columns) - {"id", "state"}
+    return not others or not others.isdisjoint({"questions", "labels"})
 
 
 def _content(cell: Any) -> Content | None:
@@ -60,22 +78,26 @@ def _content(cell: Any) -> Content | None:
         return None
     if isinstance(cell, str):
         return cell.replace("\r\n", "\n")
-    return cell if isinstance(cell, dict | list) else str(cell)
+    if isinstance(cell, dict | list):
+        nested: Content = json_value(cell)
+        return nested
+    return cell.decode(errors="surrogateescape") if isinstance(cell, bytes) else str(cell)
 
 
 def is_empty(cell: Any) -> bool:
+    """Return whether a cell holds no value, or only white space."""
     if isinstance(cell, float):
         return math.isnan(cell)  # as pandas holds an empty cell
     return cell is None or (isinstance(cell, str) and not cell.strip())
 
 
 def questions_for(table: Table, row: Row, shared: Questions | None) -> Questions:
-    """A JSON Lines row may bring its own."""
+    """Return the questions that a JSON row brings with it, or else the `shared` ones."""
     objects = {key: value for key, value in row.values.items() if isinstance(value, dict)}
     with table.blaming(row):
         if "questions" in objects:
             return _parsed(json.dumps(objects["questions"]))
-        nested = [key for key, it in objects.items() if dict in map(type, it.values())]
+        nested = [key for key, value in objects.items() if dict in map(type, value.values())]
         check_spelling(nested, ["questions"])
     if shared is None:
         raise InputError(
@@ -111,32 +133,32 @@ def labelled_cases(
     drawn_column = table.column(DRAWN_COLUMN)
     cases = []
     names = list(shared or {})
-    _check_stray_keys(table, [*names, *(f"{name}_label" for name in names), "labels"])
-    for id_, row in zip(_ids(table), table.rows(), strict=True):
+    check_stray_keys(table, [*names, *(f"{name}_label" for name in names), "labels"])
+    for case_id, row in zip(case_ids(table), table.rows(), strict=True):
         questions = questions_for(table, row, shared)
         given = row.values.get("labels")
-        apart = isinstance(given, dict) or (
-            table.dialect is None and "state" in row.values and "labels" in table.columns
+        in_object = isinstance(given, dict) or (
+            not table.has_header and "state" in row.values and "labels" in table.columns
         )
-        if not apart:
+        if not in_object:
             for name in questions.keys() - columns.keys():
-                columns[name] = _label_column(table, name, questions)
+                columns[name] = label_column(table, name, questions)
             given = {name: row.values.get(columns[name]) for name in questions}
         with table.blaming(row):
-            labels = _labels(given or {}, questions, by_index=apart)
+            labels = _labels(given or {}, questions, by_index=in_object)
             at_random = drawn_column is None or _is_random(row.values.get(drawn_column))
         if labels:
             asked = {name: questions[name] for name in labels}
-            cases.append(LabelledCase(id_, row.place, texts.of(row), asked, labels, at_random))
+            cases.append(LabelledCase(case_id, row.place, texts.of(row), asked, labels, at_random))
     if not cases:
         raise InputError(f"{table.name} holds no labels.")
     return cases
 
 
-def _label_column(table: Table, name: str, questions: Questions) -> str:
-    """Return the column with a question's labels: `NAME_label` if there is one, or else `NAME`."""
+def label_column(table: Table, name: str, names: Collection[str]) -> str:
+    """Return the column with the labels of one of the `names`: `NAME_label`, or else `NAME`."""
     corrected = table.column(f"{name}_label")
-    if corrected is None or f"{name}_label" in questions:
+    if corrected is None or f"{name}_label" in names:
         return table.require(name, "A question's labels go under its name.")
     original = table.column(name)
     if original is not None:
@@ -148,7 +170,7 @@ def _is_random(cell: Any) -> bool:
     """Read a cell of `DRAWN_COLUMN`. A row with an empty one is not known to be random."""
     if is_empty(cell):
         return False
-    drawn = plain(str(cell))
+    drawn = name_key(str(cell))
     if drawn not in (DRAWN_AT_RANDOM, DRAWN_AS_HARD):
         raise InputError(
             f"{DRAWN_COLUMN} must be {DRAWN_AT_RANDOM} or {DRAWN_AS_HARD}, not {quoted(cell)}."
@@ -156,25 +178,31 @@ def _is_random(cell: Any) -> bool:
     return drawn == DRAWN_AT_RANDOM
 
 
-def _check_stray_keys(table: Table, wanted: Sequence[str]) -> None:
-    """In JSON each row spells its keys anew, and a slip in one would pass for a missing label."""
-    if table.dialect is not None:
+def check_stray_keys(table: Table, wanted: Sequence[str]) -> None:
+    """Refuse a mistyped key in a JSON row, which would otherwise pass for a missing label."""
+    if table.has_header:
         return
     known = {column for name in wanted if (column := table.column(name))}
-    strays = {it: meant for it in set(table.columns) - known if (meant := slip_for(it, known))}
-    for row in table.rows() if strays else ():  # two keys of one row are two things
-        strays = {it: meant for it, meant in strays.items() if not {it, meant} <= row.values.keys()}
-    for row in table.rows() if strays else ():
+    meant_by_stray = {
+        key: meant for key in set(table.columns) - known if (meant := slip_for(key, known))
+    }
+    if not meant_by_stray:
+        return
+    for row in table.rows():  # two keys that stand in one row are two different things
+        for stray, meant in list(meant_by_stray.items()):
+            if stray in row.values and meant in row.values:
+                del meant_by_stray[stray]
+    for row in table.rows():
         with table.blaming(row):
-            check_spelling(strays.keys() & row.values.keys(), strays.values())
+            check_spelling(meant_by_stray.keys() & row.values.keys(), meant_by_stray.values())
 
 
-def _ids(table: Table) -> Iterator[str]:
-    """The table's own, if they tell its rows apart; otherwise their places, from 1."""
-    column = next((name for name in table.columns if plain(name) == "id"), "id")
+def case_ids(table: Table) -> Iterator[str]:
+    """Return the table's own ids if they tell its rows apart, and otherwise numbers from 1."""
+    column = next((name for name in table.columns if name_key(name) == "id"), "id")
     own = [_content(row.values.get(column)) for row in table.rows()]
-    usable = all(isinstance(it, str) for it in own) and len(set(map(str, own))) == len(own)
-    return map(str, own if usable else range(1, len(own) + 1))
+    are_usable = all(isinstance(row_id, str) for row_id in own) and len(set(own)) == len(own)
+    return map(str, own if are_usable else range(1, len(own) + 1))
 
 
 def _labels(given: object, questions: Questions, *, by_index: bool) -> dict[str, str]:
@@ -190,22 +218,30 @@ def _labels(given: object, questions: Questions, *, by_index: bool) -> dict[str,
 
 
 def label_of(cell: Any, name: str, question: Question, *, by_index: bool) -> str:
+    """Return the outcome that a cell names, or raise an error that lists the outcomes.
+
+    With `by_index`, a number that spells no level's name is a Score's level, counted from 0.
+    """
     known = outcomes(question)
-    if by_index and isinstance(question, Score) and type(cell) is int:
-        if 0 <= cell < len(known):
-            return known[cell]
-        raise InputError(f"{name} has levels 0 to {len(known) - 1}, and no level {quoted(cell)}.")
-    text = name_of(cell) if isinstance(cell, Scalar) else str(cell)
+    text = name_of(cell) if isinstance(cell, Scalar) else cell_text(cell)
     if text in known:
         return text
     # A spreadsheet guards "+1" with a quote, and pandas writes 1 as 1.0 in a column with gaps.
-    typed = plain(text)
-    forms = {typed, typed.removeprefix("'"), typed.removesuffix(".0")}
+    typed = name_key(text)
+    forms = {typed, typed.removeprefix("'"), _ZERO_DECIMALS.sub("", typed)}
     if isinstance(question, Noul):
         forms = {_YES_OR_NO.get(form, form) for form in forms}
-    if len(alike := [it for it in known if plain(it) in forms]) == 1:
+    alike = [outcome for outcome in known if name_key(outcome) in forms]
+    if not alike:
+        alike = [outcome for outcome in known if _ZERO_DECIMALS.sub("", outcome) in forms]
+    if len(alike) == 1:
         return alike[0]
+    if by_index and isinstance(question, Score) and type(cell) in (int, float):
+        if cell in range(len(known)):
+            return known[int(cell)]
+        raise InputError(f"{name} has levels 0 to {len(known) - 1}, and no level {quoted(cell)}.")
     meant = nearest(text, known)
-    listed = ", ".join(map(quoted, known[:10])) + (" and more" if len(known) > 10 else "")
-    hint = f"did you mean {quoted(meant)}?" if meant else f"there are {listed}."
+    listed = ", ".join(map(quoted, known[:_LISTED_LABELS]))
+    more = " and more" if len(known) > _LISTED_LABELS else ""
+    hint = f"did you mean {quoted(meant)}?" if meant else f"there are {listed}{more}."
     raise InputError(f"{quoted(text)} is not a label of {name}; {hint}")

@@ -8,10 +8,13 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, asynccontextmanager, suppress
+from functools import partial
+from io import BytesIO
 from pathlib import Path
+from typing import BinaryIO
 
 from decidedly.errors import DecidedlyError
-from decidedly.files.appender import Appender
+from decidedly.files.outputs import writing
 from decidedly.tables.jobs import Cells
 from decidedly.tables.output import ERROR, TableOutput
 from decidedly.tables.output_file import Contents, OutputFile
@@ -26,35 +29,38 @@ _ROWS_BETWEEN_PAUSES = 200
 class StreamDestination:
     """A stream, such as stdout or a named pipe, gets each row as soon as its turn comes."""
 
-    def __init__(self, form: TableOutput, path: Path | None, show: Callable[[str], None]) -> None:
+    def __init__(self, form: TableOutput, path: Path | None, show: Callable[[bytes], None]) -> None:
         self._form, self._path, self._show = form, path, show
+        self._unsent = BytesIO()
         # Nothing is sent until a row has an answer, so that a bad key gives no table at all.
-        self._held: list[str] | None = [form.header()]
+        self._has_answer = False
 
     @asynccontextmanager
     async def receiving(self) -> AsyncIterator[None]:
         """Take rows during the block."""
         with ExitStack() as stack:
             if self._path:
-                pipe = stack.enter_context(Appender(self._path))
-                pipe.start()
-                self._show = pipe.add
-            yield
-            self._release()
+                with writing(self._path):
+                    self._show = partial(self._write_to, stack.enter_context(self._path.open("wb")))
+            with self._form.writer(self._unsent) as self._write_row:
+                yield
+            self._send()
 
     def add(self, row: Row, cells: Cells) -> None:
-        if not cells.get(ERROR):
-            self._release()
-        line = self._form.row(row, cells)
-        if self._held is None:
-            self._show(line)
-        else:
-            self._held.append(line)
+        self._write_row(row, cells)
+        self._has_answer = self._has_answer or not cells.get(ERROR)
+        if self._has_answer:
+            self._send()
 
-    def _release(self) -> None:
-        if self._held is not None:
-            self._show("".join(self._held))
-            self._held = None
+    def _send(self) -> None:
+        self._show(self._unsent.getvalue())
+        self._unsent.seek(0)
+        self._unsent.truncate()
+
+    def _write_to(self, pipe: BinaryIO, content: bytes) -> None:
+        with writing(pipe.name):
+            pipe.write(content)
+            pipe.flush()
 
 
 class FileDestination:

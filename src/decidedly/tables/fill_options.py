@@ -20,12 +20,12 @@ _SERVER_SETTINGS = ("base_url", "key_env", "usd_per_million_tokens")
 class FillOptions:
     """These are the options of a run over a table, apart from its model and its budget.
 
-    With no `output`, the table's text goes to `show`. `sources` are the files that the output must
+    With no `output`, the table's bytes go to `show`. `sources` are the files that the output must
     be no more open than, and `naming` words the settings in the errors of rows.
     """
 
     output: Path | None
-    show: Callable[[str], None]
+    show: Callable[[bytes], None]
     sources: tuple[Path | None, ...] = ()
     resume: bool = False
     fresh: bool = False

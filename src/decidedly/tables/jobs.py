@@ -65,7 +65,7 @@ def ask_job(
     def question_sets() -> Iterator[Questions]:
         previous = shared or {}
         yield previous
-        if table.dialect is None or shared is None:
+        if not table.has_header or shared is None:
             for row in table.rows():
                 questions = questions_for(table, row, shared)
                 if questions is not previous:
@@ -73,7 +73,7 @@ def ask_job(
                 previous = questions
 
     def subject(row: Row) -> object:
-        return [texts.of(row), None if table.dialect else row.values.get("questions")]
+        return [texts.of(row), None if table.has_header else row.values.get("questions")]
 
     def task(row: Row) -> Task[Cells]:
         answers = yield from ask(texts.of(row), questions_for(table, row, shared))

@@ -17,9 +17,12 @@ from decidedly.files.outputs import beside
 from decidedly.models.resolving import ResolvedModel
 from decidedly.running.store import Namespace, WorkStore
 from decidedly.running.stored_rows import StoredRows
+from decidedly.tables.formats.cell_text import cell_text
+from decidedly.tables.formats.delimited import inert
 from decidedly.tables.jobs import TableJob
-from decidedly.tables.output import ERROR, cell_text
-from decidedly.tables.table import Row, Table, open_table
+from decidedly.tables.output import ERROR
+from decidedly.tables.reading import open_table
+from decidedly.tables.table import Row, Table
 
 _FORMAT = "decidedly-journal"
 _VERSION = 1
@@ -104,4 +107,4 @@ def _is_as_written(
 
 
 def _texts(values: Mapping[str, object], columns: list[str]) -> list[str]:
-    return [cell_text(values.get(column)) for column in columns]
+    return [inert(cell_text(values.get(column))) for column in columns]

@@ -13,7 +13,7 @@ from typing import Any
 from decidedly.checks import nearest, quoted
 from decidedly.errors import InputError
 from decidedly.names import Scalar, name_of
-from decidedly.tables.delimited import plain
+from decidedly.tables.table import name_key
 from decidedly.tasks.ask.tags import SEPARATOR
 
 _NO_TAGS = ("none", "-", "[]")
@@ -72,7 +72,7 @@ def _says_no_tags(cell: Any, tags: Collection[str]) -> bool:
     if isinstance(cell, list | tuple | set):
         return not cell
     text = _as_text(cell)
-    return plain(text).removeprefix("'") in _NO_TAGS and _tag_named(text, tags) is None
+    return name_key(text).removeprefix("'") in _NO_TAGS and _tag_named(text, tags) is None
 
 
 def _tag_named(text: str, tags: Collection[str]) -> str | None:
@@ -80,9 +80,9 @@ def _tag_named(text: str, tags: Collection[str]) -> str | None:
     if text in tags:
         return text
     # A spreadsheet guards "+1" with a quote, and pandas writes 1 as 1.0 in a column with gaps.
-    typed = plain(text)
+    typed = name_key(text)
     forms = {typed, typed.removeprefix("'"), typed.removesuffix(".0")}
-    alike = [tag for tag in tags if plain(tag) in forms]
+    alike = [tag for tag in tags if name_key(tag) in forms]
     return alike[0] if len(alike) == 1 else None
 
 

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from decidedly.errors import InputError
 from decidedly.files.text import read_text
-from decidedly.tables.table import open_table
+from decidedly.tables.reading import open_table
 from decidedly.tasks.compose.phrases import phrase_lines, whole_phrases
 from decidedly.tasks.compose.vocabulary import closed_vocabulary, listed_lines, word_column
 
 
 def with_vocabulary(settings: Mapping[str, object]) -> Mapping[str, object]:
-    """The settings, with a `vocab` or `phrases` that names a file replaced by what it lists."""
+    """Return the settings, with a `vocab` or `phrases` that names a file replaced by its list."""
     read = dict(settings)
     for name, reader in (("vocab", _words_of), ("phrases", _phrases_of)):
         if isinstance(path := settings.get(name), str | PathLike):

@@ -13,6 +13,7 @@ from decidedly.cli.flags.groups import (
     named_values,
     option,
 )
+from decidedly.cli.flags.layout import LayoutFlags
 from decidedly.cli.output import terminal
 from decidedly.cli.output.printed_tables import print_table
 from decidedly.errors import ModelError, Setting
@@ -35,6 +36,7 @@ class _AnswersFlags:
 
     connection: ConnectionFlags
     budget: BudgetFlags
+    layout: LayoutFlags
     questions: Annotated[
         Path | None, option("--questions", "FILE", "A table with answers, or one a line.")
     ] = None
@@ -69,7 +71,7 @@ class _AnswersFlags:
             name.replace("-", "_"): [value.strip() for value in values.split(",")]
             for name, values in named_values(self.varied, "--vary").items()
         }
-        questions = read_questions(self.questions or BUNDLED_QUESTIONS)
+        questions = read_questions(self.questions or BUNDLED_QUESTIONS, self.layout)
         return AnswersExperiment(
             seeded_sample(questions, self.limit, seed=0),
             composer_variants(self.composers or [], varied),

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from decidedly.cli.flags.evals import HarnessFlags, LimitFlag
 from decidedly.cli.flags.groups import MODEL_HELP, BudgetFlags, ConnectionFlags, option
+from decidedly.cli.flags.layout import LayoutFlags
 from decidedly.cli.flags.questions import QuestionFlags
 from decidedly.cli.flags.tables import TextColumnFlag, texts_in
 from decidedly.cli.flags.taught import TaughtFlag
@@ -20,7 +21,7 @@ from decidedly.evals.suites.questions.result_tables import question_tables, tag_
 from decidedly.evals.suites.questions.run import run_questions
 from decidedly.evals.suites.questions.scores import QUESTIONS, QuestionScores, score_questions
 from decidedly.models.model import models_named
-from decidedly.tables.table import open_table
+from decidedly.tables.reading import open_table
 from decidedly.teaching.use import read_taught, resolve_judge, warn_if_taught_on
 
 _SHOWN_CONFUSIONS = 3
@@ -34,6 +35,7 @@ def questions(
         option("--cases", "TABLE", "Texts, and labels under each question's name.", "Table"),
     ] = None,
     text_columns: TextColumnFlag = None,
+    layout: LayoutFlags,
     limit: LimitFlag = None,
     names: Annotated[
         list[str] | None, option("--model", "MODEL", f"{MODEL_HELP} Repeatable.", "Model")
@@ -62,7 +64,7 @@ def questions(
         asked = given.read() or (taught.questions if taught else None)
         named = dict.fromkeys(models_named(harness.model_names(QUESTIONS, names), connection))
         models = [resolve_judge(model, asked, taught) for model in named]
-        with open_table(cases, text_columns or []) as table:
+        with open_table(cases, text_columns or [], layout) as table:
             sample = evaluation_cases(table, texts_in(table, text_columns), asked, limit)
         warn_if_taught_on(taught, [case.state for case in sample.values()])
         record = harness.run(lambda options: run_questions(sample, models, budget, options))

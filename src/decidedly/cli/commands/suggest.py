@@ -12,8 +12,9 @@ from decidedly.cli.output.row_counter import RowCounter
 from decidedly.errors import InputError
 from decidedly.models.model import Model
 from decidedly.running.budget import Budget
+from decidedly.tables.layout import Layout
 from decidedly.tables.output import TableOutput
-from decidedly.tables.table import open_table
+from decidedly.tables.reading import open_table
 from decidedly.tasks.ask.answering import checked_state
 from decidedly.tasks.ask.question_set import Questions
 from decidedly.tasks.ask.tags import users_names
@@ -29,6 +30,7 @@ def write_suggestions(
     count: int,
     pool: Path,
     text_columns: list[str] | None,
+    layout: Layout,
     known: "Taught | Mapping[str, Labelled]",
     asked: Questions | None,
     model: Model,
@@ -43,7 +45,7 @@ def write_suggestions(
         raise InputError(
             f"With --suggest, --output is for the rows, and {output} is a taught file."
         )
-    with open_table(pool, text_columns or []) as table:
+    with open_table(pool, text_columns or [], layout) as table:
         texts = texts_in(table, text_columns)
         rows = []
         states = []
@@ -56,7 +58,7 @@ def write_suggestions(
         else:
             questions = asked or known.questions
         label_columns = [name for name in users_names(questions) if table.column(name) is None]
-        lines = TableOutput(table, label_columns, output, errors=False)
+        lines = TableOutput(table, label_columns, output, errors=False, in_place=False)
     with table_output(output, [pool], overwrite=overwrite) as new_file:
         with terminal.live_area() as live:
             progress = RowCounter(live)

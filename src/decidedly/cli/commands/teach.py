@@ -9,6 +9,7 @@ import typer
 
 from decidedly.cli.commands.suggest import write_suggestions
 from decidedly.cli.flags.groups import BudgetFlags, JsonFlag, ModelFlags, command, option
+from decidedly.cli.flags.layout import LayoutFlags
 from decidedly.cli.flags.questions import QuestionFlags
 from decidedly.cli.flags.tables import OverwriteFlag, TextColumnFlag, texts_in
 from decidedly.cli.output import terminal
@@ -21,7 +22,8 @@ from decidedly.models.model import Model
 from decidedly.running.budget import Budget, LimitError
 from decidedly.running.task_files import read_menu
 from decidedly.tables.cases import labelled_cases
-from decidedly.tables.table import open_table
+from decidedly.tables.layout import Layout
+from decidedly.tables.reading import open_table
 from decidedly.tasks.ask.question_set import Questions
 from decidedly.tasks.choose.decision import whole_questions
 from decidedly.teaching.labels import Labelled, labels_of_cases, labels_of_menu
@@ -66,6 +68,7 @@ def teach(
         Path | None, option("--taught", "FILE", "What is known so far; or give --cases.", _PANEL)
     ] = None,
     text_columns: TextColumnFlag = None,
+    layout: LayoutFlags,
     overwrite: OverwriteFlag = False,
     as_json: JsonFlag = False,
     model: ModelFlags,
@@ -91,15 +94,15 @@ def teach(
     if suggest is not None and pool is not None:
         known: Taught | Mapping[str, Labelled] | None = read_taught(taught)
         if known is None:
-            known = _read_labels(cases, asked, menu_file, text_columns) if cases else {}
+            known = _read_labels(cases, asked, menu_file, text_columns, Layout()) if cases else {}
         write_suggestions(
-            suggest, pool, text_columns, known, asked, model, budget, output, overwrite
+            suggest, pool, text_columns, layout, known, asked, model, budget, output, overwrite
         )
         return
 
     assert cases is not None
     assert output is not None
-    labelled = _read_labels(cases, asked, menu_file, text_columns)
+    labelled = _read_labels(cases, asked, menu_file, text_columns, layout)
     teaching, written = _teach_with_progress(labelled, output, model, budget, judge_cells)
     thresholds = {}
     if level is not None:
@@ -127,10 +130,14 @@ def _teach_with_progress(
 
 
 def _read_labels(
-    cases: Path, asked: Questions | None, menu_file: Path | None, text_columns: list[str] | None
+    cases: Path,
+    asked: Questions | None,
+    menu_file: Path | None,
+    text_columns: list[str] | None,
+    layout: Layout,
 ) -> Mapping[str, Labelled]:
     """Read labels from a table or, for a menu, from a file of cases for `eval choices`."""
-    if menu_file and cases.suffix.lower() not in (".csv", ".tsv"):
+    if menu_file and cases.suffix.lower() not in (".csv", ".tsv", ".xlsx", ".parquet"):
         menu_cases = ChoiceCases.read(cases, menu_file)
         for warning in menu_cases.unoffered():
             terminal.warn(f"warning: {warning}")
@@ -139,6 +146,6 @@ def _read_labels(
     menu = read_menu(menu_file) if menu_file else None
     if menu:
         asked = whole_questions(menu)
-    with open_table(cases, text_columns or []) as table:
+    with open_table(cases, text_columns or [], layout) as table:
         rows = labelled_cases(table, texts_in(table, text_columns), asked)
     return labels_of_cases(rows, asked, menu)

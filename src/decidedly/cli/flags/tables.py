@@ -5,18 +5,19 @@ import io
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, BinaryIO, TypeAlias
 
 import typer
 
 from decidedly.cli.flags.groups import Group, option
+from decidedly.cli.flags.layout import LayoutFlags
 from decidedly.cli.output import terminal
 from decidedly.cli.output.row_counter import RowCounter
 from decidedly.cli.output.terminal import counted
-from decidedly.errors import DecidedlyError, InputError, worded
-from decidedly.files.outputs import check_outputs, encoded, is_stream, write_text
+from decidedly.errors import DecidedlyError, InputError, Setting, worded
+from decidedly.files.outputs import check_outputs, encoded, is_stream, writing
 from decidedly.flag_names import as_flag
 from decidedly.models.model import Model
 from decidedly.models.resolving import ResolvedModel
@@ -26,12 +27,13 @@ from decidedly.running.results import Spending
 from decidedly.running.store import WorkStore
 from decidedly.running.stored_rows import Reuse
 from decidedly.tables.cases import TextColumns
-from decidedly.tables.delimited import plain
 from decidedly.tables.fill_options import FillOptions
 from decidedly.tables.filling import TableFiller
 from decidedly.tables.jobs import TableJob
+from decidedly.tables.layout import Layout
 from decidedly.tables.output_file import OutputFile
-from decidedly.tables.table import TEXT, Table, open_table
+from decidedly.tables.reading import open_table
+from decidedly.tables.table import Table
 
 _PANEL = "Table"
 _COLUMN_HELP = "Where the text is, if not in `text`. Repeated, the columns form an object."
@@ -49,12 +51,14 @@ class TableRun:
     """These flags send a command over the rows of a table, in place of a single text."""
 
     input: Annotated[
-        Path | None, option("--input", "TABLE", "CSV, TSV or JSON Lines; - for stdin.", _PANEL)
+        Path | None,
+        option("--input", "TABLE", "CSV, Excel, Parquet or JSON; - for stdin.", _PANEL),
     ] = None
     output: Annotated[
         Path | None, option("--output", "TABLE", "With answers added; stdout by default.", _PANEL)
     ] = None
     text_columns: TextColumnFlag = None
+    layout: LayoutFlags = field(default_factory=Layout)
     resume: Annotated[
         bool, option("--resume", "", "Continue the last run on --output, with its model.", _PANEL)
     ] = False
@@ -79,6 +83,7 @@ class TableRun:
             "--overwrite": self.overwrite,
             "--dry-run": self.dry_run,
         }
+        given |= {as_flag(Setting(name)): value for name, value in vars(self.layout).items()}
         for flag, value in given.items():
             if value and flag not in allowed:
                 raise InputError(f"{flag} goes with --input TABLE.")
@@ -96,7 +101,10 @@ class TableRun:
         """Run a job over the input, and say how it went. `reads` are the command's other files."""
         assert self.input is not None
         options = self._options(reads)
-        with WorkStore.open() as store, open_table(self.input, self.text_columns or []) as table:
+        with (
+            WorkStore.open() as store,
+            open_table(self.input, self.text_columns or [], self.layout) as table,
+        ):
             model = resolve(options.resumed_model(store, given_model))
             job = job_for(table, texts_in(table, self.text_columns))
             filler = TableFiller(store, table, job, model, options)
@@ -137,12 +145,10 @@ TableFlags: TypeAlias = Annotated[TableRun, Group(TableRun)]
 
 
 def texts_in(table: Table, named: list[str] | None) -> TextColumns:
-    """Return a table's text columns, and say which row was taken as its header if in doubt."""
+    """Return a table's text columns, and show the notes on how its file was read."""
     texts = TextColumns(table, named or [])
-    if table.dialect and table.dialect.header_row > 1:
-        terminal.note(f"The header of {table.name} is taken to be row {table.dialect.header_row}.")
-    elif table.dialect and not named and plain(texts.columns[0]) != TEXT:
-        terminal.note(f"The first row of {table.name} is taken to be its header.")
+    for note in table.notes:
+        terminal.note(worded(note, as_flag))
     return texts
 
 
@@ -228,9 +234,10 @@ def table_output(
         buffer = io.BytesIO()
         yield buffer
         if output:
-            write_text(output, buffer.getvalue().decode())
+            with writing(output):
+                output.write_bytes(buffer.getvalue())
         else:
-            print_rows(buffer.getvalue().decode())
+            print_rows(buffer.getvalue())
 
     if output is None or is_stream(output):
         yield open_stream
@@ -242,9 +249,9 @@ def table_output(
         yield file.replacing
 
 
-def print_rows(text: str) -> None:
+def print_rows(content: bytes) -> None:
     """Write part of a table to stdout."""
     if sys.stdout.isatty():
-        text = terminal.safe(text.replace("\r\n", "\n").removeprefix("\ufeff"))
-    sys.stdout.buffer.write(encoded(text))  # UTF-8, with the table's own line ends
+        content = encoded(terminal.safe(content.decode("utf-8-sig").replace("\r\n", "\n")))
+    sys.stdout.buffer.write(content)  # UTF-8, with the table's own line ends
     sys.stdout.buffer.flush()

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from decidedly.evals.printable import printable
 from decidedly.evals.report.case_list import CaseList
 from decidedly.evals.report.sections import Section
-from decidedly.tables.output import inert
+from decidedly.tables.formats.delimited import inert
 
 _CASE_COLUMNS = ("suite", "model", "variant", "id", "passed", "case", "expected", "given")
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|&~$#@]|:(?=//)|(?<=www)\.")

@@ -9,8 +9,7 @@ from pydantic import BaseModel
 from decidedly.checks import quoted
 from decidedly.errors import InputError
 from decidedly.tables.cases import TextColumns, questions_for
-from decidedly.tables.delimited import plain
-from decidedly.tables.table import TEXT, Table
+from decidedly.tables.table import TEXT, Table, name_key
 from decidedly.tasks.ask.question_set import Questions, outcomes
 from decidedly.web.table.document import TableDocument
 from decidedly.web.table.forms import QuestionForm, parse_forms
@@ -43,7 +42,11 @@ class LabelChange(BaseModel, frozen=True, extra="forbid"):
 def new_document(table: Table, model: str, questions: Questions | None = None) -> TableDocument:
     """Return a table's first document. With no questions, take any that a row brings."""
     document = TableDocument(
-        name=table.name, rows=table.size, text_columns=_default_text_columns(table), model=model
+        name=table.name,
+        rows=table.size,
+        layout=table.layout,
+        text_columns=_default_text_columns(table),
+        model=model,
     )
     if questions is None:
         row = next(filter(has_own_questions, table.rows()), None)
@@ -78,7 +81,7 @@ def with_questions(document: TableDocument, table: Table, questions: Questions) 
     if len(questions) > MAX_QUESTIONS:
         raise InputError(f"There are {len(questions):,} questions; the page takes {MAX_QUESTIONS}.")
     for name in questions:
-        if plain(name) in map(plain, [TEXT, *document.text_columns]):
+        if name_key(name) in map(name_key, [TEXT, *document.text_columns]):
             raise InputError(f"{quoted(name)} names the text; give the question another name.")
         table.column(name)  # refuses a name that two columns share, as its labels would go there
     return document.model_copy(update={"questions": dict(questions)})

@@ -8,9 +8,10 @@ from typing import Literal
 from pydantic import BaseModel
 
 from decidedly.protocol.questions import Question
+from decidedly.tables.layout import Layout
 
 FORMAT: Literal["decidedly-table"] = "decidedly-table"
-VERSION = 1
+VERSION = 2
 
 
 class CorrectCount(BaseModel, frozen=True):
@@ -60,6 +61,8 @@ class TableDocument(BaseModel, frozen=True):
     version: int = VERSION
     name: str
     rows: int
+    # Labels go by row, so the file is always read this way, whatever a later reader would find.
+    layout: Layout = Layout()
     text_columns: list[str]
     model: str
     accuracy: float = 0.9

@@ -9,8 +9,8 @@ import yaml
 
 from decidedly.errors import InputError
 from decidedly.files.text import read_text
-from decidedly.tables.delimited import Dialect
 from decidedly.tables.jobs import Cells
+from decidedly.tables.layout import Dialect
 from decidedly.tables.output import ERROR, TableOutput
 from decidedly.tables.table import TEXT, Row, Table
 from decidedly.tasks.ask.question_set import NO, YES
@@ -38,12 +38,13 @@ def answered_table(snapshot: TableSnapshot) -> DownloadFile:
     if any(f"{name}_answer" in source.columns for name in names):
         replaced.add(ERROR)  # the table was answered before, and its errors were about that run
     table = _without_columns(source, replaced)
-    output, thresholds = TableOutput(table, added, None), _sure_thresholds(snapshot)
-    lines = [output.header()]
+    thresholds = _sure_thresholds(snapshot)
+    rows = []
     for index, (row, answers) in enumerate(zip(table.rows(), snapshot.read_answers(), strict=True)):
         cells = _added_cells(snapshot, index, answers, thresholds)
-        lines.append(output.row(_with_current_labels(snapshot, index, row), cells))
-    return DownloadFile(f"answers{_file_suffix(table)}", "".join(lines))
+        rows.append((_with_current_labels(snapshot, index, row), cells))
+    content = TableOutput(table, added, None, in_place=False).content(rows)
+    return DownloadFile(f"answers{_file_suffix(table)}", content.decode())
 
 
 def _added_cells(
@@ -104,18 +105,18 @@ def labelled_rows(snapshot: TableSnapshot) -> DownloadFile:
     # Text from several columns is an object, which only JSON Lines can hold.
     source_dialect, dialect = snapshot.table.dialect, None
     if source_dialect is not None and len(snapshot.document.text_columns) == 1:
-        dialect = Dialect(line_end=source_dialect.line_end, marked=source_dialect.marked)
+        dialect = Dialect(",", source_dialect.line_end, source_dialect.byte_order_mark)
     table = Table("The labels", [TEXT], 0, lambda: iter(()), dialect)
     output = TableOutput(table, list(snapshot.document.questions), None, errors=False)
-    lines = []
+    rows = []
     for index, row in enumerate(snapshot.rows):
         labels = snapshot.labels_at(index)
         if labels and not snapshot.validation_error(row):
             values: dict[str, Any] = {TEXT: snapshot.texts.of(row)}
-            lines.append(output.row(Row("", values, [values[TEXT]]), labels))
-    if not lines:
+            rows.append((Row("", values, [values[TEXT]]), labels))
+    if not rows:
         raise InputError("No row is labelled yet.")
-    return DownloadFile(f"labels{_file_suffix(table)}", "".join([output.header(), *lines]))
+    return DownloadFile(f"labels{_file_suffix(table)}", output.content(rows).decode())
 
 
 def questions_file(snapshot: TableSnapshot) -> DownloadFile:
@@ -136,9 +137,9 @@ def taught_file(snapshot: TableSnapshot) -> DownloadFile:
 
 
 def _file_suffix(table: Table) -> str:
-    if table.dialect is None:
+    if not table.has_header:
         return ".jsonl"
-    return ".tsv" if table.dialect.separator == "\t" else ".csv"
+    return ".tsv" if table.dialect and table.dialect.separator == "\t" else ".csv"
 
 
 DOWNLOADS: dict[str, Callable[[TableSnapshot], DownloadFile]] = {

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from decidedly.checks import quoted
 from decidedly.errors import InputError
 from decidedly.protocol.questions import Choice, Content, Noul, Question, compact_json
-from decidedly.tables.delimited import plain
+from decidedly.tables.table import name_key
 from decidedly.tasks.ask.question_set import Questions, outcomes, parse_questions
 
 
@@ -40,7 +40,7 @@ def parse_forms(forms: Sequence[QuestionForm], previous: Questions) -> dict[str,
         name = form.name.strip()
         if not name:
             raise InputError(f"Question {number} needs a name, to head its column.")
-        if plain(name) in map(plain, document):
+        if name_key(name) in map(name_key, document):
             raise InputError(f"Two questions are named {quoted(name)}.")
         document[name] = _question_entry(form, previous.get(form.previous_name or ""))
     if not document:

@@ -47,7 +47,7 @@ class TableSnapshot:
 
     @cached_property
     def table(self) -> Table:
-        return self.folder.read_table(self.document.name)
+        return self.folder.read_table(self.document)
 
     @cached_property
     def rows(self) -> list[Row]:

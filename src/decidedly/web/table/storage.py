@@ -27,8 +27,11 @@ from decidedly.files.folders import data_folder
 from decidedly.files.outputs import beside, write_text, writing
 from decidedly.files.permissions import OWNER_ONLY_FILE, OWNER_ONLY_FOLDER
 from decidedly.running.store import WorkStore
-from decidedly.tables.table import Table, open_table
+from decidedly.tables.layout import Layout
+from decidedly.tables.reading import read_table
+from decidedly.tables.table import Table, TableFile
 from decidedly.web.table.document import VERSION, TableDocument
+from decidedly.web.table.migration import with_layout
 
 MAX_ROWS = 100_000
 
@@ -69,13 +72,19 @@ class TableFolder:
         if isinstance(content, dict):
             check_version(content, VERSION, f"{path} is a stored table")
         try:
-            return TableDocument.model_validate(content)
+            document = TableDocument.model_validate(content)
         except ValidationError as error:
             raise InputError(f"{path} is damaged ({first_problem(error)}).") from error
+        if document.version < VERSION:
+            return with_layout(document, self._source(document.name))
+        return document
 
-    def read_table(self, name: str) -> Table:
-        """Read the user's file, given the name under which it was opened."""
-        return _read_whole_table(self.path / _source_name(name), name)
+    def read_table(self, document: TableDocument) -> Table:
+        """Read the user's file in the way that it was read when it was stored."""
+        return _read_whole_table(self._source(document.name), document.layout)
+
+    def _source(self, name: str) -> TableFile:
+        return TableFile(name, self.path / _source_name(name))
 
     def update(self, change: Callable[[TableDocument], TableDocument]) -> TableDocument:
         """Replace the document, under a lock that holds off other threads and other servers."""
@@ -104,7 +113,10 @@ def stored_tables() -> list[TableFolder]:
 
 
 def store_table(
-    name: str, content: bytes, make_document: Callable[[Table], TableDocument]
+    name: str,
+    content: bytes,
+    make_document: Callable[[Table], TableDocument],
+    layout: Layout | None = None,
 ) -> TableFolder:
     """Store a file and its first document, unless the same file is stored already.
 
@@ -121,7 +133,7 @@ def store_table(
                 draft.mkdir(OWNER_ONLY_FOLDER)
                 source = draft / _source_name(name)
                 source.write_bytes(content)
-                document = make_document(_read_whole_table(source, name))
+                document = make_document(_read_whole_table(TableFile(name, source), layout))
                 write_text(draft / _DOCUMENT_NAME, document.model_dump_json())
                 for path in draft.iterdir():
                     path.chmod(OWNER_ONLY_FILE)
@@ -140,15 +152,15 @@ def _source_name(name: str) -> str:
 
 
 @lru_cache(_CACHED_TABLES)
-def _read_whole_table(path: Path, name: str) -> Table:
+def _read_whole_table(file: TableFile, layout: Layout | None) -> Table:
     """Read a table into memory, and refuse one that is empty or too long for the page."""
-    with open_table(path, name=name) as table:
-        if not table.size:
-            raise InputError(f"{name} has no rows under its header.")
-        if table.size > MAX_ROWS:
-            raise InputError(
-                f"{name} has {table.size:,} rows, and the page takes {MAX_ROWS:,}. "
-                "Teach on a part of it, and answer the whole with `decidedly ask`."
-            )
-        rows = list(table.rows())
+    table = read_table(file, layout=layout)
+    if not table.size:
+        raise InputError(f"{file.name} has no rows under its header.")
+    if table.size > MAX_ROWS:
+        raise InputError(
+            f"{file.name} has {table.size:,} rows, and the page takes {MAX_ROWS:,}. "
+            "Teach on a part of it, and answer the whole with `decidedly ask`."
+        )
+    rows = list(table.rows())
     return replace(table, rows=lambda: iter(rows))

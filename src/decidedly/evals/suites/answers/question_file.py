@@ -15,8 +15,10 @@ from decidedly.files.documents import filled_lines, holds_json, json_entries
 from decidedly.files.text import read_text
 from decidedly.names import Names
 from decidedly.running.resuming import fingerprint
-from decidedly.tables.delimited import plain
-from decidedly.tables.table import TEXT, Row, Table, open_table
+from decidedly.tables.formats.cell_text import cell_text
+from decidedly.tables.layout import Layout
+from decidedly.tables.reading import open_table
+from decidedly.tables.table import TEXT, Row, Table, name_key
 from decidedly.tasks.compose.job import MAX_QUESTION_CHARS
 
 # The twelve test questions of zie1ony/jev-talks. The accepted answers of three are model-labelled.
@@ -24,7 +26,7 @@ BUNDLED_QUESTIONS = Path(__file__).with_name("twelve.jsonl")
 
 # From this length an accepted answer may be a stem, as "scatter" is of "scattering".
 _STEM_CHARS = 4
-_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")
 _ANSWER_COLUMN = re.compile(r"answers?[ _.]?\d*")
 _THOUSANDS_COMMA = re.compile(r"(?<=\d),(?=\d{3})")
 _WORD_OR_DECIMAL = re.compile(r"(?:[^\W_]|(?<=\d)\.(?=\d))+")
@@ -47,9 +49,9 @@ def questions_fingerprint(questions: Mapping[str, OpenQuestion]) -> str:
     return fingerprint(spelled)
 
 
-def read_questions(path: Path) -> dict[str, OpenQuestion]:
+def read_questions(path: Path, layout: Layout | None = None) -> dict[str, OpenQuestion]:
     """Return the questions of a file by their ids, which are their places in it, from 1."""
-    entries = _read_entries(path)
+    entries = _read_entries(path, layout or Layout())
     check_case_count(len(entries), path, "questions")
     questions = {}
     for number, (place, entry) in enumerate(entries.items(), 1):
@@ -64,15 +66,16 @@ def read_questions(path: Path) -> dict[str, OpenQuestion]:
     return questions
 
 
-def _read_entries(path: Path) -> Mapping[str, Any]:
+def _read_entries(path: Path, layout: Layout) -> Mapping[str, Any]:
     """Return what a file of JSON, a table or a plain list holds, by places such as "line 3"."""
-    suffix = path.suffix.lower()
-    text = "" if suffix == ".xlsx" else read_text(path)
+    if path.suffix.lower() in _TABLE_SUFFIXES or layout != Layout():
+        with open_table(path, ["question", TEXT], layout) as table:
+            if table.format == "JSON":
+                return {row.place: row.values for row in table.rows()}
+            return _table_entries(table)
+    text = read_text(path)
     if holds_json(text):
         return json_entries(text, path)
-    if suffix in _TABLE_SUFFIXES:
-        with open_table(path, ["question", TEXT]) as table:
-            return _table_entries(table)
     return {f"line {number}": line for number, line in filled_lines(text).items()}
 
 
@@ -91,26 +94,31 @@ def _table_entries(table: Table) -> dict[str, Any]:
     if question_column is None and len(table.columns) == 1 and not table.column("answers"):
         return _single_column_entries(table)
     question_column = question_column or table.require("question")
-    names = [plain(column) for column in table.columns]
+    names = [name_key(column) for column in table.columns]
     answer_places = [place for place, name in enumerate(names) if _ANSWER_COLUMN.fullmatch(name)]
     if not answer_places:
         with table.blaming(Row("header", {})):
             check_spelling(names, ["answers"])
     entries = {}
     for row in table.rows():
-        parts = [part.strip() for place in answer_places for part in row.cells[place].split("|")]
+        cells = [row.cells[place] for place in answer_places]
+        parts = [part.strip() for cell in cells for part in _accepted_answers(cell)]
         entries[row.place] = {
-            "question": row.values[question_column],
+            "question": cell_text(row.values[question_column]),
             "answers": [part for part in parts if part],
         }
     return entries
+
+
+def _accepted_answers(cell: object) -> list[str]:
+    return list(map(cell_text, cell)) if isinstance(cell, list) else cell_text(cell).split("|")
 
 
 def _single_column_entries(table: Table) -> dict[str, Any]:
     """Return a plain list of questions. A first row of several words is one too, not a header."""
     [column] = table.columns
     entries = {"row 1": column} if " " in column.strip() else {}
-    return entries | {row.place: row.values[column] for row in table.rows()}
+    return entries | {row.place: cell_text(row.values[column]) for row in table.rows()}
 
 
 def holds_answer(reply: str, accepted: str) -> bool:

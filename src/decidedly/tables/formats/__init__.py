@@ -1,0 +1,5 @@
+"""The file formats of tables.
+
+Each format is a module with a `read` function and a `Writer` class, as `interface.FormatModule`
+describes. To add one, write that module and list it in `registry.FORMATS`.
+"""
