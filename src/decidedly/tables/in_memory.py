@@ -2,65 +2,120 @@
 
 import logging
 import warnings
-from collections.abc import Iterable, Mapping
-from itertools import islice
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from itertools import chain, islice
 from os import PathLike
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from decidedly.errors import DecidedlyError, InputError, as_keyword, worded
+from decidedly.errors import DecidedlyError, InputError, Setting, as_keyword, worded
 from decidedly.models.resolving import ResolvedModel
 from decidedly.running.budget import Budget
+from decidedly.running.progress_bars import progress_bars
 from decidedly.running.resuming import model_settings
 from decidedly.running.runner import Runner
 from decidedly.running.store import WorkStore
 from decidedly.running.stored_rows import StoredRows
 from decidedly.tables.jobs import Cells, TableJob
-from decidedly.tables.output import ERROR, check_free, joined
+from decidedly.tables.layout import Layout, LayoutSettings
+from decidedly.tables.output import ERROR, check_free, row_errors
+from decidedly.tables.reading import open_table
 from decidedly.tables.table import TEXT, Row, Table
+
+if TYPE_CHECKING:
+    from decidedly.tables.frames import Frame
 
 _log = logging.getLogger(__name__)
 
 
-def table_of(rows: Any) -> Table:
+@dataclass(frozen=True, kw_only=True)
+class InMemoryTable(Table):
+    """A table that keeps what its caller gave: each row's own cells, and any DataFrame."""
+
+    given: Sequence[Mapping[str, Any]]
+    frame: "Frame | None"
+
+    def with_cells(self, columns: Sequence[str], cells: Sequence[Cells]) -> Any:
+        """Return the rows with their new cells: as the DataFrame that they came in, or as dicts."""
+        added: dict[str, list[Any]] = {name: [row.get(name) for row in cells] for name in columns}
+        added[ERROR] = list(map(row_errors, self.rows(), cells))
+        if self.frame is not None:
+            from decidedly.tables.frames import with_columns
+
+            return with_columns(self.frame, added)
+        return [
+            {**own, **{name: values[index] for name, values in added.items()}}
+            for index, own in enumerate(self.given)
+        ]
+
+
+def table_of(rows: Any) -> InMemoryTable:
     """Return strings, mappings or a DataFrame as a table. No row is skipped, so results line up."""
-    if isinstance(rows, str | bytes | PathLike | Mapping) or not isinstance(rows, Iterable):
+    from decidedly.tables.frames import as_frame, frame_rows, python_value
+
+    frame = as_frame(rows)
+    if frame is not None:
+        given = list(frame_rows(frame))
+        columns = [str(name) for name in frame.columns]
+    elif isinstance(rows, str | bytes | PathLike | Mapping) or not isinstance(rows, Iterable):
         raise InputError("The rows must be a list of strings or of mappings, or a DataFrame.")
-    if hasattr(rows, "columns") and hasattr(rows, "to_dict"):
-        rows = rows.to_dict(orient="records")
-    listed = [Row(f"row {number}", _values(row)) for number, row in enumerate(rows, 1)]
-    return Table.of("The table", lambda: iter(listed))
+    else:
+        given = [_cells_by_column(row) for row in rows]
+        columns = list(dict.fromkeys(chain.from_iterable(given)))
+
+    def python_rows() -> Iterator[Row]:
+        for number, cells in enumerate(given, 1):
+            yield Row(f"row {number}", {name: python_value(cell) for name, cell in cells.items()})
+
+    return InMemoryTable("The table", columns, len(given), python_rows, given=given, frame=frame)
+
+
+def open_cases(
+    cases: Any, text_columns: Sequence[str], settings: LayoutSettings
+) -> AbstractContextManager[Table]:
+    """Open the table at a path with these settings, or else take rows that the caller holds."""
+    layout = Layout(**settings)
+    if isinstance(cases, str | PathLike):
+        return open_table(Path(cases), text_columns, layout)
+    if settings:
+        raise InputError(Setting(next(iter(settings))), " applies only to a table in a file.")
+    return nullcontext(table_of(cases))
 
 
 async def fill_in_memory(
-    table: Table,
+    table: InMemoryTable,
     job: TableJob,
     model: ResolvedModel,
     budget: Budget | None,
     concurrency: int | None,
     *,
     fresh: bool,
-) -> list[dict[str, Any]]:
+) -> Any:
     """Return every row with the job's cells, asking only for those that the store lacks.
 
     A run that stops after some answers warns, and gives its other rows the reason as their error.
     """
     check_free(table, job.columns)
-    filled: list[dict[str, Any]] = []
+    filled: list[Cells] = []
     answered = 0
 
     def deliver(row: Row, result: Cells | DecidedlyError) -> None:
         nonlocal answered
         if isinstance(result, DecidedlyError):
-            filled.append(joined(row, dict.fromkeys(job.columns) | {ERROR: str(result)}))
+            filled.append({ERROR: str(result)})
         else:
-            filled.append(joined(row, job.cells(row, result)))
+            filled.append(job.cells(row, result))
             answered += 1
+        progress("Rows", len(filled), table.size)
 
-    with WorkStore.open() as store:
+    with WorkStore.open() as store, progress_bars() as progress:
         stored = StoredRows.of_run(store, {**model_settings(model), **job.settings}, job.subject)
         if fresh:
             stored.ask_anew(table.rows)
-        async with Runner.open(model, budget) as runner:
+        async with Runner.open(model, budget, progress) as runner:
+            progress("Rows", 0, table.size)
             try:
                 await runner.map(job.task, table.rows(), deliver, stored, concurrency)
             except DecidedlyError as error:
@@ -73,10 +128,10 @@ async def fill_in_memory(
                 stored.mark_finished()
     if stored.reuse.rows:
         _log.warning("%s", worded(stored.reuse.message(), as_keyword))
-    return filled
+    return table.with_cells(job.columns, filled)
 
 
-def _values(row: object) -> dict[str, Any]:
+def _cells_by_column(row: object) -> dict[str, Any]:
     if isinstance(row, Mapping):
         return {str(column): value for column, value in row.items()}
     return {TEXT: row}

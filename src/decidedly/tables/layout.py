@@ -2,7 +2,7 @@
 
 import io
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, TypedDict
 
 from decidedly.checks import quoted
 from decidedly.errors import InputError, Setting
@@ -48,6 +48,16 @@ class Layout:
         if self.separator is None:
             return self
         return replace(self, separator=_parse_separator(self.separator))
+
+
+class LayoutSettings(TypedDict, total=False):
+    """The fields of `Layout`, as the keywords of a function that reads a table's file."""
+
+    sheet: str
+    header_row: int
+    separator: str
+    encoding: str
+    quoting: str
 
 
 @dataclass(frozen=True)

@@ -25,13 +25,10 @@ def check_free(table: Table, added: Iterable[str]) -> None:
         )
 
 
-def joined(row: Row, cells: Mapping[str, Any]) -> dict[str, Any]:
-    """Return a row with cells added. An error from an earlier command stays beside a new one."""
-    return {**row.values, **cells, ERROR: _errors_of(row, cells)}
-
-
-def _errors_of(row: Row, cells: Mapping[str, Any]) -> str | None:
-    errors = [str(error) for error in (row.values.get(ERROR), cells.get(ERROR)) if error]
+def row_errors(row: Row, cells: Mapping[str, Any]) -> str | None:
+    """Return a row's error cell. An error from an earlier command stays beside a new one."""
+    given = (row.values.get(ERROR), cells.get(ERROR))
+    errors = [error for error in given if isinstance(error, str) and error]
     return " ".join(dict.fromkeys(errors)) or None
 
 
@@ -73,7 +70,7 @@ class TableOutput:
         def write_row(row: Row, cells: Mapping[str, Any]) -> None:
             new_cells = {name: cells.get(name) for name in self._plan.written}
             if self._errors:
-                new_cells[ERROR] = _errors_of(row, cells)
+                new_cells[ERROR] = row_errors(row, cells)
             writer.add(row, new_cells)
 
         yield write_row

@@ -11,8 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from decidedly.errors import InputError
-from decidedly.files.outputs import encoded
-from decidedly.tables.formats.cell_text import cell_text
+from decidedly.tables.formats.arrow_columns import arrow_column, widened_type
 from decidedly.tables.formats.interface import OutputPlan
 from decidedly.tables.layout import Layout
 from decidedly.tables.table import Row, Table, TableFile
@@ -21,8 +20,6 @@ _BATCH_ROWS = 1024
 _ROW_GROUP_ROWS = 8 * _BATCH_ROWS
 # Without a buffer, pyarrow reads a whole row group, which may be the whole file.
 _BUFFER_BYTES = 2**16
-# These are what pyarrow raises for values that fit no one type.
-_MIXED_TYPES = (pa.ArrowException, OverflowError, UnicodeError)
 
 
 def read(file: TableFile, known_columns: Sequence[str], layout: Layout) -> Table:
@@ -105,7 +102,7 @@ class Writer:
     def _spool_batch(self) -> None:
         columns = {name: [row.values.get(name) for row in self._batch] for name in self._types}
         for name, values in columns.items():
-            self._types[name] = _widened(self._types[name], values)
+            self._types[name] = widened_type(self._types[name], values)
         pickle.dump(([row.number for row in self._batch], columns), self._spool)
         self._spooled_batches += 1
         self._batch = []
@@ -115,7 +112,9 @@ class Writer:
         own_rows = _RowCursor(self._source) if self._source else None
         for _ in range(self._spooled_batches):
             numbers, columns = pickle.load(self._spool)
-            arrays = {name: _array(values, self._types[name]) for name, values in columns.items()}
+            arrays = {
+                name: arrow_column(values, self._types[name]) for name, values in columns.items()
+            }
             if own_rows is None:
                 yield pa.table(arrays)
                 continue
@@ -172,23 +171,3 @@ def _write_row_groups(file: BinaryIO, tables: Iterator[Any]) -> None:
                 group = []
             group.append(table)
         writer.write_table(pa.concat_tables(group))
-
-
-def _widened(column_type: Any, values: list[Any]) -> Any:
-    """Return a type that holds these values too, or None if only text will do."""
-    # Objects are kept as JSON text, since a struct would give each row every other row's keys.
-    if column_type is None or any(isinstance(value, dict) for value in values):
-        return None
-    try:
-        schemas = [pa.schema({"column": kind}) for kind in (column_type, pa.array(values).type)]
-        widened = pa.unify_schemas(schemas, promote_options="permissive").types[0]
-    except _MIXED_TYPES:
-        return None
-    return None if "struct" in str(widened) else widened
-
-
-def _array(values: list[Any], column_type: Any) -> Any:
-    if column_type is not None and not pa.types.is_null(column_type):
-        return pa.array(values, column_type)
-    texts = [None if value is None else encoded(cell_text(value)) for value in values]
-    return pa.array(texts, pa.string())
