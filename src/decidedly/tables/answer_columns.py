@@ -7,7 +7,12 @@ from typing import Any
 from decidedly.checks import quoted
 from decidedly.errors import InputError
 from decidedly.protocol.questions import Noul, Question, Score
-from decidedly.tasks.ask.answering import AccuracyTarget, Answered, with_tags_joined
+from decidedly.tasks.ask.answering import (
+    AccuracyTarget,
+    Answered,
+    with_sure_marks,
+    with_tags_joined,
+)
 from decidedly.tasks.ask.question_set import NO, YES, Questions, outcomes
 from decidedly.tasks.ask.tags import tag_noul
 
@@ -55,6 +60,7 @@ class AnswerColumns:
     def cells(self, questions: Questions, stored: Mapping[str, Any]) -> dict[str, Any]:
         """Return the cells of one row, given its questions and its `stored_cells`."""
         answers = {name: self._recalled(name, asked, stored) for name, asked in questions.items()}
+        answers = with_sure_marks(answers, questions, self._target)
         cells: dict[str, Any] = {}
         for name, answer in with_tags_joined(answers, questions).items():
             cells[f"{name}_answer"] = answer.outcome
@@ -88,7 +94,7 @@ class AnswerColumns:
         return name, parts
 
     def _recalled(self, name: str, question: Question, stored: Mapping[str, Any]) -> Answered:
-        """Return the stored answer to a question, marked as sure or not if there is a target."""
+        """Return the stored answer to a question."""
         outcome, probability = stored[f"{name}_answer"], stored[f"{name}_probability"]
         probabilities = stored.get(f"{name}_probabilities")
         if probabilities is None:
@@ -97,7 +103,6 @@ class AnswerColumns:
             value=outcome == YES if isinstance(question, Noul) else outcome,
             probability=probability,
             probabilities=probabilities,
-            sure=probability >= self._target.least(name, question) if self._target else None,
         )
 
     def _without_stored_probabilities(

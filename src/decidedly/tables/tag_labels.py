@@ -4,9 +4,9 @@ An empty cell can mean two things: that no tag applies, or that the row has no l
 the first, unless the column has a cell that says so outright, such as `none`.
 """
 
-import logging
 import re
 from collections.abc import Collection, Sequence
+from enum import Enum, auto
 from itertools import groupby
 from typing import Any
 
@@ -23,7 +23,13 @@ _LISTED_TAGS = 10
 # From this many, empty cells at the end of a column look like rows that nobody has come to yet.
 _SUSPICIOUS_EMPTY_ROWS = 20
 
-_log = logging.getLogger(__name__)
+
+class EmptyCells(Enum):
+    """What the empty cells in a column of tags stand for."""
+
+    NO_TAGS = auto()
+    NO_LABEL = auto()
+    UNCLEAR = auto()
 
 
 def tags_in(cell: Any, name: str, tags: Collection[str]) -> set[str]:
@@ -47,25 +53,21 @@ def tags_in(cell: Any, name: str, tags: Collection[str]) -> set[str]:
     return found
 
 
-def empty_means_no_tags(cells: Sequence[Any], column: str, tags: Collection[str]) -> bool:
-    """Return whether a column's empty cells, given as None, are rows to which no tag applies."""
+def meaning_of_empty(cells: Sequence[Any], tags: Collection[str]) -> EmptyCells:
+    """Return what the empty cells of a column mean. Among the `cells` they are None."""
     filled = [cell for cell in cells if cell is not None]
     if len(filled) in (0, len(cells)) or any(_says_no_tags(cell, tags) for cell in filled):
-        return False
+        return EmptyCells.NO_LABEL
     runs = [len(list(run)) for is_empty, run in groupby(cell is None for cell in cells) if is_empty]
     *earlier, last = runs
     if cells[-1] is None and last >= max(_SUSPICIOUS_EMPTY_ROWS, 3 * max(earlier, default=0)):
-        raise InputError(
-            f"the last {last:,} cells of {quoted(column)} are empty, so those rows may have no "
-            "label yet. Write - wherever no tag applies, and an empty cell is then no label."
-        )
-    _log.warning(
-        "The %s empty cells of %s are taken to mean that no tag applies. If some rows have no "
-        "label yet, write - wherever no tag applies, and an empty cell is then no label.",
-        f"{sum(runs):,}",
-        quoted(column),
-    )
-    return True
+        return EmptyCells.UNCLEAR
+    return EmptyCells.NO_TAGS
+
+
+def no_tags_word(tags: Collection[str]) -> str:
+    """Return what to write in a cell to say that none of these tags applies."""
+    return next(word for word in _NO_TAGS if _tag_named(word, tags) is None)
 
 
 def _says_no_tags(cell: Any, tags: Collection[str]) -> bool:

@@ -73,6 +73,12 @@ def read(file: TableFile, known_columns: Sequence[str], layout: Layout) -> Table
     )
 
 
+def sheet_names(file: TableFile) -> list[str]:
+    """Return the names of a workbook's sheets, without reading any."""
+    with file.open() as opened, _opened_workbook(opened.read(), file.name) as workbook:
+        return [sheet.title for sheet in workbook.worksheets]
+
+
 @contextmanager
 def _opened_workbook(content: bytes, name: str) -> Iterator[Any]:
     """Yield a workbook whose sheets are parsed as they are read, and explain any failure."""

@@ -62,14 +62,25 @@ def ask(
 ) -> Task[dict[str, Answered]]:
     """Put the questions to a state. With a target, also mark each answer as sure or not."""
     response = yield from send(Request(state=checked_state(state), questions=dict(questions)))
-    answers = {}
-    for name, question in questions.items():
-        answer = _in_users_terms(question, response.answers[name])
-        if target is not None:
-            sure = answer.probability >= target.least(name, question)
-            answer = answer.model_copy(update={"sure": sure})
-        answers[name] = answer
-    return answers
+    answers = {
+        name: in_users_terms(question, response.answers[name])
+        for name, question in questions.items()
+    }
+    return with_sure_marks(answers, questions, target)
+
+
+def with_sure_marks(
+    answers: Mapping[str, Answered], questions: Questions, target: AccuracyTarget | None
+) -> dict[str, Answered]:
+    """Return the answers, each marked as sure or not if there is a target."""
+    if target is None:
+        return dict(answers)
+    return {
+        name: answer.model_copy(
+            update={"sure": answer.probability >= target.least(name, questions[name])}
+        )
+        for name, answer in answers.items()
+    }
 
 
 def with_tags_joined(answers: Mapping[str, Answered], questions: Questions) -> dict[str, Answered]:
@@ -107,7 +118,7 @@ def _is_blank(state: Content) -> bool:
     return all(part is None or not str(part).strip() for part in parts)
 
 
-def _in_users_terms(question: Question, answer: Answer) -> Answered:
+def in_users_terms(question: Question, answer: Answer) -> Answered:
     """Convert a protocol answer to one that names its outcomes as the question does."""
     names = outcomes(question)
     value: str | bool

@@ -31,16 +31,25 @@ def nouls_for_tags(name: str, tags: Choice) -> dict[str, Noul]:
     for tag, description in tags.criteria.items():
         if any(mark in tag for mark in f"{SEPARATOR}[]"):
             raise InputError(f"the tag {quoted(tag)} may hold neither {SEPARATOR} nor [ or ].")
-        parts = [tags.instructions, f'Does the tag "{tag}" apply?', description]
+        parts = [tags.instructions, _tag_sentence(tag), description]
         instructions = " ".join(_as_text(part) for part in parts if part)
         nouls[f"{name}[{tag}]"] = Noul(instructions=instructions)
     return nouls
 
 
+def tags_of_nouls(nouls: Mapping[str, Question]) -> Choice:
+    """Return the instructions and the tags from which these Nouls, given by tag, were made."""
+    instructions, criteria = "", {}
+    for tag, noul in nouls.items():
+        instructions, _, description = str(noul.instructions).partition(_tag_sentence(tag))
+        criteria[tag] = description.strip() or None
+    return Choice(instructions=instructions.strip() or None, criteria=criteria)
+
+
 def tag_noul(name: str, question: Question) -> TagNoul | None:
     """Return the tag that a question asks about, or None if it is a question in its own right."""
     match = _NOUL_NAME.fullmatch(name)
-    if match and isinstance(question, Noul) and f'"{match[2]}"' in str(question.instructions):
+    if match and isinstance(question, Noul) and _tag_sentence(match[2]) in str(question.instructions):
         return TagNoul(match[1], match[2])
     return None
 
@@ -79,6 +88,10 @@ def accuracy_for_each(questions: Mapping[str, Question], accuracy: float) -> dic
 def joined(tags: Iterable[str]) -> str:
     """Return some tags as a table writes them."""
     return SEPARATOR.join(tags)
+
+
+def _tag_sentence(tag: str) -> str:
+    return f'Does the tag "{tag}" apply?'
 
 
 def _as_text(content: Content) -> str:
