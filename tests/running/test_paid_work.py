@@ -110,3 +110,42 @@ def test_an_older_record_stays_if_only_the_judge_replies(answers):
     saved("run.json", "older")
     assert answers().status == 1
     assert Path("run.json").read_text() == "older"
+
+
+def test_a_stopped_evaluation_leaves_the_older_record_and_can_be_resumed(cli, serve):
+    server = serve(literal)
+    command = [*exam(numbered_cases(6)), *server.flags, *OUT, "--concurrency", 1]
+    cli(*command)
+    older = Path("run.json").read_bytes()
+    server.reply = lambda call: literal(call) if len(server.calls) <= 8 else (402, {})
+    assert cli(*command).status == 1
+    assert Path("run.json").read_bytes() == older
+
+    server.reply = literal
+    server.calls.clear()
+    assert (cli(*command, "--resume").status, len(server.calls), len(rows())) == (0, 4, 6)
+    assert (cli(*command, "--resume").status, len(server.calls)) == (0, 4)
+
+
+def test_a_record_is_not_resumed_on_another_server(cli, serve):
+    command = [*exam(numbered_cases(2)), *OUT]
+    cli(*command, *serve(literal).flags)
+    assert cli(*command, *serve(literal).flags, "--resume").refuses("server")
+
+
+def test_a_record_with_rows_that_always_fail_neither_shrinks_nor_stalls(cli, serve):
+    server = serve(lambda call: (400, {}) if len(server.calls) % 2 == 0 else literal(call))
+    command = [*exam(numbered_cases(16)), *server.flags, *OUT, "--concurrency", 1]
+    cli(*command)
+    server.reply = lambda call: (400, {})
+    assert "8 of 16 calls failed" in cli(*command, "--resume").err
+    server.reply = lambda call: literal(call) if len(server.calls) <= 25 else (402, {})
+    assert cli(*command, "--resume").status == 1
+    assert (len(rows()), sum("error" in row for row in rows())) == (16, 7)
+
+
+def test_a_record_is_no_more_open_than_its_cases(cli, serve):
+    command = exam(numbered_cases(1))
+    Path(command[command.index("--cases") + 1]).chmod(0o600)
+    cli(*command, *serve(literal).flags, *OUT, "--junit", "junit.xml")
+    assert {Path(name).stat().st_mode & 0o777 for name in ("run.json", "junit.xml")} == {0o600}

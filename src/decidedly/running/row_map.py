@@ -47,6 +47,12 @@ class FinishedRows(Protocol[Row_contra, T]):
     def keep(self, key: Any, result: T) -> None:
         """Keep a result that has just been made."""
 
+    def keep_failure(self, key: Any, error: DecidedlyError) -> None:
+        """Keep the reason that a row has just failed. The row is still not finished."""
+
+    def has_failed(self, key: Any) -> bool:
+        """Return whether the row with this key has failed before."""
+
 
 @dataclass(frozen=True)
 class Pace:
@@ -176,15 +182,14 @@ class RowMap(Generic[Row, T]):
                 self._stop = self._stop or ModelError(
                     f"Gave up after {patience} failed calls: ", error
                 )
-        if self._finished and hasattr(self._finished, "keep_failure"):
+        if self._finished:
             self._finished.keep_failure(key, error)
 
     def _is_fault_of_row(self, key: Hashable, error: ModelError) -> bool:
         """Return whether a failure is better explained by its row than by the server."""
         if self._has_result and isinstance(error, RequestRefusedError):
             return True
-        has_failed = getattr(self._finished, "has_failed", None)
-        return bool(has_failed and has_failed(key))
+        return self._finished is not None and self._finished.has_failed(key)
 
     async def _wait(self) -> None:
         self._deliver_ready()

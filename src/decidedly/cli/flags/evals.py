@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Coroutine, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
@@ -15,7 +15,7 @@ from decidedly.cli.output.row_counter import RowCounter
 from decidedly.errors import InputError, ModelError
 from decidedly.evals.arms import Arm
 from decidedly.evals.gates import Gate, junit_xml
-from decidedly.evals.recording import RunOptions
+from decidedly.evals.recording import RunOptions, record_to_resume
 from decidedly.evals.records import Record, RowT, StoredRecord, read_record
 from decidedly.evals.suites.catalogue import arms_of
 from decidedly.evals.suites.suite import Suite
@@ -49,9 +49,14 @@ class Harness:
         Path | None, option("--junit", "FILE", "Write cases and gates as JUnit XML.", "Gates")
     ] = None
     as_json: JsonFlag = False
+    _sources: list[Path | None] = field(default_factory=list, init=False)
 
     def check_files(self, *inputs: Path | None) -> None:
-        """Refuse outputs that cannot be written, or that would replace one of the inputs."""
+        """Refuse outputs that cannot be written, or that would replace one of the inputs.
+
+        Whatever the command then writes is made no more open than those inputs.
+        """
+        self._sources.extend([self.input, *inputs])
         if self.input and (self.output or self.resume):
             raise InputError("--input scores a finished record; leave out --output and --resume.")
         check_outputs([self.output, self.junit], [self.input, self.baseline, *inputs])
@@ -62,8 +67,8 @@ class Harness:
 
     def read_resumed(self, suite: Suite[RowT]) -> StoredRecord | None:
         """Return the record that this run continues, if there is one."""
-        if self.resume and self.output and self.output.is_file():
-            return read_record(self.output).require_suite(suite.name)
+        if self.resume and self.output and (record := record_to_resume(self.output)):
+            return record.require_suite(suite.name)
         return None
 
     def read_baseline(self, suite: Suite[RowT]) -> Record[RowT] | None:
@@ -95,7 +100,13 @@ class Harness:
         started = time.monotonic()
         with terminal.live_area() as live:
             options = RunOptions(
-                self.output, self.resume, self.concurrency, RowCounter(live), terminal.note, as_flag
+                self.output,
+                self.resume,
+                self.concurrency,
+                RowCounter(live),
+                terminal.note,
+                as_flag,
+                self._sources,
             )
             try:
                 recorded = asyncio.run(record(options))
@@ -118,7 +129,7 @@ class Harness:
     def conclude(self, record: Record[RowT], arms: Sequence[Arm], gates: Sequence[Gate]) -> None:
         """Write the JUnit file, and exit with 1 if a gate was missed or no call succeeded."""
         if self.junit:
-            write_text(self.junit, junit_xml(arms, gates, as_flag))
+            write_text(self.junit, junit_xml(arms, gates, as_flag), self._sources)
         failures = [row.error for row in record.rows if row.failed]
         if failures and not self.input:
             if len(failures) == len(record.rows):

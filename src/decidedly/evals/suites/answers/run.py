@@ -64,6 +64,11 @@ class AnswersExperiment:
         """Whether anything but the random control composes."""
         return any(not variant.is_random for variant in self.variants)
 
+    @property
+    def models(self) -> list[ResolvedModel]:
+        """Every model that the run may ask."""
+        return [model for model in (self.model, self.grader, self.writer) if model]
+
     def empty_record(self) -> Record[AnswerRow]:
         """Return a record with the settings that a resumed run must share, and no rows."""
         settings = {
@@ -96,7 +101,13 @@ async def run_answers(experiment: AnswersExperiment, options: RunOptions) -> Rec
     settings = {variant.label: variant.settings() for variant in experiment.variants}
     async with AsyncExitStack() as stack:
         record = stack.enter_context(
-            open_record(ANSWERS, experiment.empty_record(), options, experiment.is_under_test)
+            open_record(
+                ANSWERS,
+                experiment.empty_record(),
+                experiment.models,
+                options,
+                experiment.is_under_test,
+            )
         )
         writer = runner = None
         if experiment.writer:

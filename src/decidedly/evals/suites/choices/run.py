@@ -26,7 +26,7 @@ async def run_choices(
         for sample in range(calls.repeat)
     ]
     empty = _empty_record(case_set, model, calls, options.output)
-    with open_record(CHOICES, empty, options) as record:
+    with open_record(CHOICES, empty, [model], options) as record:
         pending = record.pending(calls.select_batch(planned))
         calls.check_call_count(len(pending), model)
         if pending:

@@ -28,7 +28,7 @@ async def run_questions(
     options: RunOptions,
 ) -> Record[QuestionRow]:
     """Record every model's answers to the cases. Each model has the whole budget to itself."""
-    with open_record(QUESTIONS, _empty_record(cases, models), options) as record:
+    with open_record(QUESTIONS, _empty_record(cases, models), models, options) as record:
         for model in models:
             pending = record.pending([_planned_row(case, model) for case in cases.values()])
             if not pending:

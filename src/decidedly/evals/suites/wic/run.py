@@ -121,7 +121,7 @@ def training_sample(
 
 async def run_wic(experiment: WicExperiment, options: RunOptions) -> Record[WicRow]:
     """Announce what the hosted models will be sent, and then record every model's answers."""
-    with open_record(WIC, experiment.empty_record(), options) as record:
+    with open_record(WIC, experiment.empty_record(), experiment.models, options) as record:
         work = []
         for model in experiment.models:
             pending = record.pending(experiment.planned_rows(model))
