@@ -12,7 +12,7 @@ from contextlib import ExitStack, chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 from loopback import Loopback, system_one
@@ -67,7 +67,7 @@ class TableRuns(RuleBasedStateMachine):
 
     def run(self, *flags):
         before = written() if Path("out.csv").exists() else []
-        arguments = ["ask", "--yes-no", f"q={self.question}", *self.servers[self.server].flags]
+        arguments = ["ask", "--yes-no", f"so={self.question}", *self.servers[self.server].flags]
         arguments += ["--input", "in.csv", "--output", "out.csv", "--concurrency", "1", *flags]
         self.process = PROCESSES.Process(target=run_command, args=[self.folder, arguments])
         self.process_has_ended = threading.Event()
@@ -86,7 +86,7 @@ class TableRuns(RuleBasedStateMachine):
         return status
 
     def check_every_row_is_right(self):
-        assert [(row["text"], float(row["q_probability"])) for row in written()] == [
+        assert [(row["text"], float(row["so_probability"])) for row in written()] == [
             (text, probability_of_yes(self.server, self.question, text)) for text in self.texts
         ]
 
@@ -143,4 +143,5 @@ class TableRuns(RuleBasedStateMachine):
 
 
 TestTableRuns = TableRuns.TestCase
-TestTableRuns.settings = settings(max_examples=8, stateful_step_count=12)
+# Every step starts a process, so shrinking a failure would take minutes.
+TestTableRuns.settings = settings(max_examples=8, stateful_step_count=12, phases=[Phase.generate])

@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict
 from typing import TypeVar
 
 from decidedly.errors import TooLongError
@@ -13,8 +12,9 @@ from decidedly.models.resolving import ResolvedModel
 from decidedly.protocol.answers import Response, Usage
 from decidedly.protocol.limits import modelled_seconds, modelled_tokens
 from decidedly.protocol.questions import Request
-from decidedly.running.budget import Budget, LimitError
+from decidedly.running.budget import LimitError
 from decidedly.running.events import Exchanged, Listener
+from decidedly.running.ledger import Ledger
 from decidedly.running.results import Spending
 from decidedly.running.splitting import check_state, fitted, halved
 from decidedly.tasks.task import Task
@@ -23,39 +23,42 @@ T = TypeVar("T")
 
 
 class Account:
-    """An account runs tasks on one budget, and knows what has been spent of it.
+    """An account runs tasks on one model, counts what they take, and charges that to a ledger.
 
-    `gate` is awaited before each round of requests, so that a caller can pause the run.
+    Several accounts may share a ledger, and so a budget. `gate` is awaited before each round of
+    requests, so that a caller can pause the run.
     """
 
     def __init__(
         self,
         decider: Decider,
         model: ResolvedModel,
-        budget: Budget,
+        ledger: Ledger,
         on_event: Listener | None = None,
         gate: Callable[[], Awaitable[object]] | None = None,
     ) -> None:
         self.decider = decider
-        self.budget = budget
+        self.budget = ledger.budget_for(model, billed=decider.billed)
         self.usage = Usage(input_tokens=0, output_tokens=0)  # as the model reported it
         self._hosted = not model.back_end.local
         self.emit: Listener = on_event or (lambda event: None)
-        self._price = model.price
+        self._model, self._ledger = model, ledger
         self._gate = gate
         self._started = time.monotonic()
-        self._model = decider.name
+        self._reported_name = decider.name
         self._rounds = self._requests = self._input_tokens = self._modelled_tokens = 0
         self._modelled_seconds = 0.0
 
     @property
     def spent(self) -> Spending:
+        """What the account's tasks have taken so far."""
+        price = self._model.price
         return Spending(
-            model=self._model,
+            model=self._reported_name,
             requests=self._requests,
             input_tokens=self._input_tokens,
             seconds=round(time.monotonic() - self._started, 3),
-            cost_usd=self._cost_of(self._input_tokens),
+            cost_usd=None if price is None else round(self._input_tokens * price / 1e6, 8),
             modelled_tokens=self._modelled_tokens,
             modelled_seconds=round(self._modelled_seconds, 3),
         )
@@ -63,7 +66,7 @@ class Account:
     @property
     def answered_by(self) -> str:
         """The version behind an alias such as `jev`, if there is one."""
-        return "" if self._model == self.decider.name else self._model
+        return "" if self._reported_name == self.decider.name else self._reported_name
 
     async def run(self, steps: Task[T]) -> T:
         """Answer a task's rounds until it returns. Raises LimitError if the budget runs out."""
@@ -80,11 +83,14 @@ class Account:
 
     async def _send_round(self, requests: list[Request]) -> list[Response]:
         if self._gate:
-            paused = time.monotonic()
+            paused_at = time.monotonic()
             await self._gate()
-            self._started += time.monotonic() - paused
+            paused_s = time.monotonic() - paused_at
+            self._started += paused_s
+            self._ledger.pause(paused_s)
         estimates = [modelled_tokens(request) for request in requests]
-        self._check_budget(len(requests), sum(estimates))
+        # A round is allowed or refused whole, since part of one would be paid for and useless.
+        self._ledger.charge(self._model, len(requests), sum(estimates), billed=self.decider.billed)
         # A request counts from when it is sent, as an abandoned one may be billed all the same.
         self._rounds += 1
         self._requests += len(requests)
@@ -95,7 +101,7 @@ class Account:
             asyncio.create_task(self._send(*pair)) for pair in zip(requests, estimates, strict=True)
         ]
         try:
-            async with asyncio.timeout(self._seconds_left()):
+            async with asyncio.timeout(self._ledger.seconds_left()):
                 return await asyncio.gather(*tasks)
         except TimeoutError:
             raise LimitError("max_seconds") from None
@@ -108,17 +114,17 @@ class Account:
         try:
             response = await self.decider.decide(request)
         except TooLongError:
-            self._input_tokens -= estimate  # a refusal is not billed
+            self._adjust(-estimate)  # a refusal is not billed
             self._modelled_tokens -= estimate
             if self.decider.billed and (halves := halved(request)):
                 return await _drive(halves, self._send_in_turn)
             raise
         reported = response.usage.input_tokens if self.decider.billed else None
         tokens = estimate if reported is None else reported
-        self._input_tokens += tokens - estimate
+        self._adjust(tokens - estimate)
         self.usage += response.usage
         if self._hosted:
-            self._model = response.model
+            self._reported_name = response.model
         self.emit(
             Exchanged(
                 round=self._rounds,
@@ -135,24 +141,9 @@ class Account:
         """Send requests one by one, so that a state that is too long fails only the first."""
         return [(await self._send_round([request]))[0] for request in requests]
 
-    def _cost_of(self, tokens: int) -> float | None:
-        return None if self._price is None else round(tokens * self._price / 1e6, 8)
-
-    def _seconds_left(self) -> float | None:
-        limit = self.budget.max_seconds
-        return None if limit is None else limit - (time.monotonic() - self._started)
-
-    def _check_budget(self, requests: int, tokens: int) -> None:
-        """Refuse a round that would pass a limit. Part of one would be paid for and useless."""
-        needed = {
-            "max_requests": self._requests + requests,
-            "max_tokens": self._input_tokens + tokens,
-            "max_seconds": time.monotonic() - self._started,
-            "max_cost": self._cost_of(self._input_tokens + tokens) or 0,
-        }
-        for name, limit in asdict(self.budget).items():
-            if limit is not None and needed[name] > limit:
-                raise LimitError(name)
+    def _adjust(self, tokens: int) -> None:
+        self._input_tokens += tokens
+        self._ledger.adjust(self._model, tokens, billed=self.decider.billed)
 
 
 async def _drive(steps: Task[T], send: Callable[[list[Request]], Awaitable[list[Response]]]) -> T:

@@ -19,9 +19,9 @@ from decidedly.running.budget import (
     Budget,
     DefaultCap,
     check_enforceable,
-    with_default_cap,
 )
 from decidedly.running.events import Listener
+from decidedly.running.ledger import Ledger
 from decidedly.running.results import Spending
 from decidedly.running.row_map import FinishedRows, Pace, RowMap
 from decidedly.tasks.task import Task
@@ -62,12 +62,17 @@ class Runner:
         default_cap: DefaultCap | None = SINGLE_CAP,
     ) -> Account:
         """Open an account with the whole budget, for one answer that has a budget of its own."""
-        return Account(self.decider, self.model, self._budget_with(default_cap), on_event, gate)
+        ledger = Ledger(self.budget or Budget(), default_cap)
+        return Account(self.decider, self.model, ledger, on_event, gate)
+
+    def account_in(self, ledger: Ledger) -> Account:
+        """Open an account that counts a part of a command, and charges it to the whole."""
+        return Account(self.decider, self.model, ledger)
 
     @cached_property
     def shared_account(self) -> Account:
         """The one account of a command that works through many rows. Its clock starts on use."""
-        return Account(self.decider, self.model, self._budget_with(TABLE_CAP))
+        return self.account(default_cap=TABLE_CAP)
 
     async def run(self, task: Task[T]) -> tuple[T, Spending]:
         """Run one task on an account of its own, and return its result with what it spent."""
@@ -89,7 +94,3 @@ class Runner:
         account, pace = self.shared_account, Pace.of(self.model, concurrency)
         await RowMap(lambda row: account.run(task_for(row)), deliver, pace, finished).run(rows)
         return account.spent
-
-    def _budget_with(self, cap: DefaultCap | None) -> Budget:
-        budget = self.budget or Budget()
-        return with_default_cap(budget, self.model, cap) if cap and self.decider.billed else budget

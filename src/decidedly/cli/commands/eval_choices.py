@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Annotated
 
 from decidedly.cli.flags.evals import CasesFlag, HarnessFlags, OptionsFlag
-from decidedly.cli.flags.groups import Group, ModelFlags, named_values, option
+from decidedly.cli.flags.groups import BudgetFlags, Group, ModelFlags, named_values, option
 from decidedly.cli.flags.taught import TaughtFlag
 from decidedly.cli.output import terminal
 from decidedly.cli.output.printed_tables import print_table
@@ -77,6 +77,7 @@ def choices(
     min_contrast: Annotated[
         str | None, option("--min-contrast", "N", "The same, for contrast pairs.", "Gates")
     ] = None,
+    budget: BudgetFlags,
     harness: HarnessFlags,
 ) -> None:
     """Check that a model's choices are valid, follow explicit wishes and differ for opposite ones.
@@ -105,7 +106,9 @@ def choices(
         model = replace(model, name=harness.model_names(CHOICES, [model.name])[0])
         judge = resolve_judge(model, whole_questions(case_set.menu), taught, writers=True)
         warn_if_taught_on(taught, [case.intent for case in case_set.cases])
-        record = harness.run(lambda run_options: run_choices(case_set, judge, calls, run_options))
+        record = harness.run(
+            lambda run_options: run_choices(case_set, judge, calls, budget, run_options)
+        )
 
     scores = ChoiceScores(record, case_set, only_recorded=only_recorded or calls.batch is not None)
     if harness.as_json:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 from decidedly.cli.flags.evals import Harness, HarnessFlags, LimitFlag
-from decidedly.cli.flags.groups import ConnectionFlags, Group, option
+from decidedly.cli.flags.groups import BudgetFlags, ConnectionFlags, Group, option
 from decidedly.cli.output import terminal
 from decidedly.cli.output.printed_tables import print_table
 from decidedly.errors import InputError, Setting
@@ -88,6 +88,7 @@ def wic(
     min_correct: Annotated[
         str | None, option("--min-correct", "N", "Exit 1 below this: 60% or 383.", "Gates")
     ] = None,
+    budget: BudgetFlags,
     harness: HarnessFlags,
 ) -> None:
     """Test whether a model can tell if a word means the same in two sentences (Word-in-Context).
@@ -104,7 +105,7 @@ def wic(
         raise InputError("--as-published needs --input with one of the study's recorded files.")
     if record is None:
         experiment = flags.experiment(harness)
-        record = harness.run(lambda options: run_wic(experiment, options))
+        record = harness.run(lambda options: run_wic(experiment, budget, options))
 
     results = score_wic(record, as_published=as_published)
     arms = [scores.arm() for scores in results]

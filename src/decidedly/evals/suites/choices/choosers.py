@@ -3,23 +3,21 @@
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import aclosing, asynccontextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from decidedly.evals.suites.choices.call_options import CallOptions
 from decidedly.models.endpoints import usage_in
-from decidedly.models.interfaces import Writer
+from decidedly.models.interfaces import Prompt, Written
 from decidedly.models.opening import open_writer
 from decidedly.models.resolving import ResolvedModel
 from decidedly.names import Scalar, name_of
 from decidedly.progress import Progress
 from decidedly.protocol.answers import Usage
+from decidedly.running.ledger import Ledger
 from decidedly.running.runner import Runner
 from decidedly.running.written_choice import UnreadableReplyError, bare_json, choice_prompt
 from decidedly.tasks.choose.decision import choose
 from decidedly.tasks.choose.menu import Menu
-
-if TYPE_CHECKING:
-    from decidedly.models.route import Route
 
 # An invented value this short is recorded, to help find the fault. A longer one may quote the user.
 _RECORDED_CHARS = 24
@@ -30,24 +28,29 @@ Chooser: TypeAlias = Callable[[str], Awaitable[dict[str, Any]]]
 
 @asynccontextmanager
 async def open_chooser(
-    menu: Menu, model: ResolvedModel, calls: CallOptions, progress: Progress
+    menu: Menu, model: ResolvedModel, calls: CallOptions, ledger: Ledger, progress: Progress
 ) -> AsyncIterator[Chooser]:
     """Open a model of any kind, and yield the function that has it choose from the menu."""
     if model.back_end.role == "route":
         from decidedly.models.route import Route
 
         async with aclosing(Route(model, calls.headers)) as route:
-            yield partial(_ask_route, route, menu, calls.paths)
+
+            async def post(intent: str) -> str:
+                ledger.charge(model, 1, 0)  # what the application makes of an intent is not known
+                return await route.post(intent)
+
+            yield partial(_ask_route, post, menu, calls.paths)
     elif model.back_end.writes:
         async with open_writer(model) as writer:
-            yield partial(_ask_writer, writer, menu)
+            yield partial(_ask_writer, partial(ledger.write, writer, model), menu)
     else:
         async with Runner.open(model, progress=progress) as runner:
-            yield partial(_ask_decider, runner, menu)
+            yield partial(_ask_decider, runner, ledger, menu)
 
 
-async def _ask_decider(runner: Runner, menu: Menu, intent: str) -> dict[str, Any]:
-    account = runner.account()
+async def _ask_decider(runner: Runner, ledger: Ledger, menu: Menu, intent: str) -> dict[str, Any]:
+    account = runner.account_in(ledger)
     fields = await account.run(choose(intent, menu))
     return {
         "decision": {name: chosen.value for name, chosen in fields.items()},
@@ -60,8 +63,10 @@ async def _ask_decider(runner: Runner, menu: Menu, intent: str) -> dict[str, Any
     }
 
 
-async def _ask_writer(writer: Writer, menu: Menu, intent: str) -> dict[str, Any]:
-    written = await writer.write(choice_prompt(intent, menu))
+async def _ask_writer(
+    write: Callable[[Prompt], Awaitable[Written]], menu: Menu, intent: str
+) -> dict[str, Any]:
+    written = await write(choice_prompt(intent, menu))
     usage = _recorded_usage(written.usage)
     try:
         decision = menu.respelled(bare_json(written.text))
@@ -72,10 +77,10 @@ async def _ask_writer(writer: Writer, menu: Menu, intent: str) -> dict[str, Any]
 
 
 async def _ask_route(
-    route: "Route", menu: Menu, paths: Mapping[str, str], intent: str
+    post: Callable[[str], Awaitable[str]], menu: Menu, paths: Mapping[str, str], intent: str
 ) -> dict[str, Any]:
     try:
-        reply = bare_json(await route.post(intent))
+        reply = bare_json(await post(intent))
     except UnreadableReplyError as error:
         return {"error": str(error), "unreadable": True}
     decision = {}

@@ -10,15 +10,22 @@ from decidedly.evals.suites.choices.choosers import open_chooser
 from decidedly.evals.suites.choices.rows import ChoiceRow
 from decidedly.evals.suites.choices.scores import CHOICES
 from decidedly.models.resolving import ResolvedModel
+from decidedly.running.budget import Budget
+from decidedly.running.ledger import Ledger
 from decidedly.tasks.choose.constraints import check_satisfiable
 
 
 async def run_choices(
-    case_set: ChoiceCases, model: ResolvedModel, calls: CallOptions, options: RunOptions
+    case_set: ChoiceCases,
+    model: ResolvedModel,
+    calls: CallOptions,
+    budget: Budget,
+    options: RunOptions,
 ) -> Record[ChoiceRow]:
     """Record a model's decision on each case. Every row is a call, as no cache is used."""
     calls.check(case_set, model)
     check_satisfiable(case_set.menu)
+    ledger = Ledger.for_command(budget, [model])
     intents = {case.id: case.intent for case in case_set.cases}
     planned = [
         ChoiceRow(id=case_id, sample=sample)
@@ -30,7 +37,9 @@ async def run_choices(
         pending = record.pending(calls.select_batch(planned))
         calls.check_call_count(len(pending), model)
         if pending:
-            async with open_chooser(case_set.menu, model, calls, options.progress) as chooser:
+            async with open_chooser(
+                case_set.menu, model, calls, ledger, options.progress
+            ) as chooser:
 
                 async def answer(row: ChoiceRow) -> ChoiceRow:
                     return row.model_copy(update=await chooser(intents[row.id]))

@@ -12,6 +12,7 @@ from decidedly.protocol.limits import modelled_tokens
 from decidedly.protocol.questions import Request, compact_json
 from decidedly.running.account import Account
 from decidedly.running.budget import Budget
+from decidedly.running.ledger import Ledger
 from decidedly.running.resuming import fingerprint
 from decidedly.running.runner import Runner
 from decidedly.tables.cases import LabelledCase
@@ -27,14 +28,15 @@ async def run_questions(
     budget: Budget,
     options: RunOptions,
 ) -> Record[QuestionRow]:
-    """Record every model's answers to the cases. Each model has the whole budget to itself."""
+    """Record every model's answers to the cases. The budget covers all of them together."""
+    ledger = Ledger.for_command(budget, models)
     with open_record(QUESTIONS, _empty_record(cases, models), models, options) as record:
         for model in models:
             pending = record.pending([_planned_row(case, model) for case in cases.values()])
             if not pending:
                 continue
-            async with Runner.open(model, budget, options.progress) as runner:
-                account = runner.shared_account
+            async with Runner.open(model, progress=options.progress) as runner:
+                account = runner.account_in(ledger)
                 answer = partial(_answer_row, cases, account)
                 await record.fill(pending, answer, model, str(model.identity))
         return record.finish()

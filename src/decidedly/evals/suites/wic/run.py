@@ -1,7 +1,7 @@
 """Asks each model about each pair, in each format that suits it, and records the answers."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from functools import partial
 
 from decidedly.errors import InputError, Setting
@@ -21,11 +21,13 @@ from decidedly.evals.suites.wic.replies import verdict_in
 from decidedly.evals.suites.wic.rows import WicRow
 from decidedly.evals.suites.wic.scores import WIC
 from decidedly.evals.suites.wic.writer_formats import WRITER_FORMATS, prompt_for
-from decidedly.models.interfaces import Writer
+from decidedly.models.interfaces import Prompt, Written
 from decidedly.models.opening import open_writer
 from decidedly.models.resolving import ResolvedModel
 from decidedly.protocol.limits import modelled_tokens
+from decidedly.running.budget import Budget, LimitError
 from decidedly.running.composition import run_job
+from decidedly.running.ledger import Ledger, prompt_tokens
 from decidedly.running.resuming import fingerprint
 from decidedly.running.runner import Runner
 from decidedly.tasks.compose.catalogue import DEFAULT_COMPOSER, settings_for
@@ -33,7 +35,6 @@ from decidedly.tasks.task import send
 
 MAX_TRAINING_PAIRS = 400
 
-_CHARS_PER_TOKEN = 4  # a rough figure for English, as a writer's tokenizer is not known
 _WHICH_FORMATS_SUIT = (
     f"chat:, completion: and hf: take {', '.join(WRITER_FORMATS)}; "
     f"deciders take {', '.join(DECIDER_FORMATS)}."
@@ -119,8 +120,9 @@ def training_sample(
     return seeded_sample(untested, size, seed)
 
 
-async def run_wic(experiment: WicExperiment, options: RunOptions) -> Record[WicRow]:
+async def run_wic(experiment: WicExperiment, budget: Budget, options: RunOptions) -> Record[WicRow]:
     """Announce what the hosted models will be sent, and then record every model's answers."""
+    ledger = Ledger.for_command(budget, experiment.models)
     with open_record(WIC, experiment.empty_record(), experiment.models, options) as record:
         work = []
         for model in experiment.models:
@@ -133,16 +135,17 @@ async def run_wic(experiment: WicExperiment, options: RunOptions) -> Record[WicR
             activity = str(model.identity)
             if model.back_end.writes:
                 async with open_writer(model) as writer:
-                    await record.fill(pending, partial(_ask_writer, writer), model, activity)
+                    answer = partial(_ask_writer, partial(ledger.write, writer, model))
+                    await record.fill(pending, answer, model, activity)
             else:
                 async with Runner.open(model, progress=options.progress) as runner:
-                    answer = partial(_ask_decider, runner, experiment)
+                    answer = partial(_ask_decider, runner, ledger, experiment)
                     await record.fill(pending, answer, model, activity)
         return record.finish()
 
 
-async def _ask_writer(writer: Writer, row: WicRow) -> WicRow:
-    written = await writer.write(prompt_for(row.pair, row.variant))
+async def _ask_writer(write: Callable[[Prompt], Awaitable[Written]], row: WicRow) -> WicRow:
+    written = await write(prompt_for(row.pair, row.variant))
     if verdict_in(written.text) is None:
         written.check_whole()  # a reply that was cut off is a failed call, not an unparsed one
     return row.model_copy(
@@ -150,14 +153,19 @@ async def _ask_writer(writer: Writer, row: WicRow) -> WicRow:
     )
 
 
-async def _ask_decider(runner: Runner, experiment: WicExperiment, row: WicRow) -> WicRow:
+async def _ask_decider(
+    runner: Runner, ledger: Ledger, experiment: WicExperiment, row: WicRow
+) -> WicRow:
     compositions = []
     if row.variant == THINK_FORMAT:
         jobs = sense_jobs(row.pair, experiment.composer, experiment.seed)
-        compositions = [await run_job(job, runner.account()) for job in jobs]
+        for job in jobs:
+            compositions.append(await run_job(job, runner.account_in(ledger)))
+            if compositions[-1].stop in asdict(Budget()):  # half a sense must not be recorded
+                raise LimitError(compositions[-1].stop)
     senses = tuple(composition.text for composition in compositions)
     composing_tokens = sum(composition.modelled_tokens for composition in compositions)
-    account = runner.account()
+    account = runner.account_in(ledger)
     response = await account.run(send(verdict_request(row.pair, row.variant, senses)))
     return row.model_copy(
         update={
@@ -172,8 +180,7 @@ async def _ask_decider(runner: Runner, experiment: WicExperiment, row: WicRow) -
 def _estimate(model: ResolvedModel, rows: Sequence[WicRow]) -> str:
     """Return a sentence on how many requests and tokens these rows will take."""
     if model.back_end.writes:
-        characters = sum(len(prompt_for(row.pair, row.variant).text) for row in rows)
-        tokens = characters // _CHARS_PER_TOKEN
+        tokens = sum(prompt_tokens(prompt_for(row.pair, row.variant)) for row in rows)
     else:
         tokens = sum(modelled_tokens(verdict_request(row.pair, row.variant)) for row in rows)
     estimate = f"{model.name}: {len(rows):,} requests, an estimated {tokens:,} input tokens"
