@@ -110,4 +110,4 @@ def test_processes_that_create_it_together_lose_nothing():
     processes = [subprocess.Popen([sys.executable, "-c", script, name]) for name in "abcd"]
     assert [process.wait() for process in processes] == [0] * 4
     with WorkStore.open() as store:
-        assert len(store.namespace("kind").values()) == 160
+        assert len(store.namespace("kind").read_all()) == 160

@@ -33,7 +33,7 @@ class WaitingRecord:
         header = json.loads(stored.value)
         if file_digest(self._path) not in (None, header["replaces"]):
             return None
-        rows = [json.loads(row) for row in self._rows.values()]
+        rows = [json.loads(row) for row in self._rows.read_all().values()]
         return StoredRecord.model_validate(header | {"rows": rows, "source": str(self._path)})
 
     def start(self, record: Record[Any]) -> None:

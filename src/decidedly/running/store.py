@@ -199,10 +199,10 @@ class Namespace:
             self.expire([key], lifetime_s)
         return StoredValue(value, stored_at)
 
-    def values(self) -> list[bytes]:
-        """Return every value, in the order in which they were put."""
-        statement = "SELECT value FROM entries WHERE namespace = ? ORDER BY rowid"
-        return [value for [value] in self.store.query(statement, [self.name])]
+    def read_all(self) -> dict[bytes, bytes]:
+        """Return every value under its key, in the order in which they were put."""
+        statement = "SELECT key, value FROM entries WHERE namespace = ? ORDER BY rowid"
+        return dict(self.store.query(statement, [self.name]))
 
     def put(self, values: Mapping[bytes, bytes], lifetime_s: float | None) -> None:
         """Store values, in place of any under their keys. With no lifetime they do not expire."""
