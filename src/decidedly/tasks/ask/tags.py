@@ -49,9 +49,10 @@ def tags_of_nouls(nouls: Mapping[str, Question]) -> Choice:
 def tag_noul(name: str, question: Question) -> TagNoul | None:
     """Return the tag that a question asks about, or None if it is a question in its own right."""
     match = _NOUL_NAME.fullmatch(name)
-    if match and isinstance(question, Noul) and _tag_sentence(match[2]) in str(question.instructions):
-        return TagNoul(match[1], match[2])
-    return None
+    if match is None or not isinstance(question, Noul):
+        return None
+    found = TagNoul(*match.groups())
+    return found if _tag_sentence(found.tag) in str(question.instructions) else None
 
 
 def tag_groups(questions: Mapping[str, Question]) -> dict[str, dict[str, str]]:
