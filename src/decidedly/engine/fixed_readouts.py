@@ -1,11 +1,14 @@
 """Reads texts through a fixed prompt: the hidden state at its end, or the odds of its answers.
 
 The question comes before the text, so it is computed once and the text is read in its light.
+A long text is read in pieces, each in a prompt of its own, and their results are averaged.
 Taught files hold the prompt's tokens: `fixed_prompt` may change, but not how one is read.
 """
 
+import math
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -25,8 +28,6 @@ _LEAD = 'Answer: "'
 _TEXT_TOKENS = 512
 # A longer list of options is left out of the prompt.
 _MAX_MENU_CHARS = 6000
-# No text averages more characters a token, so the rest need not be tokenised to be dropped.
-_CHARS_PER_TOKEN = 8
 # Differences among answers that are less likely than this are noise.
 _LEAST_LOGPROB = -15.0
 
@@ -53,8 +54,9 @@ def fixed_prompt(engine: Engine, question: Question) -> FixedPrompt:
 
 def hidden_states(engine: Engine, prompt: FixedPrompt, texts: Sequence[str], halt: Halt) -> Floats:
     """Return a row for each text: the hidden state at the end of the prompt around it."""
-    prompts = [_prompt_around(engine.scorer.tokens, prompt, text) for text in texts]
-    return engine.hidden_states(prompts, halt)
+    pieces = [_prompts_around(engine.scorer.tokens, prompt, text) for text in texts]
+    states = engine.hidden_states(list(chain.from_iterable(pieces)), halt)
+    return _mean_of_each_text(states, pieces)
 
 
 def answer_logprobs(
@@ -66,10 +68,17 @@ def answer_logprobs(
     def score_answers(end: Node) -> Probing[list[float]]:
         return together(scorer.exact(end, answer) for answer in prompt.answers)
 
-    ends = [tree.extend(tree.root, _prompt_around(scorer.tokens, prompt, text)) for text in texts]
+    pieces = [_prompts_around(scorer.tokens, prompt, text) for text in texts]
+    ends = [tree.extend(tree.root, piece) for piece in chain.from_iterable(pieces)]
     rows = scorer.run(together(score_answers(end) for end in ends), halt)
     normalised = [np.array(row) - log_sum(row) for row in rows]
-    return np.array(normalised, np.float32).clip(_LEAST_LOGPROB)
+    return _mean_of_each_text(np.array(normalised, np.float32).clip(_LEAST_LOGPROB), pieces)
+
+
+def _mean_of_each_text(rows: Floats, pieces: Sequence[Sequence[object]]) -> Floats:
+    """Average the rows, of which there is one for each piece of each text, text by text."""
+    ends = np.cumsum([len(of_text) for of_text in pieces])
+    return np.array([of_text.mean(axis=0) for of_text in np.split(rows, ends[:-1])])
 
 
 def _options(question: Question) -> list[tuple[str, str]]:
@@ -97,16 +106,14 @@ def _distinguishing_prefixes(answers: Sequence[tuple[int, ...]]) -> tuple[tuple[
     return tuple(cut(answer) for answer in answers)
 
 
-def _prompt_around(tokens: Tokens, prompt: FixedPrompt, text: str) -> tuple[int, ...]:
-    """Return the prompt's tokens with a text in its gap. A text too long loses its middle."""
-    half = prompt.text_tokens // 2
-    half_chars = half * _CHARS_PER_TOKEN
-    if len(text) > 2 * half_chars:
-        text = text[:half_chars] + text[-half_chars:]
-    text_tokens = tokens.encode(f" {text}")
-    if len(text_tokens) > prompt.text_tokens:
-        text_tokens = text_tokens[:half] + text_tokens[-half:]
-    whole = prompt.opening + text_tokens + prompt.closing
-    if max(whole) >= len(tokens.spellings):
+def _prompts_around(tokens: Tokens, prompt: FixedPrompt, text: str) -> list[tuple[int, ...]]:
+    """Split a text into equal pieces that fit the prompt's gap, and put the prompt around each."""
+    if max(prompt.opening + prompt.closing, default=0) >= len(tokens.spellings):
         raise InputError("The taught file holds a prompt for another model; teach again.")
-    return whole
+    text_tokens = tokens.encode(f" {text}")
+    piece_count = math.ceil(len(text_tokens) / prompt.text_tokens)
+    length = math.ceil(len(text_tokens) / piece_count)
+    return [
+        prompt.opening + text_tokens[start : start + length] + prompt.closing
+        for start in range(0, len(text_tokens), length)
+    ]

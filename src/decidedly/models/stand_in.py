@@ -39,7 +39,7 @@ class StandIn:
 
     def _rounded(self, answer: Answer) -> Answer:
         if isinstance(answer, NoulAnswer):
-            return NoulAnswer(noul=min(0.99, max(0.01, round(answer.noul, 2))))
+            return answer.model_copy(update={"noul": min(0.99, max(0.01, round(answer.noul, 2)))})
         exact: Mapping[Any, float] = answer.probabilities
         shares = list(in_hundredths(exact).items())
         self._shuffler.shuffle(shares)

@@ -6,6 +6,7 @@ Servers disagree about how `choice` and `confidence` are defined, so theirs are 
 from typing import Annotated, Literal, TypeAlias
 
 from pydantic import BaseModel, Field, computed_field
+from pydantic.json_schema import SkipJsonSchema
 
 from decidedly.protocol.questions import Content
 
@@ -16,7 +17,13 @@ Probability: TypeAlias = Annotated[float, Field(ge=0, le=1.0001)]
 _SCORE_DECIMALS = 10
 
 
-class ChoiceAnswer(BaseModel, frozen=True):
+class _AnswerBase(BaseModel, frozen=True):
+    # A taught model sets this if the state is like those that it was taught on. It is no part of
+    # the protocol, so it is never sent or saved with the answer.
+    familiar: SkipJsonSchema[bool] = Field(default=False, exclude=True, repr=False)
+
+
+class ChoiceAnswer(_AnswerBase, frozen=True):
     """The answer to a Choice, which is a probability for each option."""
 
     type: Literal["choice"] = "choice"
@@ -47,14 +54,14 @@ class ChoiceAnswer(BaseModel, frozen=True):
         return min(1.0, max(0.0, lead / (1 - chance)))
 
 
-class NoulAnswer(BaseModel, frozen=True):
+class NoulAnswer(_AnswerBase, frozen=True):
     """The answer to a Noul, which is the probability of yes."""
 
     type: Literal["noul"] = "noul"
     noul: Probability
 
 
-class ScoreAnswer(BaseModel, frozen=True):
+class ScoreAnswer(_AnswerBase, frozen=True):
     """The answer to a Score, which is a probability for each level. Levels count from 0."""
 
     type: Literal["score"] = "score"

@@ -13,4 +13,4 @@ class FixedPrompt(BaseModel, frozen=True):
     opening: TokenIds
     closing: TokenIds
     answers: tuple[TokenIds, ...]  # each only as far as it takes to tell it from the others
-    text_tokens: PositiveInt  # a text with more tokens than this loses its middle
+    text_tokens: PositiveInt  # a text with more tokens than this is read in pieces

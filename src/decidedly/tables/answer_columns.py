@@ -28,6 +28,8 @@ def stored_cells(answers: Mapping[str, Answered]) -> dict[str, Any]:
         cells[f"{name}_answer"] = answer.outcome
         cells[f"{name}_probability"] = answer.probability
         cells[f"{name}_probabilities"] = answer.probabilities
+        if answer.familiar:
+            cells[f"{name}_familiar"] = True
     return cells
 
 
@@ -103,6 +105,7 @@ class AnswerColumns:
             value=outcome == YES if isinstance(question, Noul) else outcome,
             probability=probability,
             probabilities=probabilities,
+            familiar=stored.get(f"{name}_familiar", False),
         )
 
     def _without_stored_probabilities(

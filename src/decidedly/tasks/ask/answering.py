@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from decidedly.checks import check_text
 from decidedly.errors import InputError
@@ -46,6 +47,8 @@ class Answered(BaseModel, frozen=True):
     probability: float
     probabilities: dict[str, float]
     sure: bool | None = Field(default=None, exclude_if=lambda sure: sure is None)
+    # The text is like those that the question was taught on. No other text's answer is sure.
+    familiar: SkipJsonSchema[bool] = Field(default=False, exclude=True, repr=False)
 
     @property
     def outcome(self) -> str:
@@ -133,4 +136,6 @@ def in_users_terms(question: Question, answer: Answer) -> Answered:
         value = names[shares.index(max(shares))]
     rounded = [round(min(1.0, max(0.0, share)), _DECIMALS) for share in shares]
     probabilities = dict(zip(names, rounded, strict=True))
-    return Answered(value=value, probability=max(rounded), probabilities=probabilities)
+    return Answered(
+        value=value, probability=max(rounded), probabilities=probabilities, familiar=answer.familiar
+    )
