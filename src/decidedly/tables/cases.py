@@ -15,7 +15,9 @@ from decidedly.names import Scalar, name_of
 from decidedly.protocol.questions import Content, Noul, Question, Score
 from decidedly.tables.formats.cell_text import cell_text, json_value
 from decidedly.tables.table import TEXT, Row, Table, name_key
+from decidedly.tables.tag_labels import EmptyCells, meaning_of_empty, no_tags_word, tags_in
 from decidedly.tasks.ask.question_set import NO, YES, Questions, outcomes, parse_questions
+from decidedly.tasks.ask.tags import tag_groups, users_names
 
 # `teach --suggest` says in this column how it chose each row: at random, or for being hard.
 DRAWN_COLUMN = "decidedly_drawn"
@@ -130,9 +132,10 @@ def labelled_cases(
 ) -> list[LabelledCase]:
     """Return the rows of a table that have a label for any question."""
     columns: dict[str, str] = {}
+    empty_cells: dict[str, object] = {}  # what an empty cell stands for, where that is a label
     drawn_column = table.column(DRAWN_COLUMN)
     cases = []
-    names = list(shared or {})
+    names = users_names(shared or {})
     check_stray_keys(table, [*names, *(f"{name}_label" for name in names), "labels"])
     for case_id, row in zip(case_ids(table), table.rows(), strict=True):
         questions = questions_for(table, row, shared)
@@ -141,9 +144,18 @@ def labelled_cases(
             not table.has_header and "state" in row.values and "labels" in table.columns
         )
         if not in_object:
-            for name in questions.keys() - columns.keys():
-                columns[name] = label_column(table, name, questions)
-            given = {name: row.values.get(columns[name]) for name in questions}
+            names = users_names(questions)
+            for name in names:
+                if name not in columns:
+                    columns[name] = label_column(table, name, names)
+                    tags = tag_groups(questions).get(name)
+                    if tags and _empty_is_a_label(table, columns[name], tags):
+                        empty_cells[name] = []
+            cells = {name: row.values.get(columns[name]) for name in names}
+            given = {
+                name: empty_cells.get(name) if is_empty(cell) else cell
+                for name, cell in cells.items()
+            }
         with table.blaming(row):
             labels = _labels(given or {}, questions, by_index=in_object)
             at_random = drawn_column is None or _is_random(row.values.get(drawn_column))
@@ -164,6 +176,34 @@ def label_column(table: Table, name: str, names: Collection[str]) -> str:
     if original is not None:
         _log.warning("The labels are read from %s, not %s.", quoted(corrected), quoted(original))
     return corrected
+
+
+def empty_cells_in(table: Table, column: str, tags: Collection[str]) -> EmptyCells:
+    """Return what the empty cells in a column of tags mean."""
+    # The page writes these two columns, and spells it out wherever no tag applies.
+    if name_key(column).endswith("_label") and table.column(DRAWN_COLUMN):
+        return EmptyCells.NO_LABEL
+    cells = (row.values.get(column) for row in table.rows())
+    return meaning_of_empty([None if is_empty(cell) else cell for cell in cells], tags)
+
+
+def _empty_is_a_label(table: Table, column: str, tags: Collection[str]) -> bool:
+    """Return whether an empty cell says that no tag applies, and refuse if that is unclear."""
+    meaning = empty_cells_in(table, column, tags)
+    advice = f"{no_tags_word(tags)} wherever no tag applies, and an empty cell is then no label."
+    if meaning is EmptyCells.UNCLEAR:
+        raise InputError(
+            f"{table.name}: {quoted(column)} ends in many empty cells, so those rows may have no "
+            f"label yet. Write {advice}"
+        )
+    if meaning is EmptyCells.NO_TAGS:
+        _log.warning(
+            "The empty cells of %s are taken to mean that no tag applies. If some rows have no "
+            "label yet, write %s",
+            quoted(column),
+            advice,
+        )
+    return meaning is EmptyCells.NO_TAGS
 
 
 def _is_random(cell: Any) -> bool:
@@ -208,6 +248,12 @@ def case_ids(table: Table) -> Iterator[str]:
 def _labels(given: object, questions: Questions, *, by_index: bool) -> dict[str, str]:
     if not isinstance(given, dict):
         raise InputError("labels must be an object, from a question's name to its answer.")
+    given = dict(given)
+    for name, nouls in tag_groups(questions).items():
+        cell = given.pop(name, None)
+        if cell is not None:
+            applying = tags_in(cell, name, nouls)
+            given |= {noul: YES if tag in applying else NO for tag, noul in nouls.items()}
     for name in given.keys() - questions.keys():
         raise InputError(f"there is a label for {quoted(name)}, but no such question.")
     return {

@@ -4,6 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from decidedly.running.printing import Printable, aligned
+
 
 class _Figures(BaseModel, frozen=True, extra="forbid", serialize_by_alias=True):
     """Figures that can be read as attributes, or by their keys in the JSON."""
@@ -58,7 +60,7 @@ class OverallFigures(_Figures, frozen=True):
     f1: float | None
 
 
-class ModelFigures(_Figures, frozen=True):
+class ModelFigures(_Figures, Printable, frozen=True):
     """One model's figures on every question."""
 
     model: str
@@ -66,18 +68,21 @@ class ModelFigures(_Figures, frozen=True):
     overall: OverallFigures
 
     def __str__(self) -> str:
-        lines = [self.model]
+        rows = [[self.model, "right", "accuracy", "95% interval", "majority", "F1", "failed"]]
         for name, figures in self.questions.items():
             low, high = figures.interval
-            line = (
-                f"  {name}: {figures.correct} of {figures.n} right, {figures.accuracy:.1%} "
-                f"({low * 100:.0f}-{high * 100:.0f}); majority {figures.majority / figures.n:.1%}; "
-                f"F1 {figures.f1:.2f}"
+            rows.append(
+                [
+                    name,
+                    f"{figures.correct:,} of {figures.n:,}",
+                    f"{figures.accuracy:.1%}",
+                    f"{low:.0%} to {high:.0%}",
+                    f"{figures.majority / figures.n:.1%}",
+                    f"{figures.f1:.2f}",
+                    f"{figures.failed:,}",
+                ]
             )
-            if figures.failed:
-                line += f"; {figures.failed} failed"
-            lines.append(line)
-        return "\n".join(lines)
+        return aligned(rows)
 
 
 class Evaluation(ModelFigures, frozen=True):
@@ -91,6 +96,4 @@ class Evaluation(ModelFigures, frozen=True):
         return cls(**dict(results[0]), results=results)
 
     def __str__(self) -> str:
-        return "\n".join(str(figures) for figures in self.results)
-
-    __repr__ = __str__  # which is what a notebook shows
+        return "\n\n".join(str(figures) for figures in self.results)

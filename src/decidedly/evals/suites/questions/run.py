@@ -16,7 +16,9 @@ from decidedly.running.ledger import Ledger
 from decidedly.running.resuming import fingerprint
 from decidedly.running.runner import Runner
 from decidedly.tables.cases import LabelledCase
-from decidedly.tasks.ask.answering import ask
+from decidedly.tasks.ask.answering import ask, with_tags_joined
+from decidedly.tasks.ask.question_set import YES
+from decidedly.tasks.ask.tags import joined, tag_groups, users_names
 
 # A record keeps enough of each text for a reader of its misses. The model is sent all of it.
 _RECORDED_CHARS = 2_000
@@ -59,13 +61,22 @@ def _empty_record(
 def _planned_row(case: LabelledCase, model: ResolvedModel) -> QuestionRow:
     """Return the row of a case with its text and labels, but no answers yet."""
     text = case.state if isinstance(case.state, str) else compact_json(case.state or "")
+    labels = _labels(case)
+    return QuestionRow(
+        id=case.id, model=str(model.identity), text=text[:_RECORDED_CHARS], answers=labels
+    )
+
+
+def _labels(case: LabelledCase) -> dict[str, LabelledAnswer]:
+    """Return a case's labels by the user's names, with one for each question of tags."""
     labels = {
         name: LabelledAnswer(type=case.questions[name].type, label=label)
         for name, label in case.labels.items()
     }
-    return QuestionRow(
-        id=case.id, model=str(model.identity), text=text[:_RECORDED_CHARS], answers=labels
-    )
+    for name, nouls in tag_groups(case.questions).items():
+        applying = [tag for tag, noul in nouls.items() if case.labels[noul] == YES]
+        labels[name] = LabelledAnswer(type="tags", label=joined(applying))
+    return {name: labels[name] for name in users_names(case.questions)}
 
 
 async def _answer_row(
@@ -77,7 +88,7 @@ async def _answer_row(
         name: row.answers[name].model_copy(
             update={"given": answer.outcome, "probabilities": answer.probabilities}
         )
-        for name, answer in answers.items()
+        for name, answer in with_tags_joined(answers, case.questions).items()
     }
     tokens = modelled_tokens(Request(state=case.state or "", questions=dict(case.questions)))
     return row.model_copy(
