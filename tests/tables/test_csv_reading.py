@@ -72,6 +72,10 @@ def test_a_cell_that_spells_a_columns_name_is_no_header(text):
     )
 
 
+def test_comments_above_a_list_are_a_title():
+    assert grid(read("# Exported today\n# Source: shop\ntext\nLate\n")) == [["text"], ["Late"]]
+
+
 def test_a_missing_column_names_the_row_that_may_be_the_header():
     table = read("Exported,today\nid,text\n1,a\n")
     with pytest.raises(InputError, match="If row 2 is the header, give `header_row=2`"):

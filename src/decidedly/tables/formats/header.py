@@ -92,7 +92,8 @@ def _header_of_list(
     for index, row in enumerate(sample[1:_MAX_TITLE_ROWS], 1):
         if not row.names_any(known_columns):
             continue
-        if index == 1 and _follows_blank_row(sample, index):
+        is_under_comments = all(str(title.cells[0]).startswith("# ") for title in sample[:index])
+        if is_under_comments or (index == 1 and _follows_blank_row(sample, index)):
             return row
         if index == 1 or _follows_blank_row(sample, index):
             raise InputError(
