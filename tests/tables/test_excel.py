@@ -12,6 +12,10 @@ from openpyxl.styles import Font
 from openpyxl.worksheet.table import Table as ExcelTable
 from tickets import ADDED, QUESTIONS, asking, reader, written
 
+from decidedly.tables.output import TableOutput
+from decidedly.tables.reading import read_table
+from decidedly.tables.table import TableFile
+
 SHEET_PART = "xl/worksheets/sheet2.xml"
 DAY = datetime.datetime(2026, 5, 1)
 
@@ -150,3 +154,11 @@ def test_what_cannot_be_read_or_written_is_refused_before_any_request(cli, serve
     assert cli(*asking("text\na\n", "in.xlsx"), *server.flags).refuses("in.xlsx", "workbook")
     assert not server.calls
     assert not list(Path().glob("out.*"))
+
+
+def test_a_text_that_looks_like_an_escape_comes_back_as_it_was():
+    text = "Due_x0020_Date\a"
+    source = read_table(TableFile("in.csv", f"text\n{text}\n".encode()))
+    content = TableOutput(source, [], Path("out.xlsx")).content((row, {}) for row in source.rows())
+    [row] = read_table(TableFile("out.xlsx", content)).rows()
+    assert row.values["text"] == text

@@ -5,6 +5,7 @@ import io
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from exams import saved
@@ -82,6 +83,32 @@ def test_a_table_that_cannot_be_read_is_refused_before_any_request(cli, serve, t
     server = serve(reader)
     assert cli(*asking(table), *server.flags).refuses("in.csv", *words)
     assert not server.calls
+
+
+def test_a_nul_spoils_only_its_row(cli, serve):
+    outcome = cli(*asking("text,note\nte\0\0,a\nsales,\0\n"), *serve(reader).flags)
+    damaged, whole = rows_of(outcome.out)
+    assert (outcome.status, damaged["team_answer"], whole["team_answer"]) == (1, "", "sales")
+    assert "NUL" in damaged["decidedly_error"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["ask", "--yes-no", "urgent=So?", "--input"],
+        ["pick", "--field", "city", "--input"],
+        ["title", "--input"],
+        ["eval", "questions", "--yes-no", "urgent=So?", "--cases"],
+        ["eval", "answers", "--questions"],
+        ["teach", "--yes-no", "urgent=So?", "--output", "taught.json", "--cases"],
+        ["teach", "--yes-no", "urgent=So?", "--suggest", "1", "--input"],
+    ],
+    ids=" ".join,
+)
+def test_every_command_passes_the_layout_flags_to_the_reader(cli, serve, command):
+    Path("in.csv").write_bytes("text^urgent\ncafé^yes\n".encode("cp1252"))
+    flags = ["--encoding", "cp1252", "--separator", "^", "--header-row", "5"]
+    assert cli(*command, "in.csv", *flags, *serve(reader).flags).refuses("nothing in row 5")
 
 
 def test_several_text_columns_form_an_object(cli, serve):

@@ -27,6 +27,7 @@ from decidedly.running.results import Spending
 from decidedly.running.store import WorkStore
 from decidedly.running.stored_rows import Reuse
 from decidedly.tables.cases import TextColumns
+from decidedly.tables.damaged_rows import refusing_damaged_rows
 from decidedly.tables.fill_options import FillOptions
 from decidedly.tables.filling import TableFiller
 from decidedly.tables.jobs import TableJob
@@ -106,7 +107,8 @@ class TableRun:
             open_table(self.input, self.text_columns or [], self.layout) as table,
         ):
             model = resolve(options.resumed_model(store, given_model))
-            job = job_for(table, texts_in(table, self.text_columns))
+            texts = texts_in(table, self.text_columns)
+            job = refusing_damaged_rows(job_for(table, texts), table, texts)
             filler = TableFiller(store, table, job, model, options)
             if self.dry_run:
                 spent = asyncio.run(filler.dry_run())

@@ -13,8 +13,11 @@ MAX_CELL_CHARS = 32_767
 # Excel rounds a number to this many digits, which would change a long id.
 _MAX_DIGITS = 15
 _FIRST_YEAR = 1900
-# XML cannot hold these characters, so a workbook spells each as _xHHHH_.
-_NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# XML cannot hold these characters, so a workbook spells each as _xHHHH_. So it does the
+# underscore of a text that would pass for such a spelling.
+_NEEDS_ESCAPE = re.compile(
+    "[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)"
+)
 
 
 def excel_value(cell: Any) -> Any:

@@ -1,0 +1,30 @@
+"""In a notebook, a long call shows its progress and a result reads as a small table."""
+
+import sys
+
+import pytest
+from tickets import QUESTIONS, reader
+
+import decidedly
+
+
+@pytest.fixture
+def model(serve):
+    return decidedly.Model("systemone:test", serve(reader).url, requests_per_second=5000)
+
+
+def test_progress_is_shown_in_a_notebook_and_not_in_a_log(model, monkeypatch, capsys):
+    monkeypatch.setattr("decidedly.running.progress_bars._QUIET_S", 0)
+    decidedly.ask_many(["tech"], QUESTIONS, model=model)
+    assert not capsys.readouterr().err
+
+    monkeypatch.setitem(sys.modules, "ipykernel", object())
+    decidedly.ask_many(["tech!", "sales"], QUESTIONS, model=model)
+    last_frame = capsys.readouterr().err.split("\r")[-1]
+    assert last_frame.startswith("Rows: 100%")
+    assert "2/2" in last_frame
+
+
+def test_questions_can_be_left_out_only_with_a_taught_file(model):
+    with pytest.raises(decidedly.InputError, match="Give `questions`, or a file as `taught`"):
+        decidedly.ask("tech", model=model)
