@@ -85,11 +85,12 @@ def test_a_table_that_cannot_be_read_is_refused_before_any_request(cli, serve, t
     assert not server.calls
 
 
-def test_a_nul_spoils_only_its_row(cli, serve):
-    outcome = cli(*asking("text,note\nte\0\0,a\nsales,\0\n"), *serve(reader).flags)
+@pytest.mark.parametrize(("text", "cause"), [("te\0\0", "NUL"), ("#N/A", "#N/A")])
+def test_a_damaged_text_spoils_only_its_row(cli, serve, text, cause):
+    outcome = cli(*asking(f"text,note\n{text},a\nsales,\0\n"), *serve(reader).flags)
     damaged, whole = rows_of(outcome.out)
     assert (outcome.status, damaged["team_answer"], whole["team_answer"]) == (1, "", "sales")
-    assert "NUL" in damaged["decidedly_error"]
+    assert cause in damaged["decidedly_error"]
 
 
 @pytest.mark.parametrize(

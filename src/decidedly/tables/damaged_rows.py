@@ -8,18 +8,22 @@ from decidedly.tables.jobs import Cells, TableJob
 from decidedly.tables.table import Row, Table
 from decidedly.tasks.task import Task
 
+_SPREADSHEET_ERRORS = frozenset(
+    ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"]
+)
+
 
 def refusing_damaged_rows(job: TableJob, table: Table, texts: TextColumns) -> TableJob:
-    """Return the job, with an error for each row of a CSV file whose text holds a NUL.
-
-    A crash leaves NULs where text should be. In other formats, one can only be there on purpose.
-    """
-    if table.dialect is None:
+    """Return the job, with an error for each row of a sheet or a CSV file that lost its text."""
+    if not table.has_header:
         return job
 
     def task(row: Row) -> Task[Cells]:
-        if any("\0" in row.values[column] for column in texts.columns):
+        text = texts.plain_text(row)
+        if "\0" in text:  # a crash leaves these where text should be
             raise InputError("The text holds a NUL character, so part of it may be lost.")
+        if text in _SPREADSHEET_ERRORS:
+            raise InputError(f"In place of a text, the cell holds the error {text}.")
         return (yield from job.task(row))
 
     return replace(job, task=task)

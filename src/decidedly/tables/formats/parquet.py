@@ -17,7 +17,7 @@ from decidedly.tables.layout import Layout
 from decidedly.tables.table import Row, Table, TableFile
 
 _BATCH_ROWS = 1024
-_ROW_GROUP_ROWS = 8 * _BATCH_ROWS
+_ROW_GROUP_ROWS = 4 * _BATCH_ROWS
 # Without a buffer, pyarrow reads a whole row group, which may be the whole file.
 _BUFFER_BYTES = 2**16
 
@@ -169,5 +169,6 @@ def _write_row_groups(file: BinaryIO, tables: Iterator[Any]) -> None:
             if sum(map(len, group)) >= _ROW_GROUP_ROWS:
                 writer.write_table(pa.concat_tables(group))
                 group = []
+                pa.default_memory_pool().release_unused()  # or the allocator holds on to it
             group.append(table)
         writer.write_table(pa.concat_tables(group))
