@@ -18,7 +18,7 @@ from decidedly.api.compose import (
     title,
     title_async,
 )
-from decidedly.api.pick import pick, pick_async
+from decidedly.api.pick import pick, pick_async, pick_many, pick_many_async
 from decidedly.api.teach import teach, teach_async
 from decidedly.errors import DecidedlyError, InputError, ModelError
 from decidedly.models.model import Model
@@ -59,6 +59,8 @@ __all__ = [
     "diffuse_async",
     "pick",
     "pick_async",
+    "pick_many",
+    "pick_many_async",
     "replay",
     "say",
     "say_async",

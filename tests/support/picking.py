@@ -19,7 +19,7 @@ def _oracle(values, state, sure, occurrence):
 
     def noul(question):
         there = " ".join(state["text"].split())
-        known = any(it in there or it in ("yes", "no") for it in wanted(question))
+        known = any(text in there or text in ("yes", "no") for text in wanted(question))
         return sure.get(question["instructions"]["field"], 0.9) if known else 0.1
 
     def weight(question, option):
@@ -31,7 +31,9 @@ def _oracle(values, state, sure, occurrence):
         total = 1e-9
         for text, p in wanted(question).items():
             longest = max(
-                (it for it in question["criteria"] if text.startswith(it)), key=len, default=""
+                (name for name in question["criteria"] if text.startswith(name)),
+                key=len,
+                default="",
             )
             opens = question["instructions"]["kind"] != "opening" or option == longest
             total += p * (text.startswith(start) and opens if start else text == option)
@@ -41,14 +43,14 @@ def _oracle(values, state, sure, occurrence):
 
 
 def knowing(values, sure=None, occurrence=0):
-    """For a loopback server."""
+    """Return the handler of a loopback server that knows these values."""
     return lambda call: system_one(
         call.body, *_oracle(values, call.body["state"], sure or {}, occurrence)
     )
 
 
 def filled(job, values, occurrence=0):
-    """The same with no server, which is quick enough for property tests."""
+    """Run a job on a model that knows these values, with no server. That is quicker."""
 
     class Knowing(Scripted):
         async def decide(self, request):

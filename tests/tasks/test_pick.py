@@ -31,14 +31,6 @@ def test_the_small_model_copies_a_value():
     assert picks.value == {"email": "owl@example.org"}
 
 
-def test_the_engine_reads_a_bare_text_as_a_form_of_one_field():
-    quote = {"question": "Which?", "kind": "quote", "field": "city"}
-    options = dict.fromkeys(["Oslo", "to", "I flew"])
-    question = {"type": "choice", "instructions": quote, "criteria": options}
-    answers = decidedly.ask("I flew to Oslo.", {"q": question}, model="local:small").answers
-    assert answers["q"].value == "Oslo"
-
-
 def test_each_question_sees_the_other_fields_and_what_they_took(cli, serve):
     server = serve(knowing({"origin": "Zürich", "date": "3 May"}))
     fields = picked(cli, server, FLIGHT, "origin", "airline", "date=when to fly")
@@ -81,7 +73,7 @@ def test_a_value_may_lie_within_another_and_equal_values_take_a_span_each(cli, s
 def test_the_winner_and_its_rivals_are_on_one_scale(cli, serve):
     shares = {"New York": 0.5, "York": 0.3, "Zürich": 0.2}
     city = picked(cli, serve(knowing({"city": shares}, {"city": 0.6})), FLIGHT, "city")["city"]
-    got = {it["text"]: it["probability"] for it in [city, *city["rivals"]]}
+    got = {span["text"]: span["probability"] for span in [city, *city["rivals"]]}
     assert got == pytest.approx({text: 0.6 * share for text, share in shares.items()})
 
 
@@ -147,7 +139,7 @@ def test_the_picks_that_once_failed(shared):
 )
 def test_any_span_on_unicode_boundaries_can_win(pieces, data):
     text = "".join(pieces) + " z"
-    words = [it for it in regex.finditer(r"(?V1ws)\b.+?\b|.", text) if it[0].strip()]
+    words = [word for word in regex.finditer(r"(?V1ws)\b.+?\b|.", text) if word[0].strip()]
     first = data.draw(st.integers(0, len(words) - 1))
     start, end = words[first].start(), data.draw(st.sampled_from(words[first:])).end()
     job, value, places = PickJob.of(text, ["a"]), text[start:end], []

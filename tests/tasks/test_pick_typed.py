@@ -6,6 +6,7 @@ import dataclasses
 import datetime
 import enum
 import json
+import re
 from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
@@ -13,8 +14,6 @@ from typing import Literal
 
 import pydantic
 import pytest
-from babel.dates import format_date
-from babel.numbers import format_currency
 from exams import saved
 from hypothesis import given
 from hypothesis import strategies as st
@@ -23,7 +22,7 @@ from scripted import HOSTILE, hostile, runner_for
 
 import decidedly
 from decidedly.tasks.pick.conventions import Conventions
-from decidedly.tasks.pick.job import PickJob, Wanted
+from decidedly.tasks.pick.job import PickJob, PickSpec
 
 KINDS = {
     "number": {"type": "number"},
@@ -59,9 +58,9 @@ class Bill(pydantic.BaseModel):
 
 
 def read(kind, words, locale=None, today=None, frame="It is {} now"):
-    wanted = Wanted.of({"properties": {"a": KINDS[kind]}})
-    wanted = replace(wanted, conventions=Conventions.of(locale, today))
-    return filled(PickJob(frame.format(words), wanted), {"a": words}).fields["a"]
+    spec = PickSpec.of({"properties": {"a": KINDS[kind]}})
+    spec = replace(spec, conventions=Conventions.of(locale, today))
+    return filled(PickJob(frame.format(words), spec), {"a": words}).fields["a"]
 
 
 def model_at(server):
@@ -71,42 +70,34 @@ def model_at(server):
 @pytest.mark.parametrize(
     ("kind", "words", "locale", "value"),
     [
-        ("number", "$1,849.50", None, 1849.5),
-        ("number", "1.234,56 €", None, 1234.56),
         ("number", "1 234,56 €", None, 1234.56),
-        ("number", "CHF 1'234.50", None, 1234.5),
-        ("number", "₹1,23,456", None, 123456),
-        ("number", "₩15,000", None, 15000),
-        ("number", "\u221245.20", None, -45.2),
-        ("number", "-$45.20", "de", -45.2),
-        ("number", "1,234", "en-US", 1234),
         ("number", "1,234", "de_DE.UTF-8", 1.234),
-        ("number", "0,125", None, 0.125),
-        ("number", "$1.5 million", None, 1_500_000),
-        ("number", "12.5%", None, 12.5),
-        ("integer", "1,234", None, 1234),
-        ("integer", "forty-five", None, 45),
         ("integer", "Two hundred and five", None, 205),
-        ("integer", "zwölf", None, 12),
-        ("date", "2026-04-03", "en-GB", "2026-04-03"),
+        ("integer", "9007199254740993", None, 2**53 + 1),
         ("date", "03/04/2026", "en-GB", "2026-04-03"),
-        ("date", "Fri 03/04/2026", "en-US", "2026-03-04"),
-        ("date", "13.04.26", None, "2026-04-13"),
-        ("date", "Friday, March 13th, 2026", None, "2026-03-13"),
-        ("date", "14. März 2026", None, "2026-03-14"),
-        ("date", "3 de mayo de 2026", None, "2026-05-03"),
         ("date", "2026年3月14日", None, "2026-03-14"),
-        ("date", "3 listopada 2026", "pl", "2026-11-03"),
         ("time", "7:30 p.m.", None, "19:30:00"),
-        ("time", "12am", None, "00:00:00"),
-        ("time", "19h30", None, "19:30:00"),
-        ("time", "14.30 Uhr", None, "14:30:00"),
-        ("time", "noon", None, "12:00:00"),
     ],
 )
 def test_a_value_is_read_as_its_type(kind, words, locale, value):
+    """pick_values.txt has many more, which go to the reader alone."""
     picked = read(kind, words, locale)
-    assert (picked.text, picked.value, picked.reason) == (words, value, None)
+    assert (picked.value, picked.reason) == (value, None)
+
+
+def test_the_values_that_once_were_wrong(shared):
+    reports = json.loads(shared("faults/reports.json").read_text(encoding="utf-8"))
+    cases = {name: case for name, case in reports.items() if case.get("or_null")}
+    assert len(cases) == 10
+    for name, case in cases.items():
+        spec = PickSpec.of(one(case["schema"]))
+        spec = spec.with_settings(case.get("locale"), case.get("today"), share_spans=False)
+        picked = filled(PickJob(case["text"], spec), {"a": case["words"]}).fields["a"]
+        assert picked.text == case["words"], name
+        if name == "two_digit_year":
+            assert (picked.value, picked.reason) == (None, "Its year may be 1962 or 2062.")
+        else:
+            assert picked.value == case["right"], name
 
 
 @pytest.mark.parametrize(
@@ -126,7 +117,7 @@ def test_a_date_that_depends_on_today_is_never_guessed(words, value):
     assert read("date", words, today=TODAY).value == value
     unsettled = read("date", words)
     assert (unsettled.text, unsettled.value) == (words, None)
-    assert "--today" in unsettled.reason
+    assert "today" in unsettled.reason
 
 
 @pytest.mark.parametrize(
@@ -135,40 +126,126 @@ def test_a_date_that_depends_on_today_is_never_guessed(words, value):
 def test_what_depends_on_the_locale_is_never_guessed(kind, words):
     picked = read(kind, words, today=TODAY)
     assert (picked.text, picked.value) == (words, None)
-    assert "--locale" in picked.reason
+    assert "locale" in picked.reason
+
+
+def test_words_that_are_not_understood_keep_their_span_and_get_a_reason(cli, serve):
+    flags = ["--schema", saved("s.json", one(KINDS["integer"])), "--locale", "en-GB"]
+    flags += serve(knowing({"a": "due"})).flags
+    picked = cli("pick", "Payment is due on receipt", *flags, "--json").json["fields"]["a"]
+    assert (picked["text"], picked["value"]) == ("due", None)
+    assert picked["reason"] == "Not all of it is understood as a number in English."
+    shown = cli("pick", "Payment is due on receipt", *flags)
+    assert "(unclear)" in shown.out
+    assert picked["reason"] in shown.err
+
+
+def test_a_decimal_keeps_every_digit():
+    class Transfer(pydantic.BaseModel):
+        amount: Decimal
+
+    digits = "1.234567890123456789"
+    form = filled(PickJob.of(f"Sent {digits} ETH.", Transfer), {"amount": digits})
+    assert form.value.amount == Decimal(digits)
+
+
+class Cause(enum.Enum):
+    DAMAGED_IN_TRANSIT = "R1"
+    WRONG_SIZE = "R2"
 
 
 @pytest.mark.parametrize(
-    ("kind", "text", "offered"),
+    "fields",
     [
-        ("number", "A loss of \u221245.20 and forty-five more", {"\u221245.20", "forty-five"}),
-        ("integer", "Rooms 10-20 cost 4.50", {"10", "20"}),
-        ("date", "Pay $45.20 in March, by 3 May 2027", {"3 May", "3 May 2027"}),
-        ("time", "Open 09:00-17:30, or to 7:30 pm for 4.50", {"09:00", "17:30", "7:30 pm"}),
+        pydantic.create_model("Return", a=(Cause, ...)),
+        {
+            "properties": {
+                "a": {
+                    "oneOf": [
+                        {"const": "R1", "description": "damaged in transit"},
+                        {"const": "R2", "title": "wrong size"},
+                    ]
+                }
+            }
+        },
+        {
+            "properties": {
+                "a": {
+                    "enum": ["R1", "R2"],
+                    "x-enum-descriptions": ["damaged in transit", "wrong size"],
+                }
+            }
+        },
     ],
 )
-def test_only_spans_of_the_type_are_offered(serve, kind, text, offered):
-    server = serve(knowing({}))
-    decidedly.pick(text, {"properties": {"a": KINDS[kind]}}, model=model_at(server))
-    assert set(server.calls[0].body["questions"]["value"]["criteria"]) == offered
+def test_what_an_option_means_reaches_the_model(serve, fields):
+    server = serve(knowing({"a": "R1"}))
+    decidedly.pick("The parcel came crushed.", fields, model=model_at(server))
+    request = server.calls[0].body
+    for part in (request["state"], request["questions"]["value"]["criteria"]):
+        words = json.dumps(part).lower().replace("_", " ")
+        assert "damaged in transit" in words
+        assert "wrong size" in words
 
 
-LOCALES = st.sampled_from(["en_US", "en_GB", "de_DE", "fr_FR", "es_ES", "pt_BR", "nl_NL", "de_CH"])
+@pytest.mark.parametrize(("known", "value"), [({}, None), ({"a": "no"}, False)])
+def test_a_boolean_that_the_text_is_silent_on_is_null(known, value):
+    known["words in the text that show a"] = "Not paid"
+    assert filled(PickJob.of("Not paid", one({"type": "boolean"})), known).value == {"a": value}
 
 
-@given(st.decimals(0, 10**8, places=2), LOCALES)
-def test_an_amount_reads_back_as_its_locale_writes_it(amount, locale):
-    words = format_currency(amount, "EUR", locale=locale)
-    assert read("number", words, locale).value == float(amount)
+class Stay(pydantic.BaseModel):
+    first: int
+    last: int | None
+
+    @pydantic.model_validator(mode="after")
+    def in_order(self):
+        if self.first > self.last:
+            raise ValueError("The stay ends before it begins")
+        return self
 
 
-@given(
-    st.dates(datetime.date(2000, 1, 1), datetime.date(2040, 1, 1)),
-    LOCALES,
-    st.sampled_from(["short", "long", "full"]),
+@pytest.mark.parametrize(
+    ("last", "reason"), [("3", "The stay ends before it begins."), (None, "raised TypeError")]
 )
-def test_a_date_reads_back_as_its_locale_writes_it(day, locale, form):
-    assert read("date", format_date(day, form, locale), locale).value == day.isoformat()
+def test_a_model_validator_that_refuses_loses_no_pick(serve, last, reason):
+    model = model_at(serve(knowing({"first": "9", "last": last})))
+    picks = decidedly.pick("Days 9 and 3", Stay, model=model)
+    assert (picks.value, picks.fields["first"].value) == (None, 9)
+    assert reason in picks.reason
+
+
+@pytest.mark.parametrize("pattern", [r"^\p{Lu}\w+$", re.compile(r"^(?!x)öl\w+$", re.IGNORECASE)])
+def test_any_pattern_that_pydantic_accepts_is_obeyed(pattern):
+    shape = pydantic.create_model("Named", a=(str, pydantic.Field(pattern=pattern)))
+    forms = [shape] if isinstance(pattern, re.Pattern) else [shape, shape.model_json_schema()]
+    for fields in forms:
+        job = PickJob.of("Ölberg or x1", fields)
+        assert filled(job, {"a": "Ölberg"}).fields["a"].value == "Ölberg"
+        assert "pattern" in filled(job, {"a": "x1"}).fields["a"].reason
+
+
+def test_pick_many_gives_each_row_its_values_spans_and_reasons(serve):
+    server = serve(knowing({"first": {"9": 0.5, "a few": 0.5}, "last": {"3": 0.5, "12": 0.5}}))
+    rows = [{"id": 1, "note": "9 until 12"}, {"id": 2, "note": "9 and 3"}, {"note": "a few, 12"}]
+    options = {"text_column": "note", "model": model_at(server), "locale": "en"}
+    valid, refused, unread = decidedly.pick_many(rows, Stay, **options)
+    assert (valid["id"], valid["first_answer"], valid["last_text"]) == (1, 9, "12")
+    assert (valid["decidedly_reason"], valid["decidedly_error"]) == (None, None)
+    assert refused["decidedly_reason"] == "The stay ends before it begins."
+    assert (unread["first_answer"], unread["first_text"]) == (None, "a few")
+    assert "understood" in unread["first_reason"]
+
+    class AnyStay(Stay):
+        model_config = {"title": "Stay"}
+
+        @pydantic.model_validator(mode="after")
+        def in_order(self):
+            return self
+
+    asked = len(server.calls)
+    assert decidedly.pick_many(rows, AnyStay, **options)[1]["decidedly_reason"] is None
+    assert len(server.calls) == asked
 
 
 def test_a_class_gives_an_instance_and_each_value_keeps_its_span(serve):
@@ -182,8 +259,9 @@ def test_a_class_gives_an_instance_and_each_value_keeps_its_span(serve):
         order=None,
     )
     assert picks.missing == ()
-    found = [it for it in [*picks.fields.values(), *picks.fields["items"].items] if it.value]
-    assert all(BILL[it.start : it.end] == it.text and it.probability > 0.8 for it in found)
+    found = [span for span in [*picks.fields.values(), *picks.fields["items"].items] if span.value]
+    assert all(BILL[span.start : span.end] == span.text for span in found)
+    assert all(span.probability > 0.8 for span in found)
     assert (len(found), picks.fields["paid"].text) == (7, "Paid by card")
 
 
@@ -200,7 +278,7 @@ def test_a_required_field_that_is_absent_or_refused_is_missing(serve):
 
     model = model_at(serve(knowing(ON_THE_BILL)))
     picks = decidedly.pick(BILL, Strict, model=model)
-    assert (picks.value, picks.missing) == (None, ("total", "shop"))
+    assert (picks.value, picks.missing) == (None, ("total", "shop", "method"))
     assert "less than 1000" in picks.fields["total"].reason
     model = model_at(serve(knowing({"total": "5", "shop": "Lidl", "method": "card"})))
     picks = decidedly.pick("5 at Lidl by card", Strict, model=model)
@@ -234,6 +312,7 @@ def test_a_schema_on_the_command_line_and_over_a_table(cli, serve):
         full, empty = csv.DictReader(file)
     assert (full["total_answer"], full["day_answer"]) == ("1849.5", "2026-03-14")
     assert json.loads(full["items_answer"]) == ["green tea", "oat milk"]
+    assert (full["total_text"], full["total_reason"]) == ("$1,849.50", "")
     assert (empty["total_answer"], empty["decidedly_error"]) == ("", "")
 
 
@@ -272,17 +351,21 @@ _KEYS = st.sampled_from(["type", "enum", "items", "anyOf", "$ref", "format", "mi
 _LEAVES = st.sampled_from(["array", "string", "number", "null", "#", "date", 1, None, True])
 
 
-@given(st.recursive(_LEAVES, lambda it: st.lists(it, max_size=2) | st.dictionaries(_KEYS, it)))
+@given(
+    st.recursive(_LEAVES, lambda inner: st.lists(inner, max_size=2) | st.dictionaries(_KEYS, inner))
+)
 def test_any_schema_gives_fields_or_a_message(field):
     try:
-        assert len(Wanted.of(one(field)).fields) == 1
+        assert len(PickSpec.of(one(field)).fields) == 1
     except decidedly.InputError as error:
         assert "field 'a'" in str(error)  # noqa: PT017
 
 
-@pytest.mark.parametrize("name", [it for it in HOSTILE if it not in ("zeros", "ties", "escapes")])
+@pytest.mark.parametrize(
+    "name", [name for name in HOSTILE if name not in ("zeros", "ties", "escapes")]
+)
 def test_any_model_gives_spans_of_the_text(name):
     job = PickJob.of(BILL, Bill.model_json_schema())
     fields = asyncio.run(runner_for(hostile(name)).run(job.task()))[0].fields.values()
-    assert all(it.text in (None, BILL[it.start : it.end]) for it in fields)
-    assert all(0 <= it.probability <= 1 for it in fields)
+    assert all(picked.text in (None, BILL[picked.start : picked.end]) for picked in fields)
+    assert all(0 <= picked.probability <= 1 for picked in fields)

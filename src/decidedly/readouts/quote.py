@@ -16,65 +16,64 @@ from decidedly.readouts.probes import Probing
 from decidedly.readouts.scorer import Branch, Scorer, log_sum, softmax
 from decidedly.readouts.tokens import Turn
 
+# An option is no longer followed once its log-probability is this far below the best one's.
 _MARGIN = 4.0
 _SYSTEM = (
-    "Fill in the fields from the text, as JSON. Copy each value exactly as the text has it. "
+    "Fill in the fields from the text, as JSON. Copy each value exactly as the text has it: the "
+    "whole expression, with a number's unit, but without its label or anything else beside it. "
     "A field that the text does not give is null."
 )
-# They show how much to copy, and that a field stays empty beside a value that would nearly do.
-_SHOTS = (
+# One example each of a request, of notes with a list and decisions, and of a printed document.
+# Each leaves a field empty beside something that would nearly do.
+_EXAMPLES = (
     Form(
-        text="Lend 4 copies of The Silent Orchard to the Eastgate branch, and ring on arrival.",
+        text="please lend this book and four weeks of access to my Night owls reading group",
         fields={
-            "author": "",
-            "title": "",
+            "author": "who wrote it",
+            "title": "the name of the book",
+            "group": "the name of the group",
+            "period": "",
             "branch": "",
-            "due": "when they come back",
-            "copies": "",
         },
         found={
             "author": None,
-            "title": "The Silent Orchard",
-            "branch": "Eastgate",
-            "due": None,
-            "copies": "4",
+            "title": None,
+            "group": "Night owls",
+            "period": "four weeks",
+            "branch": None,
         },
     ),
     Form(
-        text="Plot 12: sow beetroot and dwarf beans. Give them 250 ml every other day.",
+        text="Plot 12: sow beetroot and dwarf beans in 3 rows. Keep them damp. Thin in a month.",
         fields={
-            "crops": "a list",
-            "rows": "a whole number",
-            "water": "how much",
-            "how_often": "",
-            "watered": "whether they need water; yes or no",
-            "shaded": "yes or no",
+            "crops": "everything to sow",
+            "sowing": "when to sow",
+            "thinning": "when to thin",
+            "rows": "how many rows to sow",
+            "watered": "do they need water?",
+            "netted": "do they need a net?",
         },
         found={
             "crops": ["beetroot", "dwarf beans"],
-            "rows": None,
-            "water": "250 ml",
-            "how_often": "every other day",
+            "sowing": None,
+            "thinning": "in a month",
+            "rows": "3 rows",
             "watered": "yes",
-            "words in the text that show watered": "Give them 250 ml",
-            "shaded": None,
+            "netted": None,
         },
     ),
     Form(
-        text="could you send 3 porters in 12 days to move my old piano to the chapel",
-        fields={
-            "day": "the day of the move",
-            "origin": "",
-            "destination": "",
-            "crew": "how many porters are needed",
-            "load": "",
-        },
+        text=(
+            "COPY\nHarlow & Finch (Freight) Ltd\n(No. 0448213)\nDock 4, Tilbury\n"
+            "Weighed: 07.11.2021 06:12\nGross kg\n18420\nTare kg\n7150\nLoad kg\n11270\n"
+            "Less moisture\n230\nNet load kg\n11040\nPermitted\n12000\nSpare\n960"
+        ),
+        fields={"carrier": "", "driver": "", "day": "", "load": "the weight that was delivered"},
         found={
-            "day": "in 12 days",
-            "origin": None,
-            "destination": "the chapel",
-            "crew": "3 porters",
-            "load": "my old piano",
+            "carrier": "Harlow & Finch (Freight) Ltd",
+            "driver": None,
+            "day": "07.11.2021",
+            "load": "11040",
         },
     ),
 )
@@ -96,7 +95,7 @@ def _turns(form: Form) -> list[Turn]:
     return [("user", [_menu(form), f"Text: {form.text}"]), ("assistant", [reply])]
 
 
-_OPENING = [("system", [_SYSTEM]), *(turn for shot in _SHOTS for turn in _turns(shot))]
+_OPENING = [("system", [_SYSTEM]), *(turn for example in _EXAMPLES for turn in _turns(example))]
 
 
 class QuoteReadouts:

@@ -53,12 +53,14 @@ class Picks(Spending, frozen=True):
     """Each field's span, and what it took to find them.
 
     `value` holds their values by name, or is an instance of the class that was given. That is None
-    while any required field is `missing`.
+    while any required field is `missing`, or if the class refused the values as a whole, in which
+    case `reason` says why.
     """
 
     fields: dict[str, Picked]
     value: Any = None
     missing: tuple[str, ...] = ()
+    reason: str | None = None
 
 
 class Selection(Spending, frozen=True):

@@ -1,11 +1,10 @@
 """Turns each task into a job for a table: what it makes of a row, and which cells it adds."""
 
-import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from decidedly.checks import check_text, quoted
+from decidedly.checks import check_text
 from decidedly.running.resuming import fingerprint
 from decidedly.tables.answer_columns import AnswerColumns, stored_cells
 from decidedly.tables.cases import TextColumns, questions_for
@@ -18,12 +17,9 @@ from decidedly.tasks.choose.menu import Menu
 from decidedly.tasks.compose.catalogue import RECIPES
 from decidedly.tasks.compose.composer import Brief
 from decidedly.tasks.compose.job import CompositionJob
-from decidedly.tasks.pick.job import PickJob, Wanted
 from decidedly.tasks.task import Task
 
 Cells: TypeAlias = dict[str, Any]
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -85,43 +81,6 @@ def ask_job(
     questions = {name: question.model_dump() for name, question in (shared or {}).items()}
     settings = {"questions": fingerprint(questions)}
     return TableJob(columns.names(question_sets()), settings, subject, task, derive)
-
-
-def pick_job(texts: TextColumns, wanted: Wanted, schema: object = None) -> TableJob:
-    """Return the job that picks fields out of each row. `schema` is where they came from."""
-    names = [field.name for field in wanted.fields]
-    warned_of: set[str] = set()
-
-    def task(row: Row) -> Task[Cells]:
-        filled = yield from PickJob(texts.plain_text(row), wanted).task()
-        cells: Cells = {}
-        for name, picked in filled.fields.items():
-            cells |= _answer_cells(name, picked.value, picked.probability)
-            cells |= {f"{name}_text": picked.text, f"{name}_reason": picked.reason}
-        return cells
-
-    def warn_of_unread_spans(row: Row, stored: Cells) -> Cells:
-        for name in names:
-            text, reason = stored.get(f"{name}_text"), stored.get(f"{name}_reason")
-            if text and reason and name not in warned_of:
-                warned_of.add(name)
-                _log.warning("%s is left out of %s. %s", quoted(text), quoted(name), reason)
-        return {}
-
-    settings = pick_settings(wanted, schema)
-    return TableJob(_columns(names), settings, texts.plain_text, task, warn_of_unread_spans)
-
-
-def pick_settings(wanted: Wanted, schema: object) -> dict[str, object]:
-    """Return all that a pick depends on, apart from the model and the text."""
-    today = wanted.conventions.today
-    return {
-        "fields": fingerprint({field.name: field.described for field in wanted.fields}),
-        "schema": None if schema is None else fingerprint(schema),
-        "locale": wanted.conventions.locale,
-        "today": today.isoformat() if today else None,
-        "share_spans": wanted.share_spans,
-    }
 
 
 def choose_job(texts: TextColumns, menu: Menu) -> TableJob:

@@ -156,6 +156,12 @@ def _file_routes() -> APIRouter:
         menu = await asyncio.to_thread(choice_view.parse_menu, file)
         return {"file": file, "fields": choice_view.describe_menu(menu)}
 
+    @routes.post("/schema")
+    async def open_schema(http: Request, name: str) -> dict[str, Any]:
+        file = await bodies.read_document(http, name, "a schema")
+        spec = await asyncio.to_thread(pick_view.parse_schema, file)
+        return {"file": file, "fields": pick_view.describe_fields(spec)}
+
     @routes.post("/trace")
     async def open_trace(http: Request, name: str) -> Response:
         content = await bodies.read_bytes(http, name, bodies.MAX_TRACE_BYTES)

@@ -57,7 +57,8 @@ class PickBody(_RunBody, frozen=True):
     """A request to pick values out of a text."""
 
     text: str
-    fields: dict[str, JsonValue]  # names with their descriptions, or a JSON Schema
+    fields: dict[str, JsonValue] = {}  # names with their descriptions, or a JSON Schema
+    schema_file: UploadedDocument | None = None  # takes the place of `fields`
     locale: str = ""
     today: str = ""
     share_spans: bool = False

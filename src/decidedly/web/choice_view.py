@@ -11,7 +11,7 @@ from decidedly.running.runner import Runner
 from decidedly.running.task_files import read_menu
 from decidedly.tasks.choose.constraints import check_satisfiable
 from decidedly.tasks.choose.decision import choice_request, settle
-from decidedly.tasks.choose.menu import Menu
+from decidedly.tasks.choose.menu import Constraint, Menu
 from decidedly.tasks.task import send
 from decidedly.web.bodies import UploadedDocument
 
@@ -52,17 +52,32 @@ async def choose(intent: str, menu: Menu, runner: Runner) -> dict[str, Any]:
     response, spent = await runner.run(send(choice_request(intent, menu)))
     decision = {name: name_of(chosen.value) for name, chosen in settle(response, menu).items()}
     fields = [
-        _describe_field(name, response.choice(name).ranked(), decision) for name in menu.fields
+        _describe_field(name, response.choice(name).ranked(), decision, menu)
+        for name in menu.fields
     ]
     style = passage_style(decision) if menu is reading_menu() else None
     return {"fields": fields, "passage_style": style, "spent": spent.model_dump()}
 
 
 def _describe_field(
-    name: str, ranked: Sequence[tuple[str, float]], decision: Mapping[str, str]
+    name: str, ranked: Sequence[tuple[str, float]], decision: Mapping[str, str], menu: Menu
 ) -> dict[str, Any]:
-    options = [{"text": option, "probability": probability} for option, probability in ranked]
-    return {"name": name, "chosen": decision[name], "options": options}
+    """Describe a field's options, and the constraint that ruled out its favourite, if one did."""
+    # A constraint can force a value that was left off the model's shortlist.
+    probabilities = dict(ranked)
+    probabilities.setdefault(decision[name], 0.0)
+    options = [{"text": text, "probability": share} for text, share in probabilities.items()]
+    with_favourite = {**decision, name: ranked[0][0]}
+    broken = (rule for rule in menu.constraints if not rule.allows(with_favourite))
+    rule = next(map(_in_words, broken), None)
+    return {"name": name, "chosen": decision[name], "options": options, "rule": rule}
+
+
+def _in_words(constraint: Constraint) -> str:
+    def clause(allowed: Mapping[str, Sequence[str]]) -> str:
+        return " and ".join(f"{field} is {' or '.join(names)}" for field, names in allowed.items())
+
+    return f"if {clause(constraint.when)}, then {clause(constraint.then)}"
 
 
 def passage_style(decision: Mapping[str, str]) -> dict[str, Any]:

@@ -3,8 +3,7 @@
 import asyncio
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -12,12 +11,13 @@ import typer
 from pydantic import BaseModel, JsonValue, ValidationError
 from rich.table import Column, Table
 
-from decidedly.checks import check_spelling, quoted
-from decidedly.cli.flags.groups import BudgetFlags, Group, JsonFlag, ModelFlags, command, option
+from decidedly.checks import check_spelling
+from decidedly.cli.flags.groups import BudgetFlags, JsonFlag, ModelFlags, command, option
+from decidedly.cli.flags.pick import FieldFlags, FieldOptions, described_fields
 from decidedly.cli.flags.tables import TableFlags, TableRun, note_reuse
 from decidedly.cli.output import terminal
 from decidedly.errors import DecidedlyError, InputError, first_problem
-from decidedly.files.documents import filled_lines, parse_json, read_document
+from decidedly.files.documents import filled_lines, parse_json
 from decidedly.models.resolving import ResolvedModel, resolve
 from decidedly.running.budget import Budget
 from decidedly.running.results import Picks, Spending
@@ -26,10 +26,9 @@ from decidedly.running.row_map import Pace, RowMap, check_concurrency
 from decidedly.running.single import run_pick
 from decidedly.running.store import WorkStore
 from decidedly.running.stored_rows import StoredRows
-from decidedly.tables.jobs import Cells, pick_job, pick_settings
-from decidedly.tasks.pick.conventions import Conventions
-from decidedly.tasks.pick.job import FieldsLike, PickJob, Wanted
-from decidedly.tasks.pick.schema import fields_of
+from decidedly.tables.jobs import Cells
+from decidedly.tables.pick_job import pick_job, pick_settings
+from decidedly.tasks.pick.job import PickJob
 
 commands = typer.Typer()
 
@@ -45,56 +44,17 @@ class _Line(BaseModel):
 class _BatchRow(NamedTuple):
     id: JsonValue
     job: PickJob
-    schema: object
 
     def subject(self) -> object:
         """Return all that the row's picks depend on, apart from the model."""
-        return [self.job.text, pick_settings(self.job.wanted, self.schema)]
-
-
-@dataclass(frozen=True)
-class _FieldFlags:
-    fields: Annotated[
-        list[str] | None,
-        option("--field", "NAME[=DESCRIPTION]", "A value to find. Repeat it for more."),
-    ] = None
-    schema: Annotated[
-        Path | None, option("--schema", "FILE", "Typed fields, as a flat JSON Schema.")
-    ] = None
-    locale: Annotated[
-        str | None, option("--locale", "NAME", "How 1,234 and 03/04 are read, such as en-GB.")
-    ] = None
-    today: Annotated[
-        str | None, option("--today", "YYYY-MM-DD", "The day that 'next Friday' counts from.")
-    ] = None
-    share_spans: Annotated[
-        bool, option("--share-spans", "", "Let one span serve several fields.")
-    ] = False
-
-    def wanted(self, own: FieldsLike | None = None) -> Wanted:
-        """Return what is to be picked: the flags' fields, or a batch line's `own`."""
-        conventions = Conventions.of(self.locale, self.today)
-        given = Wanted.of(own) if own else self._shared
-        return replace(given, conventions=conventions, share_spans=self.share_spans)
-
-    @cached_property
-    def schema_document(self) -> object:
-        return None if self.schema is None else read_document(self.schema)
-
-    @cached_property
-    def _shared(self) -> Wanted:
-        if self.schema is None:
-            return Wanted.of(_described(self.fields or []))
-        if self.fields:
-            raise InputError("Give --field or --schema, not both.")
-        return Wanted(fields_of(self.schema_document, str(self.schema)))
+        return [self.job.text, pick_settings(self.job.spec)]
 
 
 @command(commands, "Decide")
 def pick(
     *,
     text: Annotated[str | None, typer.Argument(metavar="TEXT", show_default=False)] = None,
-    asked: Annotated[_FieldFlags, Group(_FieldFlags)],
+    asked: FieldFlags,
     batch: Annotated[
         Path | None,
         option("--batch", "FILE", 'JSON Lines of {"text", "fields", "id"}; - for stdin.'),
@@ -111,7 +71,7 @@ def pick(
     if [text, batch, table.input].count(None) != 2:
         raise InputError("Give one of a TEXT, --input TABLE and --batch FILE.")
     if table.input:
-        job = partial(pick_job, wanted=asked.wanted(), schema=asked.schema_document)
+        job = partial(pick_job, spec=asked.spec())
         reads = [asked.schema]
         table.fill(
             lambda _, texts: job(texts), model, resolve, budget, reads=reads, as_json=as_json
@@ -122,7 +82,7 @@ def pick(
         asyncio.run(_pick_batch(_read_batch(batch, asked), resolve(model), budget, table))
     else:
         table.check_unused()
-        single = PickJob(terminal.text_or_stdin(text or ""), asked.wanted())
+        single = PickJob(terminal.text_or_stdin(text or ""), asked.spec())
         picks = asyncio.run(_pick_one(single, resolve(model), budget))
         if as_json:
             terminal.print_json(picks.model_dump(mode="json"))
@@ -131,21 +91,12 @@ def pick(
         terminal.note(terminal.spending_line(picks))
 
 
-def _described(fields: list[str]) -> dict[str, str]:
-    """Return the description of each field that is given as NAME or NAME=DESCRIPTION."""
-    meanings: dict[str, str] = {}
-    for name, _, meaning in (field.partition("=") for field in fields):
-        if meanings.setdefault(name.strip(), meaning) != meaning:
-            raise InputError(f"The field {quoted(name.strip())} is given twice.")
-    return meanings
-
-
 async def _pick_one(job: PickJob, model: ResolvedModel, budget: Budget) -> Picks:
     async with terminal.loaded(model, budget) as runner:
         return await run_pick(job, runner)
 
 
-def _read_batch(path: Path, asked: _FieldFlags) -> list[_BatchRow]:
+def _read_batch(path: Path, asked: FieldOptions) -> list[_BatchRow]:
     """Return the lines of a batch, all checked. A line without an id gets its number."""
     lines = filled_lines(terminal.read_input(path))
     if not 1 <= len(lines) <= MAX_BATCH_LINES:
@@ -158,13 +109,12 @@ def _read_batch(path: Path, asked: _FieldFlags) -> list[_BatchRow]:
         try:
             check_spelling(entry if isinstance(entry, dict) else (), _Line.model_fields)
             line = _Line.model_validate(entry)
-            own = _described(line.fields) if isinstance(line.fields, list) else line.fields
-            job = PickJob(line.text, asked.wanted(own))
+            own = described_fields(line.fields) if isinstance(line.fields, list) else line.fields
+            job = PickJob(line.text, asked.spec(own))
         except (ValidationError, InputError) as error:
             problem = f"{first_problem(error)}." if isinstance(error, ValidationError) else error
             raise InputError(f"{path}, line {number}: ", problem) from error
-        schema = None if own else asked.schema_document
-        rows.append(_BatchRow(number if line.id is None else line.id, job, schema))
+        rows.append(_BatchRow(number if line.id is None else line.id, job))
     return rows
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from decidedly.cli.commands import eval_answers, eval_choices, eval_questions, eval_wic
+from decidedly.cli.commands import eval_answers, eval_choices, eval_pick, eval_questions, eval_wic
 from decidedly.cli.flags.evals import CasesFlag, OptionsFlag
 from decidedly.cli.flags.groups import JsonFlag, command, option
 from decidedly.cli.output import terminal
@@ -21,7 +21,13 @@ from decidedly.flag_names import as_flag
 commands = typer.Typer()
 
 _suites = typer.Typer(help="Measure a model or a composer.\n\nExample: decidedly eval choices")
-for _suite in (eval_questions.questions, eval_choices.choices, eval_wic.wic, eval_answers.answers):
+for _suite in (
+    eval_questions.questions,
+    eval_pick.pick,
+    eval_choices.choices,
+    eval_wic.wic,
+    eval_answers.answers,
+):
     command(_suites)(_suite)
 commands.add_typer(_suites, name="eval", rich_help_panel="Measure")
 
@@ -105,7 +111,7 @@ def report(
     sections = read_sections(records, cases, options, as_flag)
     for path, render in ((html, as_html), (markdown, as_markdown), (csv, as_csv)):
         if path:
-            write_text(path, render(sections))
+            write_text(path, render(sections), [*records, cases])
             terminal.note(f"Wrote {path}.")
     if not (html or markdown or csv):
         terminal.print_line(as_markdown(sections).rstrip())

@@ -10,11 +10,12 @@ from decidedly.evals.arms import Arm
 from decidedly.evals.records import StoredRecord
 from decidedly.evals.suites.answers.scores import ANSWERS
 from decidedly.evals.suites.choices.scores import CHOICES
+from decidedly.evals.suites.pick.scores import PICK
 from decidedly.evals.suites.questions.scores import QUESTIONS
 from decidedly.evals.suites.suite import Suite
 from decidedly.evals.suites.wic.scores import WIC
 
-_IN_REPORT_ORDER: list[Suite[Any]] = [QUESTIONS, CHOICES, WIC, ANSWERS]
+_IN_REPORT_ORDER: list[Suite[Any]] = [QUESTIONS, PICK, CHOICES, WIC, ANSWERS]
 SUITES = {suite.name: suite for suite in _IN_REPORT_ORDER}
 
 

@@ -1,47 +1,31 @@
-"""What settles the meaning of a number or a date, and what comes of reading one."""
+"""The locale and the day that settle what a number or a date means."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import NamedTuple
 
 from decidedly.checks import quoted
 from decidedly.errors import InputError, Setting
-from decidedly.names import Scalar
-
-# With no locale, words are read in these. Among all languages, too many words are a month's name.
-_LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pt", "ja", "zh")
-
-
-class Parsed(NamedTuple):
-    value: Scalar | None
-    reason: str | None = None
-
-    @classmethod
-    def among(cls, readings: Iterable[Scalar]) -> "Parsed | None":
-        """None if there is no reading at all."""
-        distinct = list(dict.fromkeys(readings))
-        if len(distinct) > 1:
-            return cls(None, f"It may be {' or '.join(map(str, distinct))}; --locale settles it.")
-        return cls(distinct[0]) if distinct else None
 
 
 @dataclass(frozen=True)
 class Conventions:
+    """Holds the locale in which a text was written and the day on which it was, where known."""
+
     locale: str | None = None
     today: date | None = None
 
     @classmethod
     def of(cls, locale: str | None, today: date | str | None) -> "Conventions":
-        return cls(None if locale is None else _locale(locale), _day(today))
+        """Return the conventions for a locale and a day as users type them, or refuse those."""
+        return cls(None if locale is None else _parse_locale(locale), _parse_day(today))
 
     @property
-    def languages(self) -> tuple[str, ...]:
-        own = [self.locale.partition("_")[0]] if self.locale else []
-        return tuple(dict.fromkeys([*own, *_LANGUAGES]))
+    def language(self) -> str | None:
+        """The locale's language, such as "de", if there is a locale."""
+        return self.locale.partition("_")[0] if self.locale else None
 
 
-def _locale(name: str) -> str:
+def _parse_locale(name: str) -> str:
     from babel import Locale, UnknownLocaleError
 
     try:
@@ -52,9 +36,11 @@ def _locale(name: str) -> str:
         ) from error
 
 
-def _day(given: date | str | None) -> date | None:
+def _parse_day(given: date | str | None) -> date | None:
+    if isinstance(given, datetime):
+        return given.date()
     if not isinstance(given, str):
-        return given.date() if isinstance(given, datetime) else given
+        return given
     try:
         return date.fromisoformat(given.strip())
     except ValueError as error:

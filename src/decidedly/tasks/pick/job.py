@@ -1,20 +1,17 @@
-"""What to pick, and what comes of it as one object."""
+"""The fields to pick with their settings, and the result as one object."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, replace
+from datetime import date
 from typing import Any, NamedTuple, TypeAlias
-
-from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
 from decidedly.checks import check_text, quoted
 from decidedly.errors import InputError, Setting
+from decidedly.tasks.pick.classes import UserClass
 from decidedly.tasks.pick.conventions import Conventions
-from decidedly.tasks.pick.fields import Field, Picked
+from decidedly.tasks.pick.fields import Picked, PickField
 from decidedly.tasks.pick.passages import pick
 from decidedly.tasks.pick.schema import fields_of
-from decidedly.tasks.pick.sheet import Sheet
 from decidedly.tasks.task import Task
 
 MAX_TEXT_CHARS = 20_000
@@ -25,95 +22,108 @@ MAX_FIELD_CHARS = 500
 FieldsLike: TypeAlias = Iterable[str] | Mapping[str, Any] | type
 
 
-class Filled(NamedTuple):
+class FilledForm(NamedTuple):
+    """Holds each field's result, their values as one object, and what that object lacks."""
+
     fields: dict[str, Picked]
     value: Any
     missing: tuple[str, ...]
+    reason: str | None = None
 
 
 @dataclass(frozen=True)
-class Wanted:
-    """Making one checks it, so that bad input fails before any model loads."""
+class PickSpec:
+    """Says what to pick and how to read it. Making one checks it, before any model loads."""
 
-    fields: Sequence[Field]
-    conventions: Conventions = field(default_factory=Conventions)
+    fields: Sequence[PickField]
+    conventions: Conventions = Conventions()  # noqa: RUF009 (it is frozen)
     share_spans: bool = False
-    shape: TypeAdapter[Any] | None = None
+    user_class: UserClass | None = None
+    schema: object = None  # that the fields were read from, if any
 
     def __post_init__(self) -> None:
-        if not 1 <= (count := len(self.fields)) <= MAX_FIELDS:
+        if not 1 <= len(self.fields) <= MAX_FIELDS:
             raise InputError(
                 f"Name from 1 to {MAX_FIELDS} fields (",
                 Setting("field", "NAME"),
-                f"), not {count}.",
+                f"), not {len(self.fields)}.",
             )
-        for it in self.fields:
-            check_text(it.name, "field name", MAX_FIELD_CHARS)
-            check_text(it.name + it.meaning, f"description of {quoted(it.name)}", MAX_FIELD_CHARS)
+        for field in self.fields:
+            check_text(field.name, "field name", MAX_FIELD_CHARS)
+            what = f"description of {quoted(field.name)}"
+            check_text(field.name + field.description, what, MAX_FIELD_CHARS)
 
     @classmethod
-    def of(cls, given: FieldsLike) -> "Wanted":
+    def of(cls, given: FieldsLike) -> "PickSpec":
+        """Return the fields that a caller gave in any of the forms that `pick` takes."""
         if isinstance(given, type):
-            try:
-                shape = TypeAdapter[Any](given)
-                return cls(fields_of(shape.json_schema(), given.__name__), shape=shape)
-            except PydanticUserError as error:
-                raise InputError(f"Pydantic cannot describe {given.__name__}.") from error
+            user_class = UserClass(given)
+            return cls(user_class.fields, user_class=user_class, schema=user_class.schema)
         if not isinstance(given, Iterable):
             raise InputError(f"Give names of fields, a schema or a class, not {quoted(given)}.")
         if not isinstance(given, Mapping):
             given = dict.fromkeys([given] if isinstance(given, str) else given)
         if isinstance(given.get("properties"), Mapping):
-            return cls(fields_of(given, "The schema"))
-        for name, meaning in given.items():
-            if not isinstance(name, str) or not isinstance(meaning, str | None):
+            return cls(fields_of(given, "The schema"), schema=given)
+        for name, description in given.items():
+            if not isinstance(name, str) or not isinstance(description, str | None):
                 raise InputError(
                     f"The field {quoted(name)} needs a name and a description that are text. "
                     "For types, give a Pydantic class or a JSON Schema."
                 )
-        return cls([Field(name, (meaning or "").strip()) for name, meaning in given.items()])
+        return cls([PickField(name, (text or "").strip()) for name, text in given.items()])
 
-    def filled(self, picks: dict[str, Picked]) -> Filled:
-        missing = tuple(f.name for f in self.fields if f.required and picks[f.name].value is None)
-        values = {name: picked.value for name, picked in picks.items()}
-        if self.shape is None or missing:
-            return Filled(picks, None if self.shape else values, missing)
-        # An absent field that may not be null keeps its default.
-        kept = {
-            f.name: values[f.name] for f in self.fields if f.nullable or values[f.name] is not None
-        }
-        try:
-            return Filled(picks, self.shape.validate_json(json.dumps(kept)), ())
-        except ValidationError as error:
-            faults = {str(it["loc"][0]): it["msg"] for it in error.errors() if it["loc"]}
-            refused = {
-                name: picks[name].refused(f"{fault}.")
-                for name, fault in faults.items()
-                if values.get(name) is not None
-            }
-            if not refused:  # the class's own rule about the whole
-                raise
-            return self.filled(picks | refused)
+    @classmethod
+    def of_document(cls, document: object, source: str) -> "PickSpec":
+        """Return the fields in a file: a JSON Schema, or a map of names to descriptions."""
+        if isinstance(document, Mapping) and _is_map_of_descriptions(document):
+            return cls.of(document)
+        return cls(fields_of(document, source), schema=document)
+
+    def with_settings(
+        self, locale: str | None, today: date | str | None, *, share_spans: bool
+    ) -> "PickSpec":
+        """Return the same fields, to be read under this locale and day."""
+        return replace(self, conventions=Conventions.of(locale, today), share_spans=share_spans)
+
+    def filled(self, picks: dict[str, Picked]) -> FilledForm:
+        """Gather the fields' results into a dict of values, or an instance of the user's class."""
+        if self.user_class is None:
+            value, reason = {name: picked.value for name, picked in picks.items()}, None
+        else:
+            picks, value, reason = self.user_class.validated(picks)
+        required = (field.name for field in self.fields if field.required)
+        return FilledForm(
+            picks, value, tuple(name for name in required if picks[name].value is None), reason
+        )
+
+
+def _is_map_of_descriptions(document: Mapping[str, object]) -> bool:
+    """Tell such a map from a schema, even one that lacks its `properties`."""
+    is_schema = "$schema" in document or document.get("type") == "object"
+    return not is_schema and all(isinstance(text, str | None) for text in document.values())
 
 
 @dataclass(frozen=True)
 class PickJob:
+    """Holds one text and the fields to pick from it."""
+
     text: str
-    wanted: Wanted
+    spec: PickSpec
 
     def __post_init__(self) -> None:
         check_text(self.text, "text", MAX_TEXT_CHARS)
 
     @classmethod
     def of(cls, text: str, fields: FieldsLike) -> "PickJob":
-        return cls(text, Wanted.of(fields))
+        """Return a job with no locale or day, in which fields do not share spans."""
+        return cls(text, PickSpec.of(fields))
 
-    def task(self) -> Task[Filled]:
-        wanted = self.wanted
-        sheet = partial(
-            Sheet,
-            fields=wanted.fields,
-            conventions=wanted.conventions,
-            share_spans=wanted.share_spans,
-        )
-        return wanted.filled((yield from pick(self.text, wanted.fields, sheet)))
+    def picks(self) -> Task[dict[str, Picked]]:
+        """Return each field's span and value, before a user's class has validated them."""
+        spec = self.spec
+        return pick(self.text, spec.fields, spec.conventions, share_spans=spec.share_spans)
+
+    def task(self) -> Task[FilledForm]:
+        """Pick the fields, and gather their values."""
+        return self.spec.filled((yield from self.picks()))

@@ -73,6 +73,11 @@ export async function openOptions(file) {
   return (await upload("options", file)).json();
 }
 
+/** Has the server check a schema, and returns the `file` as text with its `fields`. */
+export async function openSchema(file) {
+  return (await upload("schema", file)).json();
+}
+
 /** Has the server check a trace, and returns its events. */
 export async function openTrace(file) {
   const events = [];

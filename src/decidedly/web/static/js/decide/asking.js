@@ -64,8 +64,9 @@ export function AskingBar({ config, asking, verb, children }) {
 export function useRevealed(answer) {
   const ref = useRef();
   useEffect(() => {
-    const low = answer && ref.current.getBoundingClientRect().top > innerHeight / 2;
-    if (low) ref.current.scrollIntoView({ block: "nearest" });
+    if (!answer) return;
+    const { top } = ref.current.getBoundingClientRect();
+    if (top < 0 || top > innerHeight / 2) ref.current.scrollIntoView({ block: "nearest" });
   }, [answer]);
   return ref;
 }

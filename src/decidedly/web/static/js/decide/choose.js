@@ -78,9 +78,7 @@ function Outdated({ intent, model }) {
   return html`<${Flag}>This is what ${model} chose for “${clipped(intent, 80)}”. Choose again.<//>`;
 }
 
-function Field({ name, options, chosen }) {
-  const overruled =
-    options.find(({ text }) => text === chosen)?.probability < options[0].probability;
+function Field({ name, options, chosen, rule }) {
   return html`
     <section class="field" aria-label=${name}>
       <h3><span>${name}</span><b>${chosen}</b></h3>
@@ -89,7 +87,10 @@ function Field({ name, options, chosen }) {
           ? html`<${Names} names=${options.map((option) => option.text)} />`
           : html`<${Bars} label=${name} options=${options} chosen=${chosen} most=${MOST_OPTIONS} />`
       }
-      ${overruled && html`<p class="aside">A rule of the menu outweighs the favourite.</p>`}
+      ${
+        rule &&
+        html`<p class="aside">A rule of the menu outweighs the favourite: ${clipped(rule, 300)}.</p>`
+      }
     </section>
   `;
 }

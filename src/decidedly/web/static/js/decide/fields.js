@@ -15,7 +15,7 @@ const SYNONYMS = new Map([
 
 export const TYPE_NAMES = Object.keys(TYPES).join(", ");
 
-/** `fields` are each {name, type, schema}, where `type` is as typed. Or there is a `problem`. */
+/** `fields` are each {name, type, description, schema}. Or there is a `problem`. */
 export function readFields(typed) {
   const fields = typed.split("\n").flatMap(entriesOf).map(fieldOf);
   const fault = fields.map((field, index) => faultOf(field, fields.slice(0, index))).find(Boolean);
@@ -41,7 +41,7 @@ function fieldOf(entry) {
   const [name, type] = cut(head, ":");
   const schema = schemaOf(type);
   const description = meaning.replace(/[\s,;]+$/, "");
-  return { name, type, schema: schema && { ...schema, description } };
+  return { name, type, description, schema: schema && { ...schema, description } };
 }
 
 function cut(text, sign) {
@@ -49,10 +49,12 @@ function cut(text, sign) {
   return [before.trim(), after.join(sign).trim()];
 }
 
+/** A type in the plural, such as `dates`, is a list of that type. */
 function schemaOf(type) {
   const list = type.match(/^list(?:\s+of\s+(.+))?$/i);
-  if (!list) return scalarOf(type);
-  const items = scalarOf(list[1] ?? "");
+  const isPlural = /s$/i.test(type) && !type.includes("|");
+  if (!list && !isPlural) return scalarOf(type);
+  const items = scalarOf(list ? (list[1] ?? "") : type);
   return items && { type: "array", items };
 }
 
@@ -61,7 +63,7 @@ function scalarOf(type) {
     const options = type.split("|").map((option) => option.trim());
     return options.every(Boolean) ? { enum: options } : null;
   }
-  const word = type.toLowerCase().replace(/s$/, "") || "text";
+  const word = type.toLowerCase().replace(/(?<=.)s$/, "") || "text";
   const name = SYNONYMS.get(word) ?? word;
   return Object.hasOwn(TYPES, name) ? TYPES[name] : null;
 }

@@ -1,8 +1,9 @@
 // The pick view: a text, the fields to find in it, and what settles a number or a date.
 
 import { spendingLine } from "../format.js";
-import { Examples, Flag } from "../parts.js";
+import { Examples, FileButton, Flag } from "../parts.js";
 import { html, useState } from "../preact.js";
+import { openSchema } from "../server.js";
 import { AskingBar, useAsking, useRevealed } from "./asking.js";
 import { readFields, TYPE_NAMES } from "./fields.js";
 import { Picks } from "./picks.js";
@@ -17,24 +18,27 @@ const EXAMPLES = {
     typed: "items: list\ntotal: number = the amount paid\npayment: cash | card",
   },
 };
+const OWN = "Back to your own";
 
 export function Pick({ config }) {
   const asking = useAsking("pick", config);
   const [form, setForm] = useState(() => ({
     ...EXAMPLES["A booking"],
+    upload: null, // a loaded schema, which takes the place of the typed fields
     locale: "",
     today: today(),
     share_spans: false,
   }));
-  const change = (changes) => setForm({ ...form, ...changes });
+  const [own, setOwn] = useState(null); // what the user had entered before choosing an example
+  const change = (changes) => setForm((current) => ({ ...current, ...changes }));
   const bound = (name) => ({
     value: form[name],
     onInput: (event) => change({ [name]: event.target.value }),
   });
-  const { typed, ...rest } = form;
-  const { fields, problem } = readFields(typed);
+  const { typed, upload, ...rest } = form;
+  const { fields, problem } = upload ?? readFields(typed);
   const properties = Object.fromEntries(fields.map(({ name, schema }) => [name, schema]));
-  const body = { ...rest, fields: { properties } };
+  const body = upload ? { ...rest, schema_file: upload.file } : { ...rest, fields: { properties } };
   const { answer } = asking;
   const outcome = useRevealed(answer);
   const outdated = asking.isOutdatedBy(body);
@@ -47,9 +51,23 @@ export function Pick({ config }) {
   }
 
   function show(example) {
-    change(EXAMPLES[example]);
+    const { text } = form;
+    const source = Object.values(EXAMPLES).find((shown) => shown.text === text);
+    const hasOwnFields = upload || typed !== source?.typed;
+    // Fields that were tried on an example never displace a text of the user's own.
+    if (!source || (hasOwnFields && !own)) setOwn({ text, typed, upload });
+    else if (example === OWN) setOwn(null);
+    change(example === OWN ? own : { ...EXAMPLES[example], upload: null });
     asking.reset();
   }
+
+  function switchSchema(loaded) {
+    change({ upload: loaded });
+    asking.reset();
+  }
+
+  const load = (file) =>
+    openSchema(file).then(switchSchema, (error) => asking.reset({ problem: error.message }));
 
   return html`
     <div class="scroller">
@@ -65,12 +83,13 @@ export function Pick({ config }) {
                 <span class="eyebrow">Text</span>
                 <textarea data-refuge ...${bound("text")} />
               </label>
-              <label>
-                <span class="eyebrow">Fields</span>
-                <textarea rows="1" aria-describedby="fields-help" ...${bound("typed")} />
-              </label>
+              ${
+                upload
+                  ? html`<${LoadedFields} ...${upload.file} onClose=${() => switchSchema(null)} />`
+                  : html`<${TypedFields} ...${bound("typed")} />`
+              }
               <${Reading} fields=${fields} problem=${problem !== asking.problem && problem} />
-              <p class="aside" id="fields-help">
+              <p class="aside" id="fields-help" hidden=${Boolean(upload)}>
                 Write <code>name</code> or <code>name: type = description</code>, between commas
                 or one to a line. A type is ${TYPE_NAMES}, <code>a | b</code>,${" "}
                 <code>list</code> or <code>list of dates</code>.
@@ -87,7 +106,9 @@ export function Pick({ config }) {
                   share spans
                 </label>
               </div>
-              <${AskingBar} config=${config} asking=${asking} verb="Pick" />
+              <${AskingBar} config=${config} asking=${asking} verb="Pick">
+                ${!asking.progress && html`<${FileButton} label="Load a schema" onFile=${load} />`}
+              <//>
               ${
                 model.misses_absence &&
                 html`<${Flag}>
@@ -96,7 +117,7 @@ export function Pick({ config }) {
                 <//>`
               }
             </form>
-            <${Examples} texts=${Object.keys(EXAMPLES)} onPick=${show} />
+            <${Examples} texts=${[...Object.keys(EXAMPLES), ...(own ? [OWN] : [])]} onPick=${show} />
           </div>
           <div class=${outdated && "outdated"} ref=${outcome}>
             ${outdated && html`<${Flag}>The form has changed since this answer. Pick again.<//>`}
@@ -113,10 +134,28 @@ export function Pick({ config }) {
   `;
 }
 
+function TypedFields(input) {
+  return html`
+    <label>
+      <span class="eyebrow">Fields</span>
+      <textarea rows="1" aria-describedby="fields-help" ...${input} />
+    </label>
+  `;
+}
+
+function LoadedFields({ name, onClose }) {
+  return html`
+    <p class="aside">
+      The fields are those of ${name}.${" "}
+      <button type="button" onClick=${onClose}>Type them instead</button>
+    </p>
+  `;
+}
+
 /** The fields as they are understood, since a comma may end one or belong to its description. */
 function Reading({ fields, problem }) {
   if (problem) return html`<p class="flag aside">${problem}</p>`;
-  const row = ({ name, type, schema: { description } }) =>
+  const row = ({ name, type, description }) =>
     html`<li><b>${name}</b>${type && `: ${type}`}${description && html` <i>${description}</i>`}</li>`;
   return html`<ol class="reading aside" aria-label="Read as">${fields.map(row)}</ol>`;
 }

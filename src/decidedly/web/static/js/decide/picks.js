@@ -18,17 +18,17 @@ export function Picks({ answer }) {
     )
     .filter(({ text }) => text !== null);
   return html`
-    <p class="marked card">${highlighted(answer.text, spans)}</p>
     <div class="fields">${fields.map((field) => html`<${Field} ...${field} />`)}</div>
+    <p class="marked card">${highlighted(answer.text, spans)}</p>
   `;
 }
 
 function Field({ name, style, ...picked }) {
-  const { text, value, reason, probability, items } = picked;
+  const { text, value, shown, reason, probability, items } = picked;
   const silent = text === null && value === null && !reason;
   return html`
     <section class="field picked" style=${style} aria-label=${name}>
-      <h3><span>${name}</span><b>${value !== null && written(value)}</b></h3>
+      <h3><span>${name}</span><b>${shown}</b></h3>
       ${silent && html`<p>Not in the text (${percent(probability)} sure).</p>`}
       ${reason && html`<p class="flag">${value === null && "No value. "}${reason}</p>`}
       ${(items.length ? items : [picked]).map((span) => html`<${Spans} ...${span} />`)}
@@ -39,11 +39,6 @@ function Field({ name, style, ...picked }) {
 function Spans({ text, probability, rivals }) {
   const options = text === null ? rivals : [{ text, probability }, ...rivals];
   return html`<${Bars} label="Probabilities" chosen=${text} options=${options} most=${3} />`;
-}
-
-function written(value) {
-  if (Array.isArray(value)) return value.map(written).join(" · ");
-  return typeof value === "boolean" ? (value ? "yes" : "no") : String(value);
 }
 
 /** The text, cut at every span's edge, since spans may overlap. Offsets count code points. */

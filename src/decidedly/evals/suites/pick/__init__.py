@@ -1,0 +1,1 @@
+"""Measures how often `pick` finds the labelled value of each field."""
