@@ -60,6 +60,13 @@ def test_polars_keeps_its_types(ask_many):
     assert answered.select("team_answer", "urgent_yes").rows() == [("tech", 0.9), (None, None)]
 
 
+def test_pick_many_gives_a_dataframe_too(server):
+    model = decidedly.Model("systemone:test", server.url, requests_per_second=5000)
+    frame = pd.DataFrame({"text": ["Paris", None]}, index=["b", "a"])
+    picked = decidedly.pick_many(frame, ["city"], model=model)
+    assert picked["city_probability"].isna().to_dict() == {"b": False, "a": True}
+
+
 def test_a_series_gives_a_dataframe_with_its_index(ask_many):
     answered = ask_many(pd.Series(["sales", "tech"], index=[5, 2], name="body"))
     assert answered["team_answer"].to_dict() == {5: "sales", 2: "tech"}

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from decidedly.names import Scalar
+from decidedly.running.printing import Printable, aligned, percent
 from decidedly.tasks.ask.answering import Answered
 from decidedly.tasks.choose.decision import Chosen
 from decidedly.tasks.compose.composer import COMPLETE
@@ -24,7 +25,7 @@ class Spending(BaseModel, frozen=True):
     modelled_seconds: float = 0.0
 
 
-class Composition(Spending, frozen=True):
+class Composition(Spending, Printable, frozen=True):
     """A composed reply, and what it took. As a string it is the text."""
 
     text: str
@@ -49,7 +50,7 @@ class Composition(Spending, frozen=True):
         return self.text
 
 
-class Picks(Spending, frozen=True):
+class Picks(Spending, Printable, frozen=True):
     """Each field's span, and what it took to find them.
 
     `value` holds their values by name, or is an instance of the class that was given. That is None
@@ -62,16 +63,41 @@ class Picks(Spending, frozen=True):
     missing: tuple[str, ...] = ()
     reason: str | None = None
 
+    def __str__(self) -> str:
+        lines = aligned(
+            (name, _shown(picked.value), percent(picked.probability), picked.reason or "")
+            for name, picked in self.fields.items()
+        )
+        return f"{lines}\n{aligned([[self.reason]])}" if self.reason else lines
 
-class Selection(Spending, frozen=True):
+
+class Selection(Spending, Printable, frozen=True):
     """What `choose` decided, and what that took."""
 
     decision: dict[str, Scalar]
     fields: dict[str, Chosen]
     cached: bool = False
 
+    def __str__(self) -> str:
+        return aligned(
+            (name, chosen.value, percent(chosen.probability))
+            for name, chosen in self.fields.items()
+        )
 
-class Answers(Spending, frozen=True):
+
+class Answers(Spending, Printable, frozen=True):
     """Each question's answer, and what it took to get them."""
 
     answers: dict[str, Answered]
+
+    def __str__(self) -> str:
+        doubts = {None: "", True: "", False: "not sure"}
+        return aligned(
+            (name, _shown(answer.outcome), percent(answer.probability), doubts[answer.sure])
+            for name, answer in self.answers.items()
+        )
+
+
+def _shown(value: object) -> object:
+    """Return a dash in place of no value, so that its probability does not stand alone."""
+    return "-" if value in (None, "") else value
