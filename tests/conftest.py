@@ -1,11 +1,14 @@
 """Fixtures for the whole suite. No test can see a real key or reach a hosted service."""
 
 import json
+import os
+import tempfile
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from caches import KERNELS, REAL_MODELS, cache_with
 from hypothesis import HealthCheck, settings
 from loopback import Loopback
 
@@ -23,6 +26,31 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Move the cache before any test module is imported, since the kernels find theirs then."""
+    folder = tempfile.TemporaryDirectory(prefix="decidedly-cache-")
+    config.add_cleanup(folder.cleanup)
+    os.environ["DECIDEDLY_CACHE"] = cache_with(Path(folder.name), KERNELS + REAL_MODELS)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return failed_if_skipped_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return failed_if_skipped_in_ci((yield))
+
+
+def failed_if_skipped_in_ci(report):
+    """CI has all that the tests need, so a skip there would hide a test that no longer runs."""
+    if report.skipped and os.environ.get("CI") == "true":
+        report.outcome = "failed"
+        report.longrepr = f"No test may skip in CI: {report.longrepr}"
+    return report
 
 
 @pytest.fixture(autouse=True)
@@ -49,8 +77,17 @@ def no_stored_answers(no_stored_tables):
             store.clear()
 
 
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    """Give one test a cache with no model in it, and return its folder."""
+    monkeypatch.setenv("DECIDEDLY_CACHE", cache_with(tmp_path / "cache", KERNELS))
+    return tmp_path / "cache"
+
+
 @dataclass
-class Outcome:
+class CommandResult:
+    """How a command ended, and what it printed."""
+
     status: int
     out: str
     err: str
@@ -60,7 +97,7 @@ class Outcome:
         return json.loads(self.out)
 
     def refuses(self, *naming, status=2):
-        """Whether it failed with that status and one line that holds each of `naming`."""
+        """Assert that it failed with that status and one line that holds each of `naming`."""
         assert self.status == status, self.err
         [line] = self.err.splitlines()
         assert all(str(words) in line for words in naming), line
@@ -69,26 +106,26 @@ class Outcome:
 
 @pytest.fixture
 def cli(capsys):
-    """Runs the command line in this process, so that a loaded model stays loaded."""
+    """Run the command line in this process, so that a loaded model stays loaded."""
 
     def run(*arguments):
         capsys.readouterr()
         status = main([str(argument) for argument in arguments])
-        return Outcome(status, *capsys.readouterr())
+        return CommandResult(status, *capsys.readouterr())
 
     return run
 
 
 @pytest.fixture
 def serve():
-    """Starts a loopback server that answers each POST with `reply(call)`."""
+    """Start a loopback server that answers each POST with `reply(call)`."""
     with ExitStack() as stack:
         yield lambda reply: stack.enter_context(Loopback(reply))
 
 
 @pytest.fixture(scope="session")
 def shared():
-    """The path of a file of other people's data, which is not part of the project."""
+    """Find a file of other people's data, which is not part of the project."""
 
     def find(name):
         if not (SHARED / name).exists():

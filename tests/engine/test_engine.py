@@ -81,7 +81,6 @@ def test_an_answer_does_not_depend_on_its_neighbours_or_on_history(tuned, monkey
 
 def test_a_row_keeps_its_bits_in_any_tree_pass_size_cache_or_thread_count(tmp_path, monkeypatch):
     source = str(tiny_checkpoint(tmp_path / "tiny"))
-    monkeypatch.setenv("DECIDEDLY_CACHE", str(tmp_path / "cache"))
     chance = random.Random(0)
     sequences = [[1]]
     for _ in range(40):

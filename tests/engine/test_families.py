@@ -23,7 +23,6 @@ SIZES = {
 @pytest.mark.parametrize("family", FAMILIES)
 def test_each_family_is_quantised(family, tmp_path, monkeypatch):
     source = str(tiny_checkpoint(tmp_path / "tiny", model_type=family, **FAMILIES[family]))
-    monkeypatch.setenv("DECIDEDLY_CACHE", str(tmp_path / "cache"))
     rows = [rows_along(Engine(source, precision), PASSAGE) for precision in ("float32", "int8")]
     assert 0 < mean_kl(*rows) < 0.01
 

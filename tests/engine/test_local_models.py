@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from caches import KERNELS, cache_with
 from checkpoints import SMALL, tiny_checkpoint
 from probing import rows_along
 
@@ -19,10 +20,8 @@ QUICK = ["Hello?", "--max-words", "2", "--set", "vocabulary_size=50", "--set", "
 
 
 @pytest.fixture
-def folder(tmp_path, monkeypatch):
-    checkpoint = tiny_checkpoint(tmp_path / "tiny")
-    monkeypatch.setenv("DECIDEDLY_CACHE", str(tmp_path / "cache"))
-    return checkpoint
+def folder(tmp_path, empty_cache):
+    return tiny_checkpoint(tmp_path / "tiny")
 
 
 def test_a_folder_is_built_once_with_progress_then_listed_and_removed(cli, folder):
@@ -79,7 +78,10 @@ def test_another_architecture_is_named(cli, tmp_path):
 @pytest.mark.parametrize("harm", ["missing", "cut short"])
 def test_a_damaged_folder_names_its_file(cli, folder, name, harm):
     path = folder / name
-    path.unlink() if harm == "missing" else path.write_bytes(path.read_bytes()[:60])
+    if harm == "missing":
+        path.unlink()
+    else:
+        os.truncate(path, 60)
     assert cli("models", "fetch", f"local:{folder}").refuses(name)
 
 
@@ -87,14 +89,47 @@ def test_a_build_with_any_file_cut_short_or_gone_is_made_again(cli, folder):
     build = built_model(str(folder), quietly)
     sizes = {path: path.stat().st_size for path in build.iterdir()}
     for number, path in enumerate(sorted(filter(sizes.get, sizes))):
-        os.truncate(path, sizes[path] // 2) if number % 2 else path.unlink()
+        if number % 2:
+            os.truncate(path, sizes[path] // 2)
+        else:
+            path.unlink()
         assert "Building" in cli("models", "fetch", f"local:{folder}").err
         assert path.stat().st_size == sizes[path]
 
 
+def test_a_build_is_the_same_whatever_the_cpus_blas(folder, tmp_path):
+    """The manifest holds each file's checksum."""
+
+    def manifest(core):
+        cache = cache_with(tmp_path / core, KERNELS)
+        script = (
+            "import sys; from decidedly.engine.building import built_model\n"
+            "build = built_model(sys.argv[1], lambda *progress: None)\n"
+            "print((build / 'contents.json').read_text())"
+        )
+        environment = os.environ | {"DECIDEDLY_CACHE": cache, "OPENBLAS_CORETYPE": core}
+        printed = subprocess.check_output([sys.executable, "-c", script, folder], env=environment)
+        return json.loads(printed)
+
+    assert manifest("Haswell") == manifest("Sandybridge")
+
+
+@pytest.mark.parametrize(
+    ("ending", "refused"),
+    [("<think>\n", True), ("[THINK]", True), ("<think>\n\n</think>\n", False)],
+)
+def test_a_model_that_always_thinks_is_refused(cli, folder, ending, refused):
+    template = "{% for turn in messages %}{{ turn.content }}{% endfor %}assistant: {{ ENDING }}"
+    (folder / "chat_template.jinja").write_text(template.replace("ENDING", json.dumps(ending)))
+    outcome = cli("ask", "Hello.", "--yes-no", "Is it polite?", "--model", f"local:{folder}")
+    assert outcome.status == (2 if refused else 0)
+    assert ("always thinks" in outcome.err) == refused
+
+
 def test_a_new_build_replaces_those_of_earlier_releases(folder):
     earlier, later = (builds_folder(str(folder)) / name for name in ("int8-v2", "int8-v9"))
-    earlier.mkdir(parents=True), later.mkdir()
+    earlier.mkdir(parents=True)
+    later.mkdir()
     built_model(str(folder), quietly)
     assert (earlier.exists(), later.exists()) == (False, True)
 

@@ -11,10 +11,9 @@ TRUNK = [1, *range(100, 140)]
 
 
 @pytest.fixture
-def command(tmp_path, monkeypatch):
-    """Asks on a fresh engine, and gives the tokens computed and the probabilities."""
+def command(tmp_path, empty_cache):
+    """Ask on a fresh engine, and return the tokens computed and the probabilities."""
     source = str(tiny_checkpoint(tmp_path / "tiny"))
-    monkeypatch.setenv("DECIDEDLY_CACHE", str(tmp_path / "cache"))
 
     def run(*questions):
         engine, rows = Engine(source), []

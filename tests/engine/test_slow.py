@@ -95,7 +95,6 @@ def test_float32_matches_transformers(config, tmp_path, monkeypatch):
     source = SMALL
     if config:
         source = str(tiny_checkpoint(tmp_path / "tiny", **config))
-        monkeypatch.setenv("DECIDEDLY_CACHE", str(tmp_path / "cache"))
     engine = Engine(source, "float32")
     tokens = tokens_of(engine, PASSAGE)
     python(

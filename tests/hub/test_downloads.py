@@ -18,6 +18,9 @@ from decidedly.hub.downloads import fetch
 from decidedly.hub.pins import PINNED
 from decidedly.hub.revisions import DEFAULT_ENCODER
 from decidedly.models.built_in import BUILT_IN
+from decidedly.models.installed import opens_without_download
+from decidedly.models.model import Model
+from decidedly.models.versions import revision_of
 from decidedly.progress import quietly
 
 CACHE = Path("home/hub")
@@ -63,11 +66,57 @@ def test_removing_frees_the_weights_but_not_those_of_a_fork(cli, layout):
     for name in ("local:some/model", "local:some/fork"):
         assert cli("models", "fetch", name).status == 0
     assert (CACHE / "blobs").exists() == (layout == "xet")
-    cli("models", "remove", "local:some/fork")
+    cli("models", "remove", "local:some/fork", "--download")
     assert (CACHE / "models--some--model/snapshots" / COMMIT / "model.safetensors").exists()
     held = sum(path.stat().st_size for path in [*large_files(), *Path("built").rglob("*.*")])
-    assert f"Freed {held / 1e6:.0f} MB" in cli("models", "remove", "local:some/model").err
+    assert (
+        f"Freed {held / 1e6:.0f} MB"
+        in cli("models", "remove", "local:some/model", "--download").err
+    )
     assert not large_files()
+
+
+def test_the_shared_download_is_removed_only_when_asked(cli, hub):
+    cli("models", "fetch", "local:some/model")
+    downloaded = large_files()
+    assert "Add --download" in cli("models", "remove", "local:some/model").err
+    assert large_files() == downloaded != []
+    assert not list(Path("built").rglob("panels.bin"))
+
+
+def test_it_is_known_without_the_hub_whether_a_model_needs_a_download(cli, hub):
+    model = Model("local:some/model")
+    fetch("some/model", "tokenizer.json", quietly)
+    assert not opens_without_download(model)
+    assert not opens_without_download(Model("embed"))
+    cli("models", "fetch", model.name)
+    cli("models", "remove", model.name)
+    hub.paths.clear()
+    assert opens_without_download(model)
+    assert opens_without_download(Model("jev"))
+    assert hub.paths == []
+
+
+def test_a_damaged_download_is_fetched_again_before_it_is_built(cli, hub):
+    cli("models", "fetch", "local:some/model")
+    cli("models", "remove", "local:some/model")
+    weights = CACHE / "models--some--model/snapshots" / COMMIT / "model.safetensors"
+    original = weights.read_bytes()
+    weights.resolve().chmod(0o600)
+    weights.write_bytes(original[:-1] + bytes([original[-1] ^ 1]))
+    assert "is damaged" in cli("models", "fetch", "local:some/model").err
+    assert weights.read_bytes() == original
+
+
+def test_a_mirror_without_the_pinned_commit_is_named_for_what_it_served(cli, hub, monkeypatch):
+    monkeypatch.setitem(PINNED, "some/model", "a" * 40)
+    model = Model("local:some/model")
+    assert revision_of(model, quietly) == COMMIT
+    cli("models", "fetch", model.name)
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    assert revision_of(model, quietly) == COMMIT
+    cli("models", "remove", model.name)
+    assert cli("models", "fetch", model.name).status == 0
 
 
 def test_progress_is_one_line_that_never_goes_back(layout):
@@ -86,7 +135,7 @@ def test_a_damaged_build_is_made_again_with_no_call_to_the_hub(cli, hub):
     os.truncate(largest, 100)
     hub.paths.clear()
     assert cli("models", "fetch", "local:some/model").status == 0
-    assert (largest.stat().st_size, [it for it in hub.paths if "some" in it]) == (size, [])
+    assert (largest.stat().st_size, [path for path in hub.paths if "some" in path]) == (size, [])
 
 
 def test_abandoned_downloads_are_cleared_but_not_one_under_way(cli, hub):
@@ -97,7 +146,7 @@ def test_abandoned_downloads_are_cleared_but_not_one_under_way(cli, hub):
     with FileLock(CACHE / ".locks/models--some--model/live.lock"):
         fetch("some/model", "config.json", quietly)
     assert [path.name for path in blobs.glob("*.incomplete")] == ["live.3.incomplete"]
-    assert "Freed 2 MB" in cli("models", "remove", "local:some/model").err
+    assert "Freed 2 MB" in cli("models", "remove", "local:some/model", "--download").err
     assert not large_files()
 
 
@@ -129,4 +178,4 @@ def test_a_refusal_by_xet_is_one_line_and_the_hub_is_asked_only_for_files(hub):
     assert "Traceback" not in run.stderr
     assert all(words in run.stderr.splitlines()[-1] for words in ("403", "HF_HUB_DISABLE_XET=1"))
     wanted = ("/resolve/", "/xet-token", "/reconstruction")
-    assert [path for path in hub.paths if not any(it in path for it in wanted)] == []
+    assert [path for path in hub.paths if not any(part in path for part in wanted)] == []

@@ -49,11 +49,7 @@ state = st.fixed_dictionaries(
 
 @pytest.fixture(scope="module")
 def engine(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("fuzz")
-    source = str(tiny_checkpoint(folder / "tiny"))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("DECIDEDLY_CACHE", str(folder))
-        return Engine(source)
+    return Engine(str(tiny_checkpoint(tmp_path_factory.mktemp("fuzz") / "tiny")))
 
 
 @settings(max_examples=400)

@@ -54,7 +54,7 @@ def test_other_takes_what_no_narrower_option_took(ask):
 
 def test_a_wildcard_is_short_for_a_described_start(ask):
     place = {"before": "the capital of france is"}
-    described = {f"{it}…": {"role": "other", "starts": it} for it in ("p", "pa", "t")}
+    described = {f"{start}…": {"role": "other", "starts": start} for start in ("p", "pa", "t")}
     long_form = ask("choice", "fill", {"rome": None, **described}, **place)
     bare = dict.fromkeys(["rome", *described])
     assert ask("choice", "fill", bare, wildcard="…", **place) == long_form
@@ -122,9 +122,20 @@ def test_the_template_never_adds_its_own_system_message(engine, ask, monkeypatch
 
 
 def test_a_known_kind_in_another_structure_is_a_plain_question(engine):
-    question = {"type": "noul", "instructions": {"question": "Is it red?", "kind": "fits"}}
-    response = engine.answer(Request(state="A red ball.", questions={"q": question}))
-    assert 0 < response.noul("q") < 1
+    """A draft question's wording is never read, and a plain question's is."""
+
+    def answers(state):
+        questions = {
+            wording: {"type": "noul", "instructions": {"question": wording, "kind": "complete"}}
+            for wording in ("Is it red?", "Is it a fish?")
+        }
+        response = engine.answer(Request(state=state, questions=questions))
+        return [response.noul(wording) for wording in questions]
+
+    red, fish = answers({"messages": [{"role": "user", "content": "A red ball."}], "draft": "yes"})
+    assert red == fish
+    red, fish = answers("A red ball.")
+    assert red != pytest.approx(fish, abs=1e-3)
 
 
 def every_spelling(spellings, text):

@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 from safetensors.numpy import save_file
 
-from decidedly.engine.building import built_model
+from decidedly.hub.downloads import fetch
 from decidedly.models.built_in import BUILT_IN
 from decidedly.progress import quietly
 
@@ -29,7 +29,7 @@ FAMILIES = {
 def tiny_checkpoint(folder, **config):
     folder.mkdir()
     for name in ("tokenizer.json", "tokenizer_config.json"):
-        shutil.copy(built_model(SMALL, quietly) / name, folder)
+        shutil.copyfile(fetch(SMALL, name, quietly), folder / name)
     width, inner, vocabulary = 32, 48, 49152
     config = {
         "model_type": "llama",

@@ -26,6 +26,11 @@ def repository_folder(repo: str) -> Path:
     return Path(constants.HF_HUB_CACHE, f"models--{repo.replace('/', '--')}")
 
 
+def snapshot_folder(repo: str, commit: str) -> Path:
+    """Return where the cache keeps the files of one commit."""
+    return repository_folder(repo) / "snapshots" / commit
+
+
 def is_downloaded(repo: str) -> bool:
     """Tell whether the cache holds a model's tokenizer and all of its weights."""
     if repo in PINNED and _holds_model(repo, PINNED[repo]):
@@ -62,7 +67,7 @@ def remove_download(repo: str) -> int:
 
 
 def _holds_model(repo: str, commit: str) -> bool:
-    snapshot = repository_folder(repo) / "snapshots" / commit
+    snapshot = snapshot_folder(repo, commit)
     if not (snapshot / "tokenizer.json").exists():
         return False
     if any((snapshot / name).exists() for name in _WEIGHT_FILES):

@@ -20,7 +20,12 @@ from huggingface_hub.errors import (
 from tqdm import tqdm
 
 from decidedly.errors import DecidedlyError, InputError, ModelError
-from decidedly.hub.cache import is_downloaded, main_is_downloaded, repository_folder
+from decidedly.hub.cache import (
+    is_downloaded,
+    main_is_downloaded,
+    repository_folder,
+    snapshot_folder,
+)
 from decidedly.hub.pins import PINNED
 from decidedly.progress import Progress
 
@@ -47,8 +52,11 @@ def fetch(repo: str, filename: str, progress: Progress, *, again: bool = False) 
     `again`, a copy in the cache is replaced.
     """
     if repo in PINNED:
-        with suppress(MissingFileError):  # A mirror may serve nothing but the main branch.
+        try:
             return _fetch(repo, filename, PINNED[repo], progress, again)
+        except DecidedlyError as error:
+            if not _main_stands_in(repo, error):
+                raise
     return _fetch(repo, filename, None, progress, again)
 
 
@@ -72,6 +80,17 @@ def is_served(repo: str) -> bool:
     except Exception:  # It is offline, refused or out of reach: the client has no one error.
         return False
     return True
+
+
+def _main_stands_in(repo: str, error: DecidedlyError) -> bool:
+    """Tell whether the main branch may be used, now that the pinned commit has failed.
+
+    A mirror may serve nothing else, and what it served must go on working with no network. But once
+    any file of the pinned commit is here, the rest may not come from another.
+    """
+    if snapshot_folder(repo, PINNED[repo]).exists():
+        return False
+    return isinstance(error, MissingFileError) or main_is_downloaded(repo)
 
 
 def _fetch(repo: str, filename: str, commit: str | None, progress: Progress, again: bool) -> Path:

@@ -21,38 +21,45 @@ _log = logging.getLogger(__name__)
 
 
 def default_judge() -> str:
-    """The strongest, unless it cannot be had and the next is here already."""
-    if _is_here("xlarge") or not _is_here("large"):
+    """Name the strongest built-in model, or the next if only that one can be had."""
+    if is_on_machine(BUILT_IN["xlarge"]) or not is_on_machine(BUILT_IN["large"]):
         return "local:xlarge"
     return _xlarge_if_served(builds_folder(BUILT_IN["xlarge"]))
 
 
-def built_in_behind(served: str) -> str | None:
-    """The built-in model that a server's name stands for: `medium.gguf`, say, or `smollm2:360m`.
+def is_on_machine(source: str) -> bool:
+    """Tell whether a model is a folder, is built, or is downloaded and so ready to be built."""
+    return Path(source).is_dir() or is_complete(build_path(source)) or is_downloaded(source)
 
-    A size counts only at the start of the name, as `mistral-small` is another model.
+
+def announce_download(source: str) -> None:
+    """Warn of the size of a built-in model that is about to be downloaded."""
+    for size, built_in in BUILT_IN.items():
+        if built_in == source and not is_on_machine(source):
+            _log.warning(f"local:{size} needs a download of {DOWNLOAD_MB[size]:,} MB, once.")
+
+
+def built_in_behind(served_name: str) -> str | None:
+    """Return the built-in model that a server's name, such as `smollm2:360m`, stands for.
+
+    A size, as in `medium.gguf`, counts only at the start, since `mistral-small` is another model.
     """
-    words = _words(served)
-    opening = _words(served.rpartition("/")[2])
+    file_name = served_name.rpartition("/")[2]
     for size, source in BUILT_IN.items():
-        own = _words(source.partition("/")[2].removesuffix("-Instruct"))
-        if own in words or opening.startswith(_words(size)):
+        model_name = source.partition("/")[2].removesuffix("-Instruct")
+        if _words(model_name) in _words(served_name) or _words(file_name).startswith(_words(size)):
             return source
     return None
 
 
 def _words(name: str) -> str:
+    """Return a name's words with a space on each side, so that only whole words match."""
     return f" {' '.join(re.findall('[a-z0-9]+', name.lower()))} "
 
 
-def announce_download(source: str) -> None:
-    for size in BUILT_IN:
-        if BUILT_IN[size] == source and not _is_here(size):
-            _log.warning(f"local:{size} needs a download of {DOWNLOAD_MB[size]:,} MB, once.")
-
-
-@cache  # so that a loop asks the hub, and warns, once for its cache folder
-def _xlarge_if_served(_: Path) -> str:
+@cache
+def _xlarge_if_served(builds: Path) -> str:
+    """Ask the hub, and warn, only once for each cache folder, which `builds` lies in."""
     from decidedly.hub.downloads import is_served
 
     if is_served(BUILT_IN["xlarge"]):
@@ -62,9 +69,3 @@ def _xlarge_if_served(_: Path) -> str:
         "`decidedly models fetch local:xlarge` says why."
     )
     return "local:large"
-
-
-def _is_here(size: str) -> bool:
-    """Built, or downloaded and so ready to be built."""
-    source = BUILT_IN[size]
-    return is_complete(build_path(source)) or is_downloaded(source)

@@ -6,16 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from decidedly.engine.builds import builds_by_source, builds_folder
+from decidedly.errors import InputError
 from decidedly.hub.cache import downloaded_bytes, remove_download
-from decidedly.models.built_in import BUILT_IN, announce_download
+from decidedly.models.built_in import BUILT_IN, announce_download, is_on_machine
 from decidedly.models.menu_encoder import load_menu_encoder
 from decidedly.models.model import Model
 from decidedly.models.opening import implementation
+from decidedly.models.versions import source_of
 from decidedly.progress import Progress
 
 
 @dataclass(frozen=True)
 class InstalledModel:
+    """A local model, and the disk space that its download and its builds take."""
+
     name: str
     source: str
     download_bytes: int
@@ -23,22 +27,32 @@ class InstalledModel:
 
 
 def installed_models() -> list[InstalledModel]:
-    """The built-in models, present or not, and every other model that has been built."""
+    """List the built-in models, present or not, and every other model that has been built."""
+    builds, downloads = builds_by_source(), downloaded_bytes()
     names = {source: f"local:{size}" for size, source in BUILT_IN.items()}
-    built = builds_by_source()
-    names |= {source: f"local:{source}" for source in built if source not in names}
-    downloads = downloaded_bytes()
+    names |= {source: f"local:{source}" for source in builds if source not in names}
     return [
         InstalledModel(
-            name, source, downloads.get(source, 0), sum(map(_size, built.get(source, ())))
+            name,
+            source,
+            download_bytes=downloads.get(source, 0),
+            built_bytes=sum(_size(folder) for folder in builds.get(source, ())),
         )
         for source, name in names.items()
     ]
 
 
+def opens_without_download(model: Model) -> bool:
+    """Tell whether a model or an encoder can be opened without fetching its weights.
+
+    That is always so for one that runs elsewhere. A local one may still have to be built.
+    """
+    return not model.back_end.local or is_on_machine(source_of(model))
+
+
 def fetch(model: Model, progress: Progress) -> None:
-    """The model, and the sentence encoder that it needs for long menus."""
-    implementation(model)  # nothing is downloaded where it could not run
+    """Download and build a model, and the sentence encoder that it needs for long menus."""
+    implementation(model)  # Nothing is downloaded where it could not run.
     from decidedly.engine.building import built_model
 
     announce_download(model.source)
@@ -46,15 +60,29 @@ def fetch(model: Model, progress: Progress) -> None:
     load_menu_encoder(progress)
 
 
-def remove(model: Model) -> int:
-    """Delete a model's graphs and its download, never a folder of the user's. Gives bytes freed."""
-    built = builds_by_source()
-    folders = {builds_folder(model.source), *built.get(str(Path(model.source).resolve()), ())}
-    freed = sum(map(_size, folders))
-    for folder in folders:
-        with suppress(FileNotFoundError):
-            shutil.rmtree(folder)
-    return freed + (0 if Path(model.source).is_dir() else remove_download(model.source))
+def remove(model: Model, *, download: bool) -> int:
+    """Delete a model's builds, and return the bytes freed. A folder of the user's is left alone.
+
+    Other programs share the Hugging Face cache, so the download goes only with `download`.
+    """
+    # A folder has a build for each state that it has been in, and may itself be gone by now.
+    earlier = builds_by_source().get(str(Path(model.source).resolve()), set())
+    freed = 0
+    try:
+        for folder in {builds_folder(model.source), *earlier}:
+            freed += _size(folder)
+            with suppress(FileNotFoundError):
+                shutil.rmtree(folder)
+        if download and not Path(model.source).is_dir():
+            freed += remove_download(model.source)
+    except OSError as error:
+        raise InputError(f"Cannot remove {model.name}: {error}") from error
+    return freed
+
+
+def download_size(model: Model) -> int:
+    """Return the bytes that a model takes in the Hugging Face cache."""
+    return downloaded_bytes().get(model.source, 0)
 
 
 def _size(folder: Path) -> int:

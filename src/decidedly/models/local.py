@@ -32,26 +32,31 @@ _engines: LRUCache[str, Engine] = LRUCache(2)
 
 @cache
 def _worker() -> ThreadPoolExecutor:
-    """One thread does all engine work, since a pass already uses every core. While it finishes one
-    request, those that wait share its passes."""
+    """Return the one thread that does all engine work, since a pass already uses every core.
+
+    While it finishes one request, those that wait share its passes.
+    """
     return ThreadPoolExecutor(1, thread_name_prefix="engine")
 
 
 if sys.platform != "win32":
-    os.register_at_fork(after_in_child=_worker.cache_clear)  # a child inherits no threads
+    os.register_at_fork(after_in_child=_worker.cache_clear)  # A child inherits no threads.
 
 
 async def _on_worker(work: Callable[[], T], failure: str, remedy: str = "") -> T:
+    """Run `work` on the engine's thread, and turn any error of a library into one line."""
     try:
         return await asyncio.wrap_future(_worker().submit(work))
     except DecidedlyError:
         raise
-    except Exception as error:  # the runtime and the tokenizer raise nothing narrower
+    except Exception as error:  # The compiler and the tokenizer raise nothing narrower.
         reason = str(error).partition("\n")[0][:200] or type(error).__name__
         raise ModelError(f"{failure} ({reason}).{remedy}") from error
 
 
 class LocalDecider:
+    """A model that runs in this process. Its engine stays loaded after the command ends."""
+
     billed = False
 
     def __init__(self, name: str, engine: Engine) -> None:
@@ -61,6 +66,7 @@ class LocalDecider:
 
     @classmethod
     async def open(cls, model: Model, progress: Progress) -> "LocalDecider":
+        """Load a model, fetching and building it if it must. Cancelling this stops that work."""
         abandoned = threading.Event()
 
         def report(activity: str, done: float, total: float | None) -> None:
@@ -82,25 +88,29 @@ class LocalDecider:
             abandoned.set()
 
     async def fixed_prompt(self, question: Question) -> FixedPrompt:
-        return await self.work(lambda engine, _: partial(fixed_prompt, engine, question))
+        """Word a question as a prompt with a gap for the text."""
+        return await self._work(lambda engine, _: partial(fixed_prompt, engine, question))
 
     async def hidden_states(self, prompt: FixedPrompt, texts: Sequence[str]) -> Floats:
-        return await self.work(
+        """Return a row for each text: the hidden state at the end of the prompt around it."""
+        return await self._work(
             lambda engine, halt: partial(hidden_states, engine, prompt, texts, halt)
         )
 
     async def answer_logprobs(self, prompt: FixedPrompt, texts: Sequence[str]) -> Floats:
-        return await self.work(
+        """Return a row for each text: the log-probability of each of the prompt's answers."""
+        return await self._work(
             lambda engine, halt: partial(answer_logprobs, engine, prompt, texts, halt)
         )
 
     async def decide(self, request: Request) -> Response:
-        return await self.work(lambda engine, halt: engine.submit(request, halt))
+        """Answer a request, in passes that it shares with any others that are waiting."""
+        return await self._work(lambda engine, halt: engine.submit(request, halt))
 
-    async def work(self, prepare: Callable[[Engine, Halt], Callable[[], T]]) -> T:
-        """Do what `prepare` returns on the engine's thread."""
+    async def _work(self, prepare: Callable[[Engine, Halt], Callable[[], T]]) -> T:
+        """Call `prepare` at once, and run the function that it returns on the engine's thread."""
         halt = Halt()
         try:
             return await _on_worker(prepare(self._engine, halt), f"{self.name} failed")
         finally:
-            halt.set()  # if we were cancelled, the pass under way stops too
+            halt.set()  # If the caller was cancelled, the pass under way stops too.

@@ -1,14 +1,9 @@
-"""A request in, probabilities out. A question's structure picks its readout."""
+"""Answers a request by giving each question to the readout that its structure calls for."""
 
 from functools import cached_property
 
 from decidedly.lockstep import together
-from decidedly.protocol.answers import (
-    Answer,
-    ChoiceAnswer,
-    NoulAnswer,
-    ScoreAnswer,
-)
+from decidedly.protocol.answers import Answer, ChoiceAnswer, NoulAnswer, ScoreAnswer
 from decidedly.protocol.drafts import DraftState, Form, Option, Place, Quote, read_as
 from decidedly.protocol.portable import restored, retold
 from decidedly.protocol.questions import Choice, Content, Noul, Question, Request, Score
@@ -20,7 +15,8 @@ from decidedly.readouts.probes import Probing
 from decidedly.readouts.quote import QuoteReadouts
 from decidedly.readouts.scorer import Scorer
 
-_KINDS = {
+# The kinds of draft question that each type of question can be.
+_DRAFT_KINDS = {
     "choice": ("fill", "soon", "anywhere", "lean", "best", "status"),
     "noul": ("fits", "misfit", "complete"),
     "score": ("quality",),
@@ -30,23 +26,26 @@ _KINDS = {
 def answer_request(
     scorer: Scorer, profile: Profile, likeness: Likeness, request: Request
 ) -> Probing[dict[str, Answer]]:
+    """Answer all of a request's questions side by side."""
     readouts = _Readouts(scorer, profile, likeness, request.state)
 
     def answer(asked: Question) -> Probing[Answer]:
         question = restored(asked)
         return retold((yield from readouts.answer(question)), question, asked)
 
-    each = yield from together(map(answer, request.questions.values()))
-    return dict(zip(request.questions, each, strict=True))
+    answers = yield from together(map(answer, request.questions.values()))
+    return dict(zip(request.questions, answers, strict=True))
 
 
 def place_of(question: Question) -> Place | None:
-    """Where in a draft the question is about, if it is a draft question."""
+    """Return the place in a draft that a question is about, or None if it is about none."""
     place = read_as(Place, question.instructions)
-    return place if place and place.kind in _KINDS[question.type] else None
+    return place if place and place.kind in _DRAFT_KINDS[question.type] else None
 
 
 class _Readouts:
+    """The readouts of every kind, over the state of one request."""
+
     def __init__(
         self, scorer: Scorer, profile: Profile, likeness: Likeness, state: Content
     ) -> None:
@@ -78,33 +77,31 @@ class _Readouts:
                 name: read_as(Option, text) or plain for name, text in question.criteria.items()
             }
             return self._drafts.choice(place, options)
-        if field := self._field(question):
+        if field := self._quote_readouts(question):
             described = question.criteria.items()
             return field.quoted({name: read_as(Option, text) for name, text in described})
-        return self._weighed(question)
+        return self._plain_probabilities(question)
 
     def _noul(self, question: Noul) -> Probing[float]:
         if (place := place_of(question)) and self._drafts:
             return (yield from self._drafts.noul(place))
-        if field := self._field(question):
+        if field := self._quote_readouts(question):
             return (yield from field.stated())
-        _, yes = yield from self._weighed(question)
+        _, yes = yield from self._plain_probabilities(question)
         return yes
 
     def _score(self, question: Score) -> Probing[list[float]]:
         if (place := place_of(question)) and self._drafts:
             return self._drafts.score(place, len(question.criteria))
-        return self._weighed(question)
+        return self._plain_probabilities(question)
 
-    def _weighed(self, question: Question) -> Probing[list[float]]:
+    def _plain_probabilities(self, question: Question) -> Probing[list[float]]:
         evidence = yield from self._plain.evidence(question)
         return list(map(float, evidence.probabilities(self._profile[evidence.readout])))
 
-    def _field(self, question: Choice | Noul) -> QuoteReadouts | None:
+    def _quote_readouts(self, question: Choice | Noul) -> QuoteReadouts | None:
         quote = read_as(Quote, question.instructions)
         if quote is None or (quote.kind == "stated") != isinstance(question, Noul):
             return None
         form = read_as(Form, self._state)
-        if isinstance(self._state, str):
-            form = Form(text=self._state, fields={quote.field: quote.meaning})
         return QuoteReadouts(self._scorer, form, quote) if form else None

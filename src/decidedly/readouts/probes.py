@@ -13,6 +13,8 @@ Floats = NDArray[np.float32]
 
 
 class Node:
+    """A token sequence, held as its last token and the node of all that comes before it."""
+
     __slots__ = ("__weakref__", "parent", "position", "token")
 
     def __init__(self, parent: "Node | None", token: int) -> None:
@@ -21,7 +23,7 @@ class Node:
         self.position: int = -1 if parent is None else parent.position + 1
 
     def lineage(self) -> list["Node"]:
-        """Its ancestors and itself, from the first token on."""
+        """Return the node's ancestors and the node itself, from the first token on."""
         nodes, node = [], self
         while node.parent is not None:
             nodes.append(node)
@@ -37,6 +39,7 @@ class NodeTree:
         self._children: WeakValueDictionary[tuple[int, int], Node] = WeakValueDictionary()
 
     def extend(self, node: Node, tokens: Sequence[int]) -> Node:
+        """Return the node for `tokens` after `node`."""
         for token in tokens:
             child = self._children.get((id(node), token))
             if child is None:
@@ -44,9 +47,13 @@ class NodeTree:
             node = child
         return node
 
+    def keep(self, node: Node) -> Node:
+        """Mark a prefix as worth keeping between commands, for a tree that can, and return it."""
+        return node
+
 
 class Probe(NamedTuple):
-    """Asks for `read(probabilities of the token that follows node)`."""
+    """A request to apply `read` to the probabilities of the token that follows `node`."""
 
     node: Node
     read: Callable[[Floats], Any]
@@ -54,4 +61,5 @@ class Probe(NamedTuple):
 
 T = TypeVar("T")
 
+# A computation that yields batches of probes, is sent what each one read, and returns a T.
 Probing: TypeAlias = Steps[Probe, Any, T]

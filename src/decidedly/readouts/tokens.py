@@ -14,18 +14,15 @@ Turn: TypeAlias = tuple[str, Sequence[str]]
 
 # How a token begins if it ends a word, is a digit, ends a line or ends a sentence.
 WORD_END = rb"[^A-Za-z0-9'\x80-\xff]|'(?![a-z])"
-
 DIGIT = rb"[0-9]"
-
 LINE_END = rb"\.?\n"
-
 SENTENCE_END = rb"[\"')]?[.!?]|\n"
 
 
 class Tokens(ABC):
-    """What the readouts know of a vocabulary."""
+    """A vocabulary and its chat template: a checkpoint's own, or bytes that stand in for one."""
 
-    spellings: list[bytes]
+    spellings: list[bytes]  # the bytes of each token, which are none for a control token
     turn_ends: TokenIds
     word_ends: TokenIds
     digits: TokenIds
@@ -35,18 +32,21 @@ class Tokens(ABC):
     grain = 1  # how many of these make one of a model's own tokens, roughly
 
     @abstractmethod
-    def encode(self, text: str) -> tuple[int, ...]: ...
+    def encode(self, text: str) -> tuple[int, ...]:
+        """Return the tokens of a text, none of which is a control token."""
 
     @abstractmethod
     def chat_around(self, turns: Sequence[Turn]) -> tuple[list[int], list[int]]:
-        """The conversation up to the end of its last text, and what then leads to the reply."""
+        """Return the tokens up to the end of the last turn's text, and those up to the reply."""
 
     @abstractmethod
-    def starting_with(self, text: bytes) -> TokenIds: ...
+    def starting_with(self, text: bytes) -> TokenIds:
+        """Return the tokens whose spelling begins with `text`."""
 
     @abstractmethod
-    def spelling_exactly(self, text: bytes) -> TokenIds: ...
+    def spelling_exactly(self, text: bytes) -> TokenIds:
+        """Return the tokens that spell `text` and no more."""
 
     def head(self, tokens: Sequence[int], length: int) -> Sequence[int]:
-        """The first so many, and more if the model's own token may not end there."""
+        """Return the first `length` tokens, and more if the model's own may not end there."""
         return tokens[:length]

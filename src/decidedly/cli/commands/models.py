@@ -60,18 +60,38 @@ def fetch(name: _Name) -> None:
 
 
 @command(_models)
-def remove(name: _Name) -> None:
-    """Delete a model's built graphs, and its download from the Hugging Face cache.
+def remove(
+    name: _Name,
+    download: Annotated[
+        bool,
+        typer.Option(
+            "--download",
+            help="Also delete it from the Hugging Face cache, which other programs share.",
+        ),
+    ] = False,
+) -> None:
+    """Delete a model's build, which can be made again from its download.
 
-    Example: decidedly models remove local:large
+    Example: decidedly models remove local:large --download
     """
     from decidedly.models import installed
 
-    freed = installed.remove(_local(name))
-    terminal.note(f"Freed {_megabytes(freed)}." if freed else f"{name} is not on this machine.")
+    model = _local(name)
+    freed = installed.remove(model, download=download)
+    left = installed.download_size(model)
+    if freed:
+        terminal.note(f"Freed {_megabytes(freed)}.")
+    if left:
+        terminal.note(
+            f"Its download ({_megabytes(left)}) stays in the Hugging Face cache, which other "
+            "programs share. Add --download to delete that too."
+        )
+    if not freed and not left:
+        terminal.note(f"{name} is not on this machine.")
 
 
 def _local(name: str) -> Model:
+    """Return the local model of that name, which may lack its `local:`."""
     model = Model(name if ":" in name else f"local:{name}")
     if not model.back_end.embedded:
         raise InputError(f"{name} is not a local model; try local:small, medium, large or xlarge.")

@@ -13,14 +13,14 @@ from decidedly.readouts.probes import Node, Probing
 from decidedly.readouts.scorer import Scorer, log_sum, mass
 from decidedly.readouts.tokens import TokenIds, Tokens
 
-FAINT = -13.0
+_FAINT_SPELLING = -13.0
 _LAST_WORD = re.compile(r"\s?\S{0,24}\Z")
 
 
 def begins(
-    scorer: Scorer, node: Node, text: bytes, floor: float = FAINT, *, insist: bool = True
+    scorer: Scorer, node: Node, text: bytes, floor: float = _FAINT_SPELLING, *, insist: bool = True
 ) -> Probing[float]:
-    """The log-probability that what follows `node` begins with `text`.
+    """Return the log-probability that what follows `node` begins with `text`.
 
     A spelling is dropped under `floor`, but with `insist` not the best that is left.
     """
@@ -28,11 +28,11 @@ def begins(
         return 0.0
     pieces, whole = _spellings(scorer.tokens, text)
     covering, *logprobs = yield [mass(node, whole), *(mass(node, ids) for _, ids in pieces)]
-    followed = [
-        (logprob, length, int(ids[-1]))
-        for logprob, (length, ids) in zip(logprobs, pieces, strict=True)
-        if logprob > floor or (insist and covering < logprob == max(logprobs) and floor < 0)
-    ]
+    followed = []
+    for logprob, (length, ids) in zip(logprobs, pieces, strict=True):
+        best_way_left = covering < logprob == max(logprobs) and floor < 0
+        if logprob > floor or (insist and best_way_left):
+            followed.append((logprob, length, int(ids[-1])))
     if not followed:
         return float(covering)
     rests = yield from together(
@@ -41,18 +41,19 @@ def begins(
         )
         for logprob, length, token in followed
     )
-    return log_sum([covering, *(way[0] + rest for way, rest in zip(followed, rests, strict=True))])
+    longer_ways = [logprob + rest for (logprob, _, _), rest in zip(followed, rests, strict=True)]
+    return log_sum([covering, *longer_ways])
 
 
 @lru_cache(10_000)
 def _spellings(tokens: Tokens, text: bytes) -> tuple[list[tuple[int, TokenIds]], TokenIds]:
-    """The tokens that spell the first so many bytes of `text`, and those that cover it all."""
+    """Return the tokens that spell each shorter start of `text`, and those that cover it all."""
     pieces = [(length, tokens.spelling_exactly(text[:length])) for length in range(1, len(text))]
     return [(length, ids) for length, ids in pieces if len(ids)], tokens.starting_with(text)
 
 
 def written(scorer: Scorer, start: Node, text: str, stem: int) -> Probing[tuple[float, float]]:
-    """The log-probability of a reply that begins with `text`: before its last word, and of it.
+    """Return the log-probabilities of `text` up to its last word, and of that, as a reply's start.
 
     The last word is the one that `text[:stem]` ends in. Texts that share a stem are then cut at the
     same place, and their probabilities are comparable.
@@ -73,5 +74,5 @@ def written(scorer: Scorer, start: Node, text: str, stem: int) -> Probing[tuple[
 
 
 def ended(scorer: Scorer, start: Node, text: str) -> Probing[float]:
-    """The log-probability that the reply is `text` and no more."""
+    """Return the log-probability that the reply is `text` and no more."""
     return scorer.exact(start, scorer.tokens.encode(text), scorer.tokens.turn_ends)

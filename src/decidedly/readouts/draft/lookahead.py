@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from decidedly.readouts.draft.words import cases
+from decidedly.readouts.draft.words import letter_cases
 from decidedly.readouts.probes import Floats, Node, Probe, Probing
 from decidedly.readouts.scorer import Scorer, likeliest, softmax
 
@@ -19,12 +19,16 @@ _FLATTENING = 0.5
 _BASE_WEIGHT = 0.004
 
 
-class _Outlook(NamedTuple):
+class _Forecast(NamedTuple):
+    """How often each token is expected ahead of a node, and the weights that this gives words."""
+
     token_counts: Floats
     word_weights: dict[str, float]  # worked out as words are asked about
 
 
 class _Path(NamedTuple):
+    """One continuation in the search's beam."""
+
     logprob: float
     node: Node
 
@@ -32,10 +36,15 @@ class _Path(NamedTuple):
 def word_shares(
     scorer: Scorer, node: Node, words: Sequence[str], within: int | None, *, opening: bool
 ) -> Probing[list[float]]:
-    """How probability divides among `words` for coming within some words of `node`, or at all."""
+    """Divide probability among `words` for coming within some words of `node`, or at all.
+
+    With `opening`, the node starts the reply, so a word may also come with no space before it.
+    """
     expected, known = yield from _expected_tokens(scorer, node, within)
     for word in set(words) - known.keys():
-        spellings = [f" {form}" for form in cases(word)] + list(cases(word) if opening else [])
+        spellings = [f" {form}" for form in letter_cases(word)]
+        if opening:
+            spellings += letter_cases(word)
         # A word can be no more frequent than its rarest token.
         count = sum(
             min(map(expected.item, scorer.tokens.encode(text)), default=0.0) for text in spellings
@@ -48,11 +57,12 @@ def word_shares(
     return [weight / total for weight in weights]
 
 
-def _expected_tokens(scorer: Scorer, node: Node, within: int | None) -> Probing[_Outlook]:
+def _expected_tokens(scorer: Scorer, node: Node, within: int | None) -> Probing[_Forecast]:
+    """Sum next-token probabilities along a beam of continuations, up to the sentence's end."""
     # Tokens outnumber words, and the edge of "the next few" is soft.
     depth = _WHOLE_REPLY_TOKENS if within is None else 2 * within + 1
 
-    def search() -> Probing[_Outlook]:
+    def search() -> Probing[_Forecast]:
         beam = [_Path(0.0, node)]
         expected = np.zeros(len(scorer.tokens.spellings), np.float32)
         for _ in range(depth):
@@ -73,6 +83,6 @@ def _expected_tokens(scorer: Scorer, node: Node, within: int | None) -> Probing[
             beam = sorted(grown, key=lambda path: -path.logprob)[:_BEAM]
             if not beam:
                 break
-        return _Outlook(expected, {})
+        return _Forecast(expected, {})
 
     return scorer.once(("ahead", node, depth), search, bulky=True)

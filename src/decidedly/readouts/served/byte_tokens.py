@@ -20,7 +20,7 @@ from decidedly.readouts.tokens import (
     Turn,
 )
 
-CLOSING = 256  # added to a byte
+CLOSING = 256  # It is added to a byte to give its closing token.
 TURN_END, CUE = 512, 513
 ROLES = {514: "system", 515: "user", 516: "assistant"}
 # Each of these stands for all of the model's tokens that match, and for the end of its turn.
@@ -32,16 +32,19 @@ KINDS = {
 }
 SIZE = 521
 
-_OPENS = {role: token for token, role in ROLES.items()}
+_ROLE_TOKENS = {role: token for token, role in ROLES.items()}
 _UP_TO_A_SPACE = re.compile(rb"\s*\S+|\s+")
 
 
 class ByteTokens(Tokens):
+    """Two tokens for each byte, and a few that stand for roles and for kinds of token."""
+
     cue = (CUE,)
     grain = 4
 
     def __init__(self) -> None:
-        self.spellings = [bytes([it % CLOSING]) if it < TURN_END else b"" for it in range(SIZE)]
+        self.spellings = [bytes([token % CLOSING]) for token in range(TURN_END)]
+        self.spellings += [b""] * (SIZE - TURN_END)
         self.turn_ends = np.array([TURN_END])
         self.word_ends, self.digits, self.line_ends, self.sentence_ends = (
             np.array([kind]) for kind in KINDS
@@ -52,13 +55,13 @@ class ByteTokens(Tokens):
         return tuple(token for piece in pieces for token in (*piece[:-1], piece[-1] + CLOSING))
 
     def chat_around(self, turns: Sequence[Turn]) -> tuple[list[int], list[int]]:
-        """A role's token opens each turn. The server applies its own template."""
-        head = [
+        """Open each turn with its role's token alone, as the server applies its own template."""
+        conversation = [
             token
             for role, pieces in turns
-            for token in (_OPENS[role], *self.encode("".join(pieces)))
+            for token in (_ROLE_TOKENS[role], *self.encode("".join(pieces)))
         ]
-        return head, [_OPENS["assistant"]]
+        return conversation, [_ROLE_TOKENS["assistant"]]
 
     def starting_with(self, text: bytes) -> TokenIds:
         return self.spelling_exactly(text)

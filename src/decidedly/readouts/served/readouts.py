@@ -22,24 +22,29 @@ _FAINT_ENDING = -5.0
 
 
 class _ListingScorer(Scorer):
+    """A scorer for which each probe may cost a call, and an answer may have gone unlisted."""
+
     def __init__(self, tree: ByteTree, name: str) -> None:
         super().__init__(tree, ByteTokens())
-        self._outlooks, self._name = tree.outlooks, name
+        self._continuations, self._name = tree.continuations, name
 
     def ending_bar(self, best: float) -> float:
         return max(best - _ENDING_MARGIN, _FAINT_ENDING)
 
     def check_heard(self, start: Node, logprobs: Iterable[float]) -> None:
-        outlook = self._outlooks[start]
-        if math.exp(max(logprobs)) <= outlook.unlisted:
+        listed = self._continuations[start]
+        if math.exp(max(logprobs)) <= listed.unlisted:
             raise ModelError(
-                f"No answer on offer is among the {len(outlook.rests)} likeliest tokens that "
+                f"No answer on offer is among the {len(listed.rests)} likeliest tokens that "
                 f"{self._name} listed, so it gave no probabilities for them."
             )
 
 
 class ServedEngine:
-    """`continues` says whether the server can go on from a text that it is given."""
+    """Turns requests into calls to a server, and the server's listings into answers.
+
+    `continues` says whether the server can go on from a text that it is given.
+    """
 
     def __init__(
         self, name: str, profile: Profile, load_encoder: EncoderLoader, *, continues: bool
@@ -50,25 +55,26 @@ class ServedEngine:
         self._scorer = _ListingScorer(self._tree, name)
 
     def answers(self, request: Request) -> Calling[dict[str, Answer]]:
-        """A step with no calls in it is waiting for a reading that another request has begun."""
+        """Answer a request. A step with no calls waits for work that another request has begun."""
         self._check(request)
-        reading = answer_request(self._scorer, self._profile, self._likeness, request)
+        probing = answer_request(self._scorer, self._profile, self._likeness, request)
         try:
-            probes = next(reading)
+            probes = next(probing)
             while True:
                 nodes = list(dict.fromkeys(probe.node for probe in probes))
                 if not nodes:
                     yield []
                 found = yield from together(map(self._tree.row, nodes))
                 rows = dict(zip(nodes, found, strict=True))
-                probes = reading.send([probe.read(rows[probe.node]) for probe in probes])
+                probes = probing.send([probe.read(rows[probe.node]) for probe in probes])
         except StopIteration as finished:
             answered: dict[str, Answer] = finished.value
             return answered
         finally:
-            reading.close()
+            probing.close()
 
     def _check(self, request: Request) -> None:
+        """Refuse draft questions that need more than this server can show."""
         state = read_as(DraftState, request.state)
         if state is None:
             return
@@ -87,8 +93,8 @@ class ServedEngine:
 
 
 def _without_free_answers(profile: Profile) -> Profile:
-    """A description that the model was never shown is not one that it would write by itself."""
+    """Drop the evidence that needs a server to continue a description that it was not shown."""
     return {
-        readout: {name: it for name, it in weights.items() if not name.startswith("free")}
+        readout: {name: weight for name, weight in weights.items() if not name.startswith("free")}
         for readout, weights in profile.items()
     }
