@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import model_validator
 
-from decidedly.errors import InputError
+from decidedly.errors import InputError, TooLongError
 
 _QUOTED_CHARS = 60
 # Two names count as one with a typo from this similarity, which is difflib's ratio from 0 to 1.
@@ -24,7 +24,7 @@ def check_text(text: str, what: str, most_chars: int) -> None:
     if not text.strip():
         raise InputError(f"The {what} is blank.")
     if len(text) > most_chars:
-        raise InputError(f"The {what} has {len(text):,} characters; the limit is {most_chars:,}.")
+        raise TooLongError(f"The {what} has {len(text):,} characters; the limit is {most_chars:,}.")
     try:
         text.encode()
     except UnicodeEncodeError as error:

@@ -61,12 +61,16 @@ async def ask_many_async(
     taught: str | Path | None = None,
     accuracy: float | str | None = None,
     probabilities: bool = False,
+    truncate: bool = False,
     fresh: bool = False,
 ) -> Any:
     """Return each row with the columns that `decidedly ask` adds.
 
     Strings or mappings give a list of dicts. A DataFrame or a Series, of pandas or Polars, gives a
     new DataFrame of the same library, with the same index.
+
+    With `truncate`, the start and the end of a text that is too long are read, and the column
+    `decidedly_truncated` says so. Without it, such a row gets an error.
 
     Answers are stored as they come, so a call that is repeated asks only what is left. With
     `fresh`, every row is asked anew. `probabilities` adds a column for every option or tag.
@@ -81,7 +85,9 @@ async def ask_many_async(
     judge = resolve_judge(model, asked, taught_file)
     target = accuracy_target(taught_file, accuracy, asked)
     job = ask_job(table, texts, asked, target, probabilities=probabilities)
-    return await fill_in_memory(table, job, judge, budget, concurrency, fresh=fresh)
+    return await fill_in_memory(
+        table, job, judge, budget, concurrency, fresh=fresh, truncate=truncate
+    )
 
 
 def _questions(given: QuestionsGiven | None, taught: "Taught | None") -> Questions:

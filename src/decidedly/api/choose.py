@@ -1,4 +1,4 @@
-"""Choosing settings from Python."""
+"""Chooses settings from a menu, from Python."""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -51,6 +51,7 @@ async def pick_many_async(
     locale: str | None = None,
     today: date | str | None = None,
     share_spans: bool = False,
+    truncate: bool = False,
     fresh: bool = False,
 ) -> Any:
     """Return each row with the columns that `decidedly pick --input` adds.
@@ -61,6 +62,9 @@ async def pick_many_async(
     Strings or mappings give a list of dicts. A DataFrame or a Series, of pandas or Polars, gives a
     new DataFrame of the same library, with the same index.
 
+    With `truncate`, the start and the end of a text that is too long are read, and the column
+    `decidedly_truncated` says so. Without it, such a row gets an error.
+
     Picks are stored as they come, so a call that is repeated asks only what is left. With `fresh`,
     every row is asked anew. One budget covers all rows. If the run stops early, it warns and still
     returns every row; those without picks give the reason in `decidedly_error`.
@@ -70,7 +74,9 @@ async def pick_many_async(
     table = table_of(rows)
     texts = TextColumns(table, [text_column] if isinstance(text_column, str) else text_column)
     job = pick_job(texts, spec)
-    return await fill_in_memory(table, job, resolve(model), budget, concurrency, fresh=fresh)
+    return await fill_in_memory(
+        table, job, resolve(model), budget, concurrency, fresh=fresh, truncate=truncate
+    )
 
 
 pick = blocking(pick_async)

@@ -23,7 +23,7 @@ from decidedly.progress import Progress
 Precision: TypeAlias = Literal["int8", "float32"]
 
 # Cache slots beyond one full context, for the branches of its questions.
-_SPARE_SLOTS = 1024
+SPARE_SLOTS = 1024
 
 
 class LoadedModel(NamedTuple):
@@ -40,7 +40,7 @@ def load_model(
     """Load a model, fetching and building it first if it must."""
     build = built_model(source, progress)
     config = read_config(build / "config.json", source)
-    slots = cache_slots or config.context + _SPARE_SLOTS
+    slots = cache_slots or config.context + SPARE_SLOTS
     if precision == "float32":
         full, shallow = _float32_trees(checkpoint_of(source, progress), config, slots)
     else:
@@ -52,7 +52,7 @@ def _int8_trees(
     build: Path, config: CheckpointConfig, slots: int, progress: Progress
 ) -> tuple[PrefixTree, PrefixTree]:
     parameters, first_token = Int8Parameters(build), read_first_token(build)
-    _compile_kernels(Network(parameters, config, slots=1, layers=1), progress)
+    compile_kernels(Network(parameters, config, slots=1, layers=1), progress)
     full = Network(parameters, config, slots, config.num_hidden_layers)
     shallow = Network(parameters, config, slots, _shallow_layers(config))
     return (
@@ -74,7 +74,7 @@ def _shallow_layers(config: CheckpointConfig) -> int:
     return max(1, 2 * config.num_hidden_layers // 3)
 
 
-def _compile_kernels(network: Network, progress: Progress) -> None:
+def compile_kernels(network: Network, progress: Progress) -> None:
     """Run every kernel once, so that no request waits for the compiling after an installation."""
     one_token = PassLayout(slots=np.array([0]), parents=np.array([-1]))
     with on_compiling(lambda: progress("Compiling for this CPU", 0, None)):

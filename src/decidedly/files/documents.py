@@ -13,8 +13,8 @@ from decidedly.files.text import read_text
 from decidedly.files.yaml_values import yaml_value
 
 _STRING_OR_BRACE = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*:)?|[{}]')
-# What a parser's own words for these do not reveal. Each is sought in the lines up to the fault.
-_HABITS = {
+# A parser's message does not reveal these mistakes, so they are sought in the lines up to it.
+_COMMON_MISTAKES = {
     "a code fence": re.compile(r"```\w*\s*\Z"),
     "a no-break space": re.compile(r"(?::|^ *)\xa0.*(?:\n.*)?\Z", re.MULTILINE),
     "a comment": re.compile(r"^\s*(?://|/\*).*\Z", re.MULTILINE),
@@ -23,11 +23,11 @@ _SEARCHED_CHARS = 500
 
 
 class _RepeatedKeyError(ValueError):
-    pass
+    """An object has the same key twice."""
 
 
 def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """An `object_pairs_hook`. By default the later of two equal keys wins, in silence."""
+    """Return pairs as a dict, or refuse a repeated key, of which `json` would keep the last."""
     mapping = dict(pairs)
     if len(mapping) < len(pairs):
         raise _RepeatedKeyError
@@ -35,7 +35,7 @@ def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _repeated_key(text: str) -> re.Match[str]:
-    """Where it is, which the parser does not tell its hook."""
+    """Find the first repeated key in some JSON, since the parser does not say where it is."""
     scopes: list[set[str]] = []
     for match in _STRING_OR_BRACE.finditer(text):
         if match[0] == "{":
@@ -49,10 +49,13 @@ def _repeated_key(text: str) -> re.Match[str]:
     raise AssertionError("no key is repeated")
 
 
-def _habit(text: str, line: int) -> str:
+def _mistake_hint(text: str, line: int) -> str:
+    """Return a sentence that names a common mistake at this line, or nothing if there is none."""
     before = "\n".join(text.split("\n", line)[:line])[-_SEARCHED_CHARS:]
-    found = (name for name, habit in _HABITS.items() if habit.search(before))
-    return next((f" It looks like {name}." for name in found), "")
+    for mistake, pattern in _COMMON_MISTAKES.items():
+        if pattern.search(before):
+            return f" It looks like {mistake}."
+    return ""
 
 
 def parse_json(text: str, path: str | Path, line: int = 1) -> Any:
@@ -71,7 +74,7 @@ def parse_json(text: str, path: str | Path, line: int = 1) -> Any:
         if text[: error.pos].rstrip().endswith(",") and text.startswith(("}", "]"), error.pos):
             cause = f"a comma after the last item, before column {error.colno}"
         raise InputError(
-            f"{place}: not valid JSON ({cause}).{_habit(text, error.lineno)}"
+            f"{place}: not valid JSON ({cause}).{_mistake_hint(text, error.lineno)}"
         ) from error
     except (RecursionError, ValueError) as error:
         raise InputError(
@@ -80,31 +83,35 @@ def parse_json(text: str, path: str | Path, line: int = 1) -> Any:
 
 
 def read_json(path: str | Path) -> Any:
+    """Return the value of a JSON file."""
     return parse_json(read_text(path), path)
 
 
 def json_entries(text: str, path: str | Path) -> dict[str, Any]:
-    """The values of JSON Lines, or of one JSON list, by their place in the file."""
+    """Return the values of JSON Lines, or of one JSON list, by their place in the file."""
     if text.lstrip().startswith("["):
         return {f"item {number}": item for number, item in enumerate(parse_json(text, path), 1)}
-    return {f"line {n}": parse_json(line, path, n) for n, line in filled_lines(text).items()}
+    lines = filled_lines(text).items()
+    return {f"line {number}": parse_json(line, path, number) for number, line in lines}
 
 
 def filled_lines(text: str) -> dict[int, str]:
+    """Return the lines that are not blank, by their number from 1."""
     return {number: line for number, line in enumerate(text.split("\n"), 1) if line.strip()}
 
 
 def holds_json(text: str) -> bool:
-    """Any line will do, so that JSON under a stray comment is refused and not read as prose."""
+    """Return whether any line starts as JSON, so that JSON under a comment is not read as prose."""
     return bool(re.search(r'^[ \t]*(\{\s*"|\[\s*["{])', text, re.MULTILINE))
 
 
 def read_document(path: str | Path) -> Any:
+    """Return the value of a JSON, JSON Lines or YAML file."""
     return parse_document(read_text(path), path)
 
 
 def parse_document(text: str, path: str | Path) -> Any:
-    """The path tells the format, and is named in errors."""
+    """Parse text in the format that the suffix of `path` names. Errors name that path."""
     if not text.strip():
         raise InputError(f"{path} is empty.")
     suffix = Path(path).suffix.lower()
@@ -118,7 +125,7 @@ def parse_document(text: str, path: str | Path) -> Any:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         line = min(line, text.rstrip().count("\n") + 1)  # the parser's end is past the last line
         tabbed = re.match(" *\t", "".join(text.split("\n")[line - 1 : line]))
-        hint = " Indent with spaces, not tabs." if tabbed else _habit(text, line)
+        hint = " Indent with spaces, not tabs." if tabbed else _mistake_hint(text, line)
         raise InputError(f"{path}, line {line}: not valid YAML ({error.problem}).{hint}") from error
     except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
         raise InputError(f"{path} is not valid YAML text.") from error

@@ -1,4 +1,4 @@
-"""A user's file as text."""
+"""Reads a user's file as text."""
 
 import io
 from pathlib import Path
@@ -9,7 +9,7 @@ MAX_FILE_BYTES = 256 * 2**20
 
 
 def read_text(path: str | Path) -> str:
-    """A UTF-8 file's text, without a byte-order mark and with `\\n` line ends."""
+    """Return a UTF-8 file's text, without a byte-order mark and with `\\n` line ends."""
     try:
         if Path(path).stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MiB.")
@@ -19,6 +19,7 @@ def read_text(path: str | Path) -> str:
 
 
 def decode_text(content: bytes, name: str | Path) -> str:
+    """Return UTF-8 bytes as text, as `read_text` does. An error calls them `name`."""
     try:
         return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:

@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from decidedly.errors import TooLongError
-from decidedly.lockstep import together
 from decidedly.models.interfaces import Decider
 from decidedly.models.resolving import ResolvedModel
 from decidedly.protocol.answers import Response, Usage
@@ -16,7 +15,7 @@ from decidedly.running.budget import LimitError
 from decidedly.running.events import Exchanged, Listener
 from decidedly.running.ledger import Ledger
 from decidedly.running.results import Spending
-from decidedly.running.splitting import check_state, fitted, halved
+from decidedly.running.splitting import fitted_round, halved
 from decidedly.tasks.task import Task
 
 T = TypeVar("T")
@@ -65,18 +64,14 @@ class Account:
 
     @property
     def answered_by(self) -> str:
-        """The version behind an alias such as `jev`, if there is one."""
+        """The version that answered behind an alias such as `jev`, or nothing if there is none."""
         return "" if self._reported_name == self.decider.name else self._reported_name
 
     async def run(self, steps: Task[T]) -> T:
         """Answer a task's rounds until it returns. Raises LimitError if the budget runs out."""
 
         async def fit_and_send(requests: list[Request]) -> list[Response]:
-            limits = self.decider.limits
-            if self._hosted:
-                for request in requests:
-                    check_state(request.state, limits)
-            parts = together(fitted(request, limits) for request in requests)
+            parts = fitted_round(requests, self.decider.limits, hosted=self._hosted)
             return await _drive(parts, self._send_round)
 
         return await _drive(steps, fit_and_send)
@@ -147,11 +142,19 @@ class Account:
 
 
 async def _drive(steps: Task[T], send: Callable[[list[Request]], Awaitable[list[Response]]]) -> T:
-    """Answer each round of a task with `send`, and return the task's result."""
+    """Answer each round of a task with `send`, and return the task's result.
+
+    A round that is too long is raised inside the task, which may go on with something shorter.
+    """
     try:
         requests = next(steps)
         while True:
-            requests = steps.send(await send(requests))
+            try:
+                responses = await send(requests)
+            except TooLongError as error:
+                requests = steps.throw(error)
+            else:
+                requests = steps.send(responses)
     except StopIteration as finished:
         result: T = finished.value
         return result

@@ -27,6 +27,7 @@ async def choose_from(
     cache: bool,
     progress: Progress = quietly,
 ) -> Selection:
+    """Return the values of a menu that fit an intent. With `cache`, a recent decision is reused."""
     check_text(intent, "intent", MAX_INTENT_CHARS)
 
     async def decide(slot: int) -> Selection:
@@ -49,11 +50,13 @@ async def _by_writer(intent: str, menu: Menu, model: ResolvedModel, slot: int) -
     async with open_writer(model) as writer:
         started = time.monotonic()
         written = await writer.write(choice_prompt(intent, menu, slot))
+    input_tokens = written.usage.input_tokens or 0
     spent = Spending(
         model=writer.name,
         requests=1,
-        input_tokens=written.usage.input_tokens or 0,
+        input_tokens=input_tokens,
         seconds=round(time.monotonic() - started, 3),
+        cost_usd=None if model.price is None else input_tokens * model.price / 1e6,
     )
     try:
         return _selection(settle_written(written.text, menu), spent)

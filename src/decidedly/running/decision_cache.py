@@ -50,7 +50,7 @@ async def cached_decision(
     decide: Callable[[int], Awaitable[Selection]],
     progress: Progress,
 ) -> Selection:
-    """Return the decision in the slot whose turn it is. If there is none, `decide(slot)` is."""
+    """Return the decision in the slot whose turn it is. An empty slot calls `decide(slot)`."""
     key = key_of([run_fingerprint(model_settings(model)), menu.model_dump(), intent])
     with WorkStore.open() as store:
         decisions = store.namespace("decisions")

@@ -7,9 +7,8 @@ from functools import cached_property
 from typing import TypeVar
 
 from decidedly.errors import DecidedlyError
-from decidedly.models.chance import ChanceDecider
 from decidedly.models.interfaces import Decider
-from decidedly.models.opening import capped, open_decider
+from decidedly.models.opening import open_decider
 from decidedly.models.resolving import ResolvedModel
 from decidedly.progress import Progress, quietly
 from decidedly.running.account import Account
@@ -47,13 +46,6 @@ class Runner:
         check_enforceable(budget or Budget(), model)
         async with open_decider(model, progress) as decider:
             yield cls(decider, model, budget)
-
-    @classmethod
-    def for_dry_run(cls, model: ResolvedModel) -> "Runner":
-        """Return a runner with chance in the model's place, to count what tasks would take."""
-        decider = ChanceDecider("dry run")
-        decider.limits = capped(decider.limits, model)
-        return cls(decider, model)
 
     def account(
         self,

@@ -1,5 +1,6 @@
 """Fits a request to a model's limits, and puts the answers back together."""
 
+import math
 import sys
 
 from decidedly.errors import Setting, TooLongError
@@ -11,10 +12,22 @@ from decidedly.protocol.tokens import content_tokens, question_tokens
 from decidedly.tasks.task import Task
 
 # The token count is an estimate, so a split request leaves room for its error.
-_FILL = 0.9
-_CLEARLY = 1.15
+_SHARE_FILLED = 0.9
+# For the same reason, a state is refused unsent only if it is this far past the limit.
+_CLEAR_EXCESS = 1.15
 # Half of the last decimal that Jev shows: a rounded zero still has some chance.
 _ROUNDING = 0.005
+
+
+def fitted_round(requests: list[Request], limits: Limits, *, hosted: bool) -> Task[list[Response]]:
+    """Answer each request of a round through requests that are within `limits`.
+
+    A `hosted` model is spared a state that is clearly too long. A local one counts for itself.
+    """
+    if hosted:
+        for request in requests:
+            _check_state(request.state, limits)
+    return together(fitted(request, limits) for request in requests)
 
 
 def fitted(request: Request, limits: Limits) -> Task[Response]:
@@ -28,7 +41,8 @@ def fitted(request: Request, limits: Limits) -> Task[Response]:
     if all(len(parts) == 1 for parts in heats.values()):
         return (yield from _in_parts(request, limits))
     names = {
-        name: [f"{n}.{part}" for part in range(len(heats[name]))] for n, name in enumerate(heats)
+        name: [f"{number}.{part}" for part in range(len(heats[name]))]
+        for number, name in enumerate(heats)
     }
     questions = {
         id_: part for name in heats for id_, part in zip(names[name], heats[name], strict=True)
@@ -55,9 +69,9 @@ def fitted(request: Request, limits: Limits) -> Task[Response]:
     )
 
 
-def check_state(state: Content, limits: Limits) -> None:
-    """No split can help a state that is too long by itself."""
-    if (tokens := content_tokens(state)) > limits.context_tokens * _CLEARLY:
+def _check_state(state: Content, limits: Limits) -> None:
+    """Refuse a state that is too long by itself, since no split can help it."""
+    if (tokens := content_tokens(state)) > limits.context_tokens * _CLEAR_EXCESS:
         raise TooLongError(
             f"The text has about {tokens:,.0f} tokens, and the model takes "
             f"{limits.context_tokens:,}. Shorten it, or raise ",
@@ -67,7 +81,7 @@ def check_state(state: Content, limits: Limits) -> None:
 
 
 def halved(request: Request) -> Task[Response] | None:
-    """A request that the model found too long, as two smaller ones, if it can be made smaller."""
+    """Return a task that answers a request as two smaller ones, or None if it cannot be split."""
     first, *others = request.questions.values()
     options = len(first.criteria) if isinstance(first, Choice) else 0
     if others:
@@ -78,20 +92,22 @@ def halved(request: Request) -> Task[Response] | None:
 
 
 def _heats(question: Question, most: int) -> list[Question]:
+    """Deal a Choice's options out to as few Choices as can hold them."""
     if not isinstance(question, Choice) or len(question.criteria) <= most:
         return [question]
     options = list(question.criteria.items())
-    count = -(-len(options) // most)
-    return [question.model_copy(update={"criteria": dict(options[n::count])}) for n in range(count)]
+    count = math.ceil(len(options) / most)
+    dealt = [dict(options[start::count]) for start in range(count)]
+    return [question.model_copy(update={"criteria": criteria}) for criteria in dealt]
 
 
 def _merged(question: Choice, heats: list[ChoiceAnswer], final: ChoiceAnswer) -> ChoiceAnswer:
     """Return the answer over all options, with each heat scaled by its winner's final share."""
     won = {heat.choice: heat.probabilities for heat in heats}
     weights = {
-        option: final.probabilities[winner] * p / max(heat[winner], _ROUNDING)
+        option: final.probabilities[winner] * probability / max(heat[winner], _ROUNDING)
         for winner, heat in won.items()
-        for option, p in heat.items()
+        for option, probability in heat.items()
     }
     total = sum(weights.values()) or 1.0
     return ChoiceAnswer(
@@ -100,7 +116,8 @@ def _merged(question: Choice, heats: list[ChoiceAnswer], final: ChoiceAnswer) ->
 
 
 def _in_parts(request: Request, limits: Limits) -> Task[Response]:
-    room = limits.request_tokens * _FILL - content_tokens(request.state)
+    """Answer a request through as many as the limits on questions and tokens call for."""
+    room = limits.request_tokens * _SHARE_FILLED - content_tokens(request.state)
     parts: list[dict[str, Question]] = [{}]
     used = 0.0
     for name, question in request.questions.items():

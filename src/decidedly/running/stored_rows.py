@@ -5,13 +5,21 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from decidedly.errors import DecidedlyError, Naming, Setting, as_keyword
 from decidedly.running.resuming import run_fingerprint
 from decidedly.running.store import KEY_BYTES, MONTH_S, Namespace, WorkStore, key_of
 
 Row = TypeVar("Row")
+Acceptable: TypeAlias = Callable[[dict[str, Any]], bool]
+
+
+class StoredResult(NamedTuple):
+    """A row's result comes with the time at which it was stored, in seconds since the epoch."""
+
+    result: dict[str, Any]
+    stored_at: float
 
 
 @dataclass
@@ -41,16 +49,21 @@ class StoredRows(Generic[Row]):
 
     `subject` returns everything in a row that its result depends on. A result does not expire until
     `mark_finished` says that the user has it too. Why a row failed is kept for a month, with its
-    settings worded by `naming`.
+    settings worded by `naming`. A stored result that is not `acceptable` counts as missing.
     """
 
     def __init__(
-        self, results: Namespace, subject: Callable[[Row], object], naming: Naming = as_keyword
+        self,
+        results: Namespace,
+        subject: Callable[[Row], object],
+        naming: Naming = as_keyword,
+        acceptable: Acceptable = lambda result: True,
     ) -> None:
         self.results = results
         self.reuse = Reuse()
         self._failures = results.within("failures")
         self._subject, self._naming = subject, naming
+        self._acceptable = acceptable
         self._started_at = time.time()
         self._stale_rows: Callable[[], Iterable[Row]] | None = None
         self._used_keys = bytearray()  # packed, as there is one for every row
@@ -62,9 +75,10 @@ class StoredRows(Generic[Row]):
         settings: Mapping[str, object],
         subject: Callable[[Row], object],
         naming: Naming = as_keyword,
+        acceptable: Acceptable = lambda result: True,
     ) -> "StoredRows[Row]":
         """Return the finished rows of all runs with these settings, the model's among them."""
-        return cls(store.namespace("rows", run_fingerprint(settings)), subject, naming)
+        return cls(store.namespace("rows", run_fingerprint(settings)), subject, naming, acceptable)
 
     def ask_anew(self, rows: Callable[[], Iterable[Row]]) -> None:
         """Pass over the stored results of these rows, and drop them when the first new one comes.
@@ -78,18 +92,26 @@ class StoredRows(Generic[Row]):
 
     def recall(self, key: bytes) -> dict[str, Any] | None:
         """Return the result under a key, and count it as reused if an earlier run made it."""
-        stored = None if self._stale_rows else self.results.get(key, MONTH_S)
-        if stored is None:
+        found = self.find(key, MONTH_S)
+        if found is None:
             return None
         self._used_keys += key
-        if stored.stored_at < self._started_at:
-            self.reuse.add(stored.stored_at)
-        return _decoded(stored.value)
+        if found.stored_at < self._started_at:
+            self.reuse.add(found.stored_at)
+        return found.result
 
     def peek(self, key: bytes) -> dict[str, Any] | None:
         """Return the result under a key, without counting it."""
-        stored = None if self._stale_rows else self.results.get(key)
-        return _decoded(stored.value) if stored else None
+        found = self.find(key)
+        return found.result if found else None
+
+    def find(self, key: bytes, lifetime_s: float | None = None) -> StoredResult | None:
+        """Return the result under a key with its time. One that expires gets `lifetime_s` anew."""
+        stored = None if self._stale_rows else self.results.get(key, lifetime_s)
+        if stored is None:
+            return None
+        result = json.loads(stored.value)
+        return StoredResult(result, stored.stored_at) if self._acceptable(result) else None
 
     def keep(self, key: bytes, result: dict[str, Any]) -> None:
         if self._stale_rows:
@@ -120,18 +142,14 @@ class DryRunRows(StoredRows[Row]):
     """These rows keep a dry run's made-up results in `scratch`, and only read the real ones."""
 
     def __init__(
-        self, scratch: Namespace, subject: Callable[[Row], object], real: Namespace | None
+        self, scratch: Namespace, subject: Callable[[Row], object], real: StoredRows[Row] | None
     ) -> None:
         super().__init__(scratch, subject)
         self._real = real
 
     def recall(self, key: bytes) -> dict[str, Any] | None:
-        stored = self._real.get(key) if self._real else None
-        if stored is None:
+        found = self._real.find(key) if self._real else None
+        if found is None:
             return super().recall(key)
-        self.reuse.add(stored.stored_at)
-        return _decoded(stored.value)
-
-
-def _decoded(value: bytes) -> dict[str, Any]:
-    return dict(json.loads(value))
+        self.reuse.add(found.stored_at)
+        return found.result

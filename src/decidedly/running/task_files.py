@@ -13,12 +13,14 @@ QuestionsGiven: TypeAlias = str | Path | Mapping[str, Any]
 
 
 def read_questions(questions: QuestionsGiven) -> Questions:
+    """Return the checked questions of a file or a mapping."""
     if isinstance(questions, str | PathLike):
         return parse_questions(read_document(questions), str(questions))
     return parse_questions(questions)
 
 
 def read_menu(options: str | Path | Mapping[str, Any]) -> Menu:
+    """Return the checked menu of a file or a mapping."""
     if isinstance(options, str | PathLike):
         return Menu.of(read_document(options), str(options))
     return Menu.of(options)

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from decidedly.errors import InputError
-from decidedly.tables.cases import TextColumns
 from decidedly.tables.jobs import Cells, TableJob
 from decidedly.tables.table import Row, Table
 from decidedly.tasks.task import Task
@@ -13,13 +12,13 @@ _SPREADSHEET_ERRORS = frozenset(
 )
 
 
-def refusing_damaged_rows(job: TableJob, table: Table, texts: TextColumns) -> TableJob:
+def refusing_damaged_rows(job: TableJob, table: Table) -> TableJob:
     """Return the job, with an error for each row of a sheet or a CSV file that lost its text."""
     if not table.has_header:
         return job
 
     def task(row: Row) -> Task[Cells]:
-        text = texts.plain_text(row)
+        text = job.texts.plain_text(row)
         if "\0" in text:  # a crash leaves these where text should be
             raise InputError("The text holds a NUL character, so part of it may be lost.")
         if text in _SPREADSHEET_ERRORS:

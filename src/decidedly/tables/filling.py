@@ -5,13 +5,15 @@ run may be stopped or killed, and the same command goes on from there.
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
 
-from decidedly.errors import DecidedlyError, InputError, ModelError
+from decidedly.errors import DecidedlyError, InputError, ModelError, TooLongError
 from decidedly.models.resolving import ResolvedModel
 from decidedly.progress import Progress
 from decidedly.running.budget import Budget
+from decidedly.running.dry_run import DryRun, Estimate
 from decidedly.running.results import Spending
 from decidedly.running.resuming import (
     check_same_run,
@@ -21,23 +23,42 @@ from decidedly.running.resuming import (
 )
 from decidedly.running.row_map import STOPPING
 from decidedly.running.runner import Runner
-from decidedly.running.store import WorkStore
-from decidedly.running.stored_rows import DryRunRows, StoredRows
+from decidedly.running.server_pace import ServerPace
+from decidedly.running.store import StoreError, WorkStore
+from decidedly.running.stored_rows import DryRunRows
+from decidedly.tables.answer_counts import AnswerCounts
 from decidedly.tables.destinations import FileDestination, StreamDestination
 from decidedly.tables.fill_options import FillOptions, connection_of
 from decidedly.tables.jobs import Cells, TableJob
 from decidedly.tables.journal import Journal
 from decidedly.tables.output import ERROR, TableOutput
 from decidedly.tables.output_file import LastRun, file_digest
+from decidedly.tables.survey import Survey, row_size
 from decidedly.tables.table import Row, Table
+from decidedly.tables.truncating import stored_rows_of
 
 
 class InputChangedError(DecidedlyError):
     """The input table is no longer what it was when the run began."""
 
 
+@dataclass
+class RowCounts:
+    """This counts the rows that are done, and names the first that failed or was too long."""
+
+    done: int = 0
+    failed: int = 0
+    too_long: int = 0
+    first_failure: str = ""
+    first_too_long: str = ""
+
+    @property
+    def answered(self) -> int:
+        return self.done - self.failed
+
+
 class TableFiller:
-    """A filler makes one run over one table. Its counts are of the rows so far."""
+    """A filler makes one run over one table. `rows` and `answers` count what is done so far."""
 
     def __init__(
         self,
@@ -47,13 +68,14 @@ class TableFiller:
         model: ResolvedModel,
         options: FillOptions,
     ) -> None:
-        self.done = self.failed = 0
-        self.first_failure = ""
+        self.rows, self.answers = RowCounts(), AnswerCounts(job)
+        self._survey: Survey | None = None
         self._job, self._model, self._options = job, model, options
         self._input_digest = file_digest(table.path) if table.path else None
         self._table = _unchanging(table, self._input_digest)
         self._settings = {**model_settings(model), **job.settings}
-        self._stored = StoredRows.of_run(store, self._settings, job.subject, options.naming)
+        self._stored = stored_rows_of(store, job, model, options.naming)
+        self._pace = ServerPace(store, model, options.concurrency)
         self.reuse = self._stored.reuse
         self._output = options.output_file(store)
         self._journal = Journal.beside(self._output.path) if self._output else None
@@ -69,16 +91,21 @@ class TableFiller:
             return self._destination.saved.rows
         return None
 
-    async def dry_run(self) -> Spending:
-        """Return what the run would spend. Nothing is sent or written."""
+    def seconds_left(self) -> float | None:
+        """Return how long the rest of the run will take, once that is known."""
+        return self._survey.seconds_left() if self._survey else None
+
+    async def dry_run(self, progress: Progress) -> Estimate:
+        """Return what the run would take, in money and in time. Nothing is sent or written."""
         with WorkStore.temporary() as scratch:
-            real = None if self._options.fresh else self._stored.results
+            real = None if self._options.fresh else self._stored
             rows = DryRunRows(scratch.namespace("dry run"), self._job.subject, real)
             if real and (journal := self._journal_of_this_run()):
                 journal.copy_to(rows.results)
             self.reuse = rows.reuse
-            runner = Runner.for_dry_run(self._model)
-            return await runner.map(self._job.task, self._table.rows(), self._count, rows, 1)
+            size_of, concurrency = partial(row_size, self._job), self._options.concurrency
+            dry_run = DryRun(self._model, self._job.task, size_of, concurrency, progress)
+            return await dry_run.run(self._table.rows(), self._count, rows)
 
     async def run(self, budget: Budget, loading: Progress, progress: Progress) -> Spending:
         """Answer each row that has no stored result, and write the table."""
@@ -87,7 +114,8 @@ class TableFiller:
             if not isinstance(result, STOPPING):
                 self._pass_on(row, result)
                 self._count(row, result)
-                progress("Rows", self.done, self._table.size)
+                survey.note_row_done()
+                progress("Rows", self.rows.done, self._table.size)
 
         if self._options.fresh:
             self._stored.ask_anew(self._table.rows)
@@ -96,13 +124,26 @@ class TableFiller:
                 Runner.open(self._model, budget, loading) as runner,
                 self._destination.receiving(),
             ):
+                self._survey = survey = Survey(self._table, self._job, self._model, self._stored)
+                survey.warn_of_long_texts(self._options.naming)
                 progress("Rows", 0, self._table.size)
                 rows, concurrency = self._table.rows(), self._options.concurrency
-                spent = await runner.map(self._job.task, rows, deliver, self._stored, concurrency)
-                if self._model_failure and self.failed == self.done:
+                try:
+                    spent = await runner.map(
+                        self._job.task, rows, deliver, self._stored, concurrency
+                    )
+                finally:
+                    self._note_pace(runner.shared_account.spent)
+                if self._model_failure and not self.rows.answered:
                     raise self._model_failure  # a table of nothing but errors must replace none
         self._stored.mark_finished()
         return spent
+
+    def _note_pace(self, spent: Spending) -> None:
+        """Remember a server's pace for later dry runs, unless this run did little but recall."""
+        if not self._model.back_end.local and self.rows.answered > 2 * self.reuse.rows:
+            with suppress(StoreError):
+                self._pace.note(spent)
 
     def _new_destination(self) -> FileDestination | StreamDestination:
         form = TableOutput(self._table, self._job.columns, self._options.output)
@@ -154,7 +195,9 @@ class TableFiller:
         if isinstance(result, DecidedlyError):
             self._destination.add(row, {ERROR: result.worded(self._options.naming)})
         else:
-            self._destination.add(row, self._job.cells(row, result))
+            cells = self._job.cells(row, result)
+            self._destination.add(row, cells)
+            self.answers.add(cells)
 
     def _stored_cells(self, row: Row) -> Cells | None:
         key = self._stored.key(row)
@@ -164,13 +207,17 @@ class TableFiller:
         return None if failure is None else {ERROR: failure}
 
     def _count(self, row: Row, result: Cells | DecidedlyError) -> None:
-        self.done += 1
+        counts = self.rows
+        counts.done += 1
         if isinstance(result, DecidedlyError):
-            self.failed += 1
+            counts.failed += 1
             message = result.worded(self._options.naming)
-            self.first_failure = self.first_failure or f"{row.place}: {message}"
-            if isinstance(result, ModelError):
-                self._model_failure = result
+            counts.first_failure = counts.first_failure or f"{row.place}: {message}"
+        if isinstance(result, TooLongError):
+            counts.too_long += 1
+            counts.first_too_long = counts.first_too_long or row.place
+        if isinstance(result, ModelError):
+            self._model_failure = result
 
 
 def _unchanging(table: Table, digest: str | None) -> Table:

@@ -14,15 +14,15 @@ from decidedly.errors import DecidedlyError, InputError, Setting, as_keyword, wo
 from decidedly.models.resolving import ResolvedModel
 from decidedly.running.budget import Budget
 from decidedly.running.progress_bars import progress_bars
-from decidedly.running.resuming import model_settings
 from decidedly.running.runner import Runner
 from decidedly.running.store import WorkStore
-from decidedly.running.stored_rows import StoredRows
 from decidedly.tables.jobs import Cells, TableJob
 from decidedly.tables.layout import Layout, LayoutSettings
 from decidedly.tables.output import ERROR, check_free, row_errors
 from decidedly.tables.reading import open_table
+from decidedly.tables.survey import Survey
 from decidedly.tables.table import TEXT, Row, Table
+from decidedly.tables.truncating import stored_rows_of, with_truncation
 
 if TYPE_CHECKING:
     from decidedly.tables.frames import Frame
@@ -92,11 +92,14 @@ async def fill_in_memory(
     concurrency: int | None,
     *,
     fresh: bool,
+    truncate: bool,
 ) -> Any:
     """Return every row with the job's cells, asking only for those that the store lacks.
 
     A run that stops after some answers warns, and gives its other rows the reason as their error.
     """
+    if truncate:
+        job = with_truncation(job)
     check_free(table, job.columns)
     filled: list[Cells] = []
     answered = 0
@@ -111,10 +114,11 @@ async def fill_in_memory(
         progress("Rows", len(filled), table.size)
 
     with WorkStore.open() as store, progress_bars() as progress:
-        stored = StoredRows.of_run(store, {**model_settings(model), **job.settings}, job.subject)
+        stored = stored_rows_of(store, job, model)
         if fresh:
             stored.ask_anew(table.rows)
         async with Runner.open(model, budget, progress) as runner:
+            Survey(table, job, model, stored).warn_of_long_texts(as_keyword)
             progress("Rows", 0, table.size)
             try:
                 await runner.map(job.task, table.rows(), deliver, stored, concurrency)

@@ -1,16 +1,18 @@
 """Turns each task into a job for a table: what it makes of a row, and which cells it adds."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, TypeAlias
 
 from decidedly.checks import check_text
+from decidedly.names import name_of
 from decidedly.running.resuming import fingerprint
 from decidedly.tables.answer_columns import AnswerColumns, stored_cells
 from decidedly.tables.cases import TextColumns, questions_for
 from decidedly.tables.table import Row, Table
 from decidedly.tasks.ask.answering import AccuracyTarget, ask
 from decidedly.tasks.ask.question_set import Questions
+from decidedly.tasks.ask.tags import SEPARATOR, tag_groups
 from decidedly.tasks.choose.constraints import check_satisfiable
 from decidedly.tasks.choose.decision import MAX_INTENT_CHARS, choose
 from decidedly.tasks.choose.menu import Menu
@@ -22,6 +24,10 @@ from decidedly.tasks.task import Task
 Cells: TypeAlias = dict[str, Any]
 
 
+def _the_answer(name: str, cells: Cells) -> list[str]:
+    return [name_of(cells[f"{name}_answer"])]
+
+
 @dataclass(frozen=True)
 class TableJob:
     """A job says what to do for each row of a table, and which `columns` that adds.
@@ -30,6 +36,9 @@ class TableJob:
     `subject`. So those must cover all that it depends on, and may not change between releases.
     Whatever needs no model is left to `derive`, so that changing it costs no request. A cell that
     is in none of the columns is stored but not written.
+
+    `texts` are the columns that the task reads. `outcomes` takes the name of a question and a row's
+    cells, and returns what the row counts toward in a summary.
     """
 
     columns: Sequence[str]
@@ -37,6 +46,9 @@ class TableJob:
     subject: Callable[[Row], object]
     task: Callable[[Row], Task[Cells]]
     derive: Callable[[Row, Cells], Cells] = lambda row, stored: {}
+    _: KW_ONLY
+    texts: TextColumns
+    outcomes: Callable[[str, Cells], Iterable[str]] = _the_answer
 
     def cells(self, row: Row, stored: Cells) -> Cells:
         """Return the cell of each added column, given the row's stored result."""
@@ -78,9 +90,24 @@ def ask_job(
     def derive(row: Row, stored: Cells) -> Cells:
         return columns.cells(questions_for(table, row, shared), stored)
 
+    def outcomes(name: str, cells: Cells) -> list[str]:
+        answer = cells[f"{name}_answer"]
+        if name not in tag_questions:
+            return [answer]
+        return answer.split(SEPARATOR) if answer else ["(no tag)"]
+
+    tag_questions = tag_groups(shared or {})
     questions = {name: question.model_dump() for name, question in (shared or {}).items()}
     settings = {"questions": fingerprint(questions)}
-    return TableJob(columns.names(question_sets()), settings, subject, task, derive)
+    return TableJob(
+        columns.names(question_sets()),
+        settings,
+        subject,
+        task,
+        derive,
+        texts=texts,
+        outcomes=outcomes,
+    )
 
 
 def choose_job(texts: TextColumns, menu: Menu) -> TableJob:
@@ -97,7 +124,7 @@ def choose_job(texts: TextColumns, menu: Menu) -> TableJob:
         return cells
 
     settings = {"options": fingerprint(menu.model_dump())}
-    return TableJob(_columns(menu.fields), settings, texts.plain_text, task)
+    return TableJob(_columns(menu.fields), settings, texts.plain_text, task, texts=texts)
 
 
 def title_job(texts: TextColumns, values: Mapping[str, object], seed: int) -> TableJob:
@@ -112,7 +139,14 @@ def title_job(texts: TextColumns, values: Mapping[str, object], seed: int) -> Ta
         return _answer_cells("title", title.text, least)
 
     settings = {"settings": fingerprint(sorted(values.items())), "seed": seed}
-    return TableJob(_columns(["title"]), settings, texts.plain_text, task)
+    return TableJob(
+        _columns(["title"]),
+        settings,
+        texts.plain_text,
+        task,
+        texts=texts,
+        outcomes=lambda name, cells: [],
+    )
 
 
 def _columns(names: Iterable[str]) -> list[str]:

@@ -40,7 +40,16 @@ def pick_job(texts: TextColumns, spec: PickSpec) -> TableJob:
     columns = [f"{name}_{suffix}" for name in names for suffix in _SUFFIXES]
     if spec.user_class:
         columns.append(ROW_REASON)
-    return TableJob(columns, pick_settings(spec), texts.plain_text, task, derive)
+    return TableJob(
+        columns, pick_settings(spec), texts.plain_text, task, derive, texts=texts, outcomes=_outcome
+    )
+
+
+def _outcome(name: str, cells: Cells) -> list[str]:
+    """Return what became of a field, for a summary that must quote no value."""
+    if cells[f"{name}_answer"] not in (None, []):
+        return ["found"]
+    return ["unclear" if cells[f"{name}_text"] else "not found"]
 
 
 def pick_settings(spec: PickSpec) -> dict[str, object]:

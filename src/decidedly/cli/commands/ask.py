@@ -9,19 +9,20 @@ from rich.text import Text
 
 from decidedly.cli.flags.groups import BudgetFlags, JsonFlag, ModelFlags, command, option
 from decidedly.cli.flags.questions import QuestionFlags
-from decidedly.cli.flags.tables import TableFlags, print_dry_run
+from decidedly.cli.flags.tables import TableFlags
 from decidedly.cli.flags.taught import AccuracyFlag, TaughtFlag
 from decidedly.cli.output import terminal
 from decidedly.cli.output.printed_tables import print_table
+from decidedly.cli.output.table_results import dry_run_of_one
 from decidedly.errors import InputError
 from decidedly.models.model import Model
 from decidedly.models.resolving import ResolvedModel
 from decidedly.protocol.questions import Choice, Content, Question
 from decidedly.running.budget import Budget
 from decidedly.running.results import Answers
-from decidedly.running.runner import Runner
 from decidedly.running.single import run_ask
 from decidedly.tables.jobs import ask_job
+from decidedly.tasks.ask import answering
 from decidedly.tasks.ask.answering import AccuracyTarget, Answered, checked_state
 from decidedly.tasks.ask.question_set import Questions
 from decidedly.teaching.use import accuracy_target, read_taught, resolve_judge
@@ -75,8 +76,7 @@ def ask(
     state = checked_state(terminal.text_or_stdin(text))
     model = judge(model)
     if table.dry_run:
-        spent = asyncio.run(run_ask(state, questions, Runner.for_dry_run(model)))
-        print_dry_run(spent, 1, 0, model, budget, as_json=as_json)
+        dry_run_of_one(partial(answering.ask, state, questions), model, budget, as_json=as_json)
         return
     result = asyncio.run(_answers(state, questions, model, budget, target))
     if as_json:

@@ -75,8 +75,6 @@ def choose(
         _print_selection(selection)
     if selection.cached:
         terminal.note(f"{selection.model} · from the cache")
-    elif model.back_end.writes:  # whose price is not known
-        terminal.note(f"{selection.model} · {selection.seconds:.1f} s")
     else:
         terminal.note(terminal.spending_line(selection))
 

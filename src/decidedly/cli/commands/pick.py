@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import typer
 from pydantic import BaseModel, JsonValue, ValidationError
@@ -14,20 +14,20 @@ from rich.table import Column, Table
 from decidedly.checks import check_spelling
 from decidedly.cli.flags.groups import BudgetFlags, JsonFlag, ModelFlags, command, option
 from decidedly.cli.flags.pick import FieldFlags, FieldOptions, described_fields
-from decidedly.cli.flags.tables import TableFlags, TableRun, note_reuse
+from decidedly.cli.flags.tables import TableFlags, TableRun
 from decidedly.cli.output import terminal
-from decidedly.errors import DecidedlyError, InputError, first_problem
+from decidedly.cli.output.table_results import dry_run_of_one, note_reuse
+from decidedly.errors import InputError, first_problem
 from decidedly.files.documents import filled_lines, parse_json
 from decidedly.models.resolving import ResolvedModel, resolve
 from decidedly.running.budget import Budget
 from decidedly.running.results import Picks, Spending
-from decidedly.running.resuming import model_settings
-from decidedly.running.row_map import Pace, RowMap, check_concurrency
+from decidedly.running.row_map import check_concurrency
 from decidedly.running.single import run_pick
 from decidedly.running.store import WorkStore
-from decidedly.running.stored_rows import StoredRows
 from decidedly.tables.jobs import Cells
-from decidedly.tables.pick_job import pick_job, pick_settings
+from decidedly.tables.pick_batch import BatchRow, pick_batch, stored_batch_rows
+from decidedly.tables.pick_job import pick_job
 from decidedly.tasks.pick.job import PickJob
 
 commands = typer.Typer()
@@ -39,15 +39,6 @@ class _Line(BaseModel):
     id: JsonValue = None
     text: str
     fields: list[str] | dict[str, str | None] | None = None
-
-
-class _BatchRow(NamedTuple):
-    id: JsonValue
-    job: PickJob
-
-    def subject(self) -> object:
-        """Return all that the row's picks depend on, apart from the model."""
-        return [self.job.text, pick_settings(self.job.spec)]
 
 
 @command(commands, "Decide")
@@ -81,8 +72,11 @@ def pick(
         check_concurrency(table.concurrency)
         asyncio.run(_pick_batch(_read_batch(batch, asked), resolve(model), budget, table))
     else:
-        table.check_unused()
+        table.check_unused("--dry-run")
         single = PickJob(terminal.text_or_stdin(text or ""), asked.spec())
+        if table.dry_run:
+            dry_run_of_one(single.task, resolve(model), budget, as_json=as_json)
+            return
         picks = asyncio.run(_pick_one(single, resolve(model), budget))
         if as_json:
             terminal.print_json(picks.model_dump(mode="json"))
@@ -96,7 +90,7 @@ async def _pick_one(job: PickJob, model: ResolvedModel, budget: Budget) -> Picks
         return await run_pick(job, runner)
 
 
-def _read_batch(path: Path, asked: FieldOptions) -> list[_BatchRow]:
+def _read_batch(path: Path, asked: FieldOptions) -> list[BatchRow]:
     """Return the lines of a batch, all checked. A line without an id gets its number."""
     lines = filled_lines(terminal.read_input(path))
     if not 1 <= len(lines) <= MAX_BATCH_LINES:
@@ -114,38 +108,25 @@ def _read_batch(path: Path, asked: FieldOptions) -> list[_BatchRow]:
         except (ValidationError, InputError) as error:
             problem = f"{first_problem(error)}." if isinstance(error, ValidationError) else error
             raise InputError(f"{path}, line {number}: ", problem) from error
-        rows.append(_BatchRow(number if line.id is None else line.id, job))
+        rows.append(BatchRow(number if line.id is None else line.id, job))
     return rows
 
 
 async def _pick_batch(
-    rows: Sequence[_BatchRow], model: ResolvedModel, budget: Budget, table: TableRun
+    rows: Sequence[BatchRow], model: ResolvedModel, budget: Budget, table: TableRun
 ) -> None:
     """Print a line of JSON for each row. Each has a budget of its own, and a failure stops all."""
-    spent_by_row: dict[int, Spending] = {}
 
-    async def work(row: _BatchRow) -> Cells:
-        picks = await run_pick(row.job, runner)
-        spent_by_row[id(row)] = picks
-        return picks.model_dump(mode="json", include={"model", "fields", "value", "missing"})
-
-    def deliver(row: _BatchRow, found: Cells | DecidedlyError) -> None:
-        if isinstance(found, DecidedlyError):
-            found.args = (f"The batch stopped at id {row.id}: ", *found.args)
-            raise found
-        spent = spent_by_row.pop(id(row), None) or Spending(model=found["model"])
+    def show(row: BatchRow, found: Cells, spent: Spending) -> None:
         terminal.print_line(json.dumps({"id": row.id, **spent.model_dump(mode="json"), **found}))
         terminal.note(terminal.spending_line(spent))
 
-    pace = Pace.of(model, table.concurrency, timed=budget.max_seconds is not None)
     with WorkStore.open() as store:
-        settings = {**model_settings(model), "batch": True}
-        stored = StoredRows.of_run(store, settings, _BatchRow.subject)
+        stored = stored_batch_rows(store, model)
         if table.fresh:
             stored.ask_anew(lambda: rows)
         async with terminal.loaded(model, budget) as runner:
-            await RowMap(work, deliver, pace, stored).run(rows)
-        stored.mark_finished()
+            await pick_batch(rows, runner, stored, table.concurrency, show)
     note_reuse(stored.reuse)
 
 

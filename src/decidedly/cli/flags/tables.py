@@ -15,6 +15,7 @@ from decidedly.cli.flags.groups import Group, option
 from decidedly.cli.flags.layout import LayoutFlags
 from decidedly.cli.output import terminal
 from decidedly.cli.output.row_counter import RowCounter
+from decidedly.cli.output.table_results import note_answers, note_reuse, print_dry_run, run_json
 from decidedly.cli.output.terminal import counted
 from decidedly.errors import DecidedlyError, InputError, Setting, worded
 from decidedly.files.outputs import check_outputs, encoded, is_stream, writing
@@ -22,10 +23,9 @@ from decidedly.flag_names import as_flag
 from decidedly.models.model import Model
 from decidedly.models.resolving import ResolvedModel
 from decidedly.progress import quietly
-from decidedly.running.budget import TABLE_CAP, Budget, check_enforceable, with_default_cap
+from decidedly.running.budget import Budget
 from decidedly.running.results import Spending
 from decidedly.running.store import WorkStore
-from decidedly.running.stored_rows import Reuse
 from decidedly.tables.cases import TextColumns
 from decidedly.tables.damaged_rows import refusing_damaged_rows
 from decidedly.tables.fill_options import FillOptions
@@ -35,6 +35,7 @@ from decidedly.tables.layout import Layout
 from decidedly.tables.output_file import OutputFile
 from decidedly.tables.reading import open_table
 from decidedly.tables.table import Table
+from decidedly.tables.truncating import with_truncation
 
 _PANEL = "Table"
 _COLUMN_HELP = "Where the text is, if not in `text`. Repeated, the columns form an object."
@@ -67,8 +68,11 @@ class TableRun:
         bool, option("--fresh", "", "Ask anew, also where an answer is stored.", _PANEL)
     ] = False
     overwrite: OverwriteFlag = False
+    truncate: Annotated[
+        bool, option("--truncate", "", "Read the start and end of a text that is too long.", _PANEL)
+    ] = False
     dry_run: Annotated[
-        bool, option("--dry-run", "", "Count rows, requests and cost; send nothing.", _PANEL)
+        bool, option("--dry-run", "", "Estimate time and cost; send nothing.", _PANEL)
     ] = False
     concurrency: Annotated[
         int | None, option("--concurrency", "N", "Rows at once; 8 on a server, 16 locally.", _PANEL)
@@ -82,6 +86,7 @@ class TableRun:
             "--resume": self.resume,
             "--fresh": self.fresh,
             "--overwrite": self.overwrite,
+            "--truncate": self.truncate,
             "--dry-run": self.dry_run,
         }
         given |= {as_flag(Setting(name)): value for name, value in vars(self.layout).items()}
@@ -108,23 +113,26 @@ class TableRun:
         ):
             model = resolve(options.resumed_model(store, given_model))
             texts = texts_in(table, self.text_columns)
-            job = refusing_damaged_rows(job_for(table, texts), table, texts)
+            job = refusing_damaged_rows(job_for(table, texts), table)
+            if self.truncate:
+                job = with_truncation(job)
             filler = TableFiller(store, table, job, model, options)
             if self.dry_run:
-                spent = asyncio.run(filler.dry_run())
-                print_dry_run(spent, table.size, filler.failed, model, budget, as_json=as_json)
+                with terminal.live_area() as live:
+                    estimate = asyncio.run(filler.dry_run(terminal.loading_progress(live)))
+                print_dry_run(estimate, filler.rows, model, budget, as_json=as_json)
                 note_reuse(filler.reuse)
                 return
             spent = _run_with_progress(filler, table, options, budget)
         if as_json and options.output:
-            counts = {"rows": table.size, "failed": filler.failed, "reused": filler.reuse.rows}
-            terminal.print_json(counts | vars(spent))
+            terminal.print_json(run_json(filler.rows, filler.answers, filler.reuse, spent))
+        note_answers(filler.answers)
         note_reuse(filler.reuse)
         terminal.note(f"{counted(table.size, 'row')} · {terminal.spending_line(spent)}")
-        if filler.failed:
+        if filler.rows.failed:
             terminal.warn(
-                f"{filler.failed:,} of {counted(table.size, 'row')} got no answer, and "
-                f"decidedly_error says why. The first is {filler.first_failure}"
+                f"{filler.rows.failed:,} of {counted(table.size, 'row')} got no answer, and "
+                f"decidedly_error says why. The first is {filler.rows.first_failure}"
             )
             raise typer.Exit(terminal.EXIT_FAILED)
 
@@ -154,12 +162,6 @@ def texts_in(table: Table, named: list[str] | None) -> TextColumns:
     return texts
 
 
-def note_reuse(reuse: Reuse) -> None:
-    """Say how many answers came from earlier runs, if any did, as a model may have changed."""
-    if reuse.rows:
-        terminal.note(worded(reuse.message(), as_flag))
-
-
 def _run_with_progress(
     filler: TableFiller, table: Table, options: FillOptions, budget: Budget
 ) -> Spending:
@@ -168,12 +170,13 @@ def _run_with_progress(
     try:
         with nullcontext() if shows_rows else terminal.live_area() as live:
             loading = terminal.loading_progress(live)
-            return asyncio.run(filler.run(budget, loading, RowCounter(live) if live else quietly))
+            progress = RowCounter(live, filler.seconds_left) if live else quietly
+            return asyncio.run(filler.run(budget, loading, progress))
     except KeyboardInterrupt:
         terminal.warn(f"Interrupted. {_how_to_go_on(filler, table, options)}")
         raise
     except DecidedlyError as error:
-        if filler.done > filler.failed:
+        if filler.rows.answered:
             error.args = (*error.args, f" {_how_to_go_on(filler, table, options)}")
         raise
 
@@ -181,7 +184,7 @@ def _run_with_progress(
 def _how_to_go_on(filler: TableFiller, table: Table, options: FillOptions) -> str:
     total = counted(table.size, "row")
     if filler.saved_rows is None:
-        kept = f"The answers to {filler.done - filler.failed:,} of {total} are stored"
+        kept = f"The answers to {filler.rows.answered:,} of {total} are stored"
         if options.file:
             kept += f", and {options.file} is as it was"
     else:
@@ -191,35 +194,6 @@ def _how_to_go_on(filler: TableFiller, table: Table, options: FillOptions) -> st
     if options.file:
         return f"{kept}. The same command, or --resume, goes on from there."
     return f"{kept}. The same command goes on from there."
-
-
-def print_dry_run(
-    spent: Spending, rows: int, failed: int, model: Model, budget: Budget, *, as_json: bool
-) -> None:
-    """Print what a run would take, and warn if its budget would stop it."""
-    check_enforceable(budget, model)
-    if as_json:
-        figures = spent.model_dump(include={"requests", "modelled_tokens", "cost_usd"})
-        terminal.print_json({"model": model.name, "rows": rows, "failed": failed, **figures})
-    else:
-        unusable = f" ({failed:,} blank or too long)" if failed else ""
-        parts = [
-            counted(rows, "row") + unusable,
-            counted(spent.requests, "request"),
-            f"{spent.modelled_tokens:,} modelled tokens",
-        ]
-        if spent.cost_usd is not None:
-            where = " if hosted" if model.back_end.local else ""
-            parts.append(f"${spent.cost_usd:.4f} modelled{where}")
-        terminal.print_line(" · ".join(parts))
-    if model.like_jev or not model.back_end.local:
-        budget = with_default_cap(budget, model, TABLE_CAP)
-    if budget.max_cost is not None and (spent.cost_usd or 0) > budget.max_cost:
-        terminal.warn(f"That is over the cap of ${budget.max_cost:g}; raise it with --max-cost.")
-    if budget.max_tokens is not None and spent.modelled_tokens > budget.max_tokens:
-        cap = counted(budget.max_tokens, "token")
-        terminal.warn(f"That is over the cap of {cap}; raise it with --max-tokens.")
-    terminal.note(f"Nothing was sent to {model.name}.")
 
 
 @contextmanager

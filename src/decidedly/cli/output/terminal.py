@@ -47,6 +47,15 @@ def counted(count: int, singular: str, plural: str = "") -> str:
     return f"{count:,} {noun}"
 
 
+def duration(seconds: float) -> str:
+    """Return a length of time in its two largest units, such as "3 min 20 s"."""
+    minutes, seconds = divmod(round(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    if hours:
+        return f"{hours:,} h {minutes} min"
+    return f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
+
+
 def note(message: object, style: str = "dim") -> None:
     err.print(safe(message), style=style, soft_wrap=True)
 
@@ -100,14 +109,20 @@ def piped_text() -> str | None:
 
 
 def spending_line(spent: Spending) -> str:
+    """Return what a run took. A local model costs nothing, unless it is standing in for Jev."""
     modelled = " modelled" if spent.input_tokens == spent.modelled_tokens else ""
+    parts = [
+        spent.model,
+        counted(spent.requests, "request"),
+        f"{spent.input_tokens:,}{modelled} tokens",
+    ]
     back_end = back_end_of(spent.model.removesuffix(" (taught)"))
-    cost = ""
-    if spent.cost_usd is not None:
-        cost = f"${spent.cost_usd:.4f}" + (" if hosted" if back_end and back_end.local else "")
-    requests = f"{spent.requests} request{'' if spent.requests == 1 else 's'}"
-    tokens = f"{spent.input_tokens:,}{modelled} tokens"
-    return " · ".join(filter(None, [spent.model, requests, tokens, cost, f"{spent.seconds:.1f} s"]))
+    is_local = back_end is not None and back_end.local
+    if spent.cost_usd is not None and not is_local:
+        parts.append(f"${spent.cost_usd:.4f}")
+    elif spent.cost_usd is not None and spent.model.endswith(" (like Jev)"):
+        parts.append(f"${spent.cost_usd:.4f} if hosted")
+    return " · ".join([*parts, f"{spent.seconds:.1f} s"])
 
 
 @contextmanager

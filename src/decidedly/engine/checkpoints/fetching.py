@@ -12,29 +12,32 @@ from decidedly.progress import Progress
 
 
 def checkpoint_of(source: str, progress: Progress) -> Path:
-    """Return the folder that holds the checkpoint of a hub repository or of a model folder."""
-    if Path(source).is_dir():
-        return Path(source)
-    return _fetch_checkpoint(source, progress)
+    """Return the folder that holds the checkpoint of a hub repository or of a model folder.
 
-
-def _fetch_checkpoint(repo: str, progress: Progress) -> Path:
-    """Fetch the small files first, so that an unusable model is refused before its weights are.
-
+    The small files are fetched first, so that an unusable model is refused before its weights are.
     Nothing is asked for that is not needed, so a whole download can be built with no network.
     """
-    config_file = fetch(repo, "config.json", progress)
-    snapshot = config_file.parent
-    read_config(config_file, repo)
-    fetch(repo, "tokenizer.json", progress)
-    _fetch_chat_template(repo, progress)
-    check_template_does_not_think(snapshot, repo)
-    if not (snapshot / "model.safetensors").exists():
+    folder = checkpoint_without_weights(source, progress)
+    if Path(source).is_dir():
+        return folder
+    if not (folder / "model.safetensors").exists():
         with suppress(MissingFileError):
-            fetch(repo, "model.safetensors.index.json", progress)
-    for path in weight_files(snapshot):
-        fetch_verified(repo, path.name, progress)
-    return snapshot
+            fetch(source, "model.safetensors.index.json", progress)
+    for path in weight_files(folder):
+        fetch_verified(source, path.name, progress)
+    return folder
+
+
+def checkpoint_without_weights(source: str, progress: Progress) -> Path:
+    """Return a folder that holds at least a checkpoint's settings, tokenizer and chat template."""
+    if Path(source).is_dir():
+        return Path(source)
+    config_file = fetch(source, "config.json", progress)
+    read_config(config_file, source)
+    fetch(source, "tokenizer.json", progress)
+    _fetch_chat_template(source, progress)
+    check_template_does_not_think(config_file.parent, source)
+    return config_file.parent
 
 
 def _fetch_chat_template(repo: str, progress: Progress) -> None:
