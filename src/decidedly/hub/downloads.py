@@ -4,7 +4,8 @@ import hashlib
 import io
 import logging
 import re
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,9 @@ _SHOWN_BYTES = 10_000_000
 _MAX_REASON_CHARS = 200
 _SHA256 = re.compile("[0-9a-f]{64}")
 
+# While this has an entry, no download begins. It holds for every thread, as models load on several.
+_refusals: list[Callable[[str], DecidedlyError]] = []
+
 _log = logging.getLogger(__name__)
 
 
@@ -51,6 +55,8 @@ def fetch(repo: str, filename: str, progress: Progress, *, again: bool = False) 
     It lies in a snapshot, whose folder is named for the commit that the file is really from. With
     `again`, a copy in the cache is replaced.
     """
+    if _refusals and (again or not is_downloaded(repo)):
+        raise _refusals[-1](repo)
     if repo in PINNED:
         try:
             return _fetch(repo, filename, PINNED[repo], progress, again)
@@ -58,6 +64,16 @@ def fetch(repo: str, filename: str, progress: Progress, *, again: bool = False) 
             if not _main_stands_in(repo, error):
                 raise
     return _fetch(repo, filename, None, progress, again)
+
+
+@contextmanager
+def refusing_downloads(error_for: Callable[[str], DecidedlyError]) -> Iterator[None]:
+    """Within the block, raise the error for a repository in place of downloading its model."""
+    _refusals.append(error_for)
+    try:
+        yield
+    finally:
+        _refusals.remove(error_for)
 
 
 def fetch_verified(repo: str, filename: str, progress: Progress) -> Path:
