@@ -124,6 +124,24 @@ def test_a_value_comes_whole_and_without_the_punctuation(value, frame):
     assert filled(PickJob.of(frame.format(value), ["a"]), {"a": value}).value == {"a": value}
 
 
+@pytest.mark.parametrize(
+    ("field", "words", "value"),
+    [
+        ("due_date", "21 MAR 2018 17:59", "21 MAR 2018"),
+        ("day", "3 May, 7:41:46 AM", "3 May"),
+        ("date and time", "21 MAR 2018 17:59", "21 MAR 2018 17:59"),
+        ("date", "17:59", "17:59"),
+        ("firm's name", "Mill (UK) Ltd (No. 0448213)", "Mill (UK) Ltd"),
+        ("firm's name", "Mill (UK)", "Mill (UK)"),
+        ("reference", "Mill (0448213)", "Mill (0448213)"),
+    ],
+)
+def test_a_span_that_runs_on_into_another_value_is_cut_short(field, words, value):
+    text = f"See {words} here"
+    picked = filled(PickJob.of(text, [field]), {field: words}).fields[field]
+    assert picked.value == text[picked.start : picked.end] == value
+
+
 def test_the_picks_that_once_failed(shared):
     for line in shared("faults/picks.jsonl").read_text(encoding="utf-8").splitlines():
         case = json.loads(line)

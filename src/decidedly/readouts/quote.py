@@ -66,14 +66,21 @@ _EXAMPLES = (
         text=(
             "COPY\nHarlow & Finch (Freight) Ltd\n(No. 0448213)\nDock 4, Tilbury\n"
             "Weighed: 07.11.2021 06:12\nGross kg\n18420\nTare kg\n7150\nLoad kg\n11270\n"
-            "Less moisture\n230\nNet load kg\n11040\nPermitted\n12000\nSpare\n960"
+            "Less moisture\n230\nNet load kg\n11040\nPermitted\n12000\nSpare\n960\nFee: £14.50"
         ),
-        fields={"carrier": "", "driver": "", "day": "", "load": "the weight that was delivered"},
+        fields={
+            "carrier": "",
+            "driver": "",
+            "day": "",
+            "load": "the weight that was delivered",
+            "fee": "",
+        },
         found={
             "carrier": "Harlow & Finch (Freight) Ltd",
             "driver": None,
             "day": "07.11.2021",
             "load": "11040",
+            "fee": "£14.50",
         },
     ),
 )

@@ -1,11 +1,13 @@
 """Fills in a form from one passage, a field at a time, so that each sees what the others took."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from decidedly.protocol.drafts import Form, Option
 from decidedly.tasks.pick.fields import Picked, PickField
 from decidedly.tasks.pick.questions import FieldQuestions
+from decidedly.tasks.pick.run_ons import without_run_on
 from decidedly.tasks.pick.span_finder import SpanCandidate, SpanFinder, ranked
 from decidedly.tasks.pick.spans import Span
 from decidedly.tasks.rivals import rivals
@@ -68,7 +70,21 @@ class FormFiller:
         stated, openings = yield from questions.stated_and_which("opening", options)
         if not openings:
             return stated, []
-        return stated, (yield from self._finder.candidates(questions, openings, stated))
+        candidates = yield from self._finder.candidates(questions, openings, stated)
+        return stated, self._without_run_ons(field, candidates)
+
+    def _without_run_ons(
+        self, field: PickField, candidates: Sequence[SpanCandidate]
+    ) -> list[SpanCandidate]:
+        """Count each candidate that runs on past its value as a vote for that value."""
+        probabilities: dict[str, float] = defaultdict(float)
+        places: dict[str, set[Span]] = defaultdict(set)
+        for candidate in candidates:
+            spans = [without_run_on(self._text, span, field) for span in candidate.spans]
+            words = spans[0].on_one_line(self._text)
+            probabilities[words] += candidate.probability
+            places[words].update(spans)
+        return ranked(probabilities, {words: sorted(places[words]) for words in places}, 1.0)
 
     def _options(self, field: PickField) -> Task[tuple[float, list[SpanCandidate]]]:
         taken = {claim.taken.text for claim in self._claims_of(field)}
