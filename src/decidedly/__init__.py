@@ -3,6 +3,8 @@
 The names in `__all__` are the public interface; everything in a submodule may change.
 """
 
+from typing import TYPE_CHECKING, Any
+
 from decidedly.api.ask import ask, ask_async, ask_many, ask_many_async
 from decidedly.api.choose import choose, choose_async
 from decidedly.api.compose import (
@@ -31,6 +33,9 @@ from decidedly.tasks.pick.fields import Picked
 from decidedly.tasks.rivals import Rival
 from decidedly.teaching.reports import Teaching
 
+if TYPE_CHECKING:
+    from decidedly.api.estimator import Classifier
+
 __version__ = "0.2.0"
 
 __all__ = [
@@ -38,6 +43,7 @@ __all__ = [
     "Answers",
     "Budget",
     "Chosen",
+    "Classifier",
     "Composition",
     "DecidedlyError",
     "InputError",
@@ -73,3 +79,12 @@ __all__ = [
     "title",
     "title_async",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """Import `Classifier` only when it is used, since scikit-learn takes a second to load."""
+    if name == "Classifier":
+        from decidedly.api.estimator import Classifier
+
+        return Classifier
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -51,9 +51,11 @@ def test_answering_needs_neither_the_judge_nor_scikit_learn():
 def test_accuracy_marks_the_rows_to_trust(cli):
     rows = [{"text": "Where has my parcel got to?"}, {"text": "hmm"}]
     command = ["ask", "--input", table(rows), "--output", "out.csv", *WITH]
-    assert "with 90% confidence" in cli(*command, "--accuracy", "90%").err
+    said = cli(*command, "--accuracy", "90%").err
+    assert "with 90% confidence" in said
+    assert "must be taught again to know strangers" in said
     assert [row["team_sure"] for row in written()] == ["yes", "no"]
-    assert cli(*command, "--accuracy", "0.8", "--resume").err.count("its --accuracy") == 1
+    assert "Reused 2 answers" in cli(*command, "--accuracy", "0.8", "--resume").err
 
     too_high = cli(*command, "--accuracy", "99")
     assert too_high.status == 0
@@ -131,7 +133,7 @@ def test_the_page_offers_the_taught_model_first(cli):
     [
         (lambda text: text[:-500], "is damaged"),
         (lambda text: re.sub(r'("embedding": \[")....', r"\1AAAA", text), "checksum"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "Upgrade"),
+        (lambda text: text.replace('"version": 1', '"version": 3'), "Upgrade"),
         (lambda text: json.dumps(QUESTIONS), "not a taught file"),
     ],
 )

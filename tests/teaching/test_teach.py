@@ -16,9 +16,9 @@ from random_encoders import random_encoder
 from tickets import rows_of
 
 import decidedly
-from decidedly.models.embed import EmbeddingDecider
 from decidedly.models.local import LocalDecider
 from decidedly.running.store import store_path
+from decidedly.teaching.features import extraction
 from decidedly.teaching.prediction.sure_answers import CONFIDENCE, sure_threshold
 from decidedly.teaching.selection import thresholds
 from decidedly.teaching.taught_file import HeldOutAnswers, read_taught_file
@@ -105,9 +105,9 @@ def test_repeated_rows_cannot_vouch_for_each_other(cli):
 
 def test_teaching_again_reads_only_the_new_texts(cli, monkeypatch):
     cli(*teaching(TICKETS[:16]))
-    read, vectors = [], EmbeddingDecider.vectors
+    read, vectors = [], extraction._readable_vectors
     monkeypatch.setattr(
-        EmbeddingDecider, "vectors", lambda it, texts: read.extend(texts) or vectors(it, texts)
+        extraction, "_readable_vectors", lambda *given: read.extend(given[1]) or vectors(*given)
     )
     assert cli(*teaching(TICKETS[:18]), "--json").json["requests"] == 2
     assert sorted(read) == sorted(row["text"] for row in TICKETS[16:18])
@@ -130,7 +130,7 @@ def test_a_hosted_model_is_refitted_and_nothing_local_is_trained(cli, serve):
     assert (urgent["evidence"], urgent["before"]["correct"]) == (["probabilities"], 60)
     assert urgent["after"]["correct"] >= 90
     file, _ = read_taught_file("taught.json")
-    assert (file.encoder, file.questions["urgent"].classifier.weights) == (None, {})
+    assert file.questions["urgent"].classifier.weights == {}
     assert answers(cli, "new 40", "--base-url", server.url)["urgent"]["value"] is False
     assert answers(cli, "new 80", *server.flags)["urgent"]["value"] is True
     assert cli("ask", "x", "--taught", "taught.json", "--model", "local:small").refuses(
@@ -261,18 +261,31 @@ def test_suggestions_are_new_distinct_and_doubtful(cli):
     pool = ["--input", table([*known, *clear, *odd, odd[0]], "pool.csv")]
     command = [*teaching(TICKETS[:24])[:5], *pool]
     rows = rows_of(cli(*command, "--suggest", 2).out)
-    assert rows[0] == {**odd[0], "team": ""}
+    assert rows[0] == {**odd[0], "team": "", "decidedly_drawn": "hard"}
+    assert rows[1]["decidedly_drawn"] == "random"
     Path("kept.json").write_bytes((SAMPLES / "taught-v1.json").read_bytes())
     assert cli(*command, "--suggest", 2, "--output", "kept.json").refuses("is a taught file")
     everything = cli(*command, "--suggest", 99, "--output", "next.jsonl")
     assert "Suggested 13 of 39 rows" in everything.err
-    assert json.loads(Path("next.jsonl").read_text().split("\n")[0]) == {**odd[0], "team": None}
+    lines = Path("next.jsonl").read_text().splitlines()
+    assert {**odd[0], "team": None, "decidedly_drawn": "random"} in map(json.loads, lines)
+
+
+def test_suggesting_again_never_wipes_typed_labels(cli):
+    pool = table([{"text": row["text"]} for row in TICKETS], "pool.csv")
+    command = [*teaching(TICKETS[:8])[:3], "--input", pool, "--suggest", 4, "--output", "next.csv"]
+    cli(*command)
+    typed = Path("next.csv").read_text().replace(",,hard", ",billing,hard")
+    Path("next.csv").write_text(typed)
+    assert cli(*command).refuses("--overwrite")
+    assert Path("next.csv").read_text() == typed
 
 
 def test_with_no_labels_yet_suggestions_cover_the_topics(cli):
-    rows = rows_of(cli("teach", "--suggest", 8, "--input", table(TICKETS)).out)
-    assert len({row["text"] for row in rows}) == 8
-    assert {row["team"] for row in rows} == set(TEAM["team"]["criteria"])
+    rows = rows_of(cli("teach", "--suggest", 16, "--input", table(TICKETS)).out)
+    assert len({row["text"] for row in rows}) == 16
+    assert [row["decidedly_drawn"] for row in rows] == ["hard", "random"] * 8
+    assert {row["team"] for row in rows[::2]} == set(TEAM["team"]["criteria"])
 
 
 @pytest.mark.parametrize(

@@ -28,16 +28,19 @@ async def teach_async(
     model: str | Model | None = None,
     budget: Budget | None = None,
     judge_cells: int = JUDGE_CELLS,
+    learn: bool = False,
     **layout: Unpack[LayoutSettings],
 ) -> Teaching:
     """Learn from labels, and write the file that `ask(..., taught=output)` answers with.
 
     `cases` is a table's path, a list of mappings or a DataFrame, with each question's labels under
     its name. The model is local unless another is named; `"embed"` needs no judge at all.
+    `learn` says that a server's model may be learned from, which Jev never is.
     `sheet`, `header_row`, `separator`, `encoding` and `quoting` settle how a file is read.
     """
     files = [Path(given) for given in (cases, questions) if isinstance(given, str | PathLike)]
     check_outputs([Path(output)], files)
+    sources = [Path(cases)] if isinstance(cases, str | PathLike) else []
     asked = read_questions(questions)
     columns = [text_column] if isinstance(text_column, str) else text_column
     with open_cases(cases, columns, layout) as table:
@@ -45,7 +48,14 @@ async def teach_async(
     labelled = labels_of_cases(rows, asked)
     with progress_bars() as progress:
         teaching, _ = await run_teach(
-            labelled, Path(output), as_model(model), budget, judge_cells, progress
+            labelled,
+            Path(output),
+            as_model(model),
+            budget,
+            judge_cells,
+            progress,
+            learn=learn,
+            sources=sources,
         )
     return teaching
 

@@ -62,11 +62,11 @@ def _parts(encoder: Encoder, text: str) -> list[Embedding]:
         return [whole]
     if encoder.version == 1 and len(whole.pieces) == 1:  # Files taught on it rest on this answer.
         return [whole]
-    sentences = encoder.embed(_distinct_sentences(text))
+    sentences = encoder.embed(distinct_sentences(text))
     return [whole, *(sentence for sentence in sentences if isinstance(sentence, Embedding))]
 
 
-def _distinct_sentences(text: str) -> list[str]:
+def distinct_sentences(text: str) -> list[str]:
     """Return each sentence once, so that a notice gains nothing from being quoted in each reply."""
     sentences = []
     for sentence in _SENTENCE_BREAK.split(text):

@@ -7,6 +7,7 @@ The work has three stages, each in a package of its own:
    decides, start at `selection/search.py`.
 3. `prediction` answers new texts with the classifiers of a taught file.
 
-`training` joins the first two, `taught_file` is the format that carries the result to the third,
-and `runs` and `use` are what the commands, the page and the Python functions call.
+`plan` bounds the work of the first two, and `training` joins them. `taught_file` is the format
+that carries the result to the third. `runs` and `use` are what the commands, the page and the
+Python functions call.
 """

@@ -29,7 +29,7 @@ def _encode_weights(weights: FloatArray) -> list[str]:
     return [b64encode(row.astype(_STORED_TYPE).tobytes()).decode() for row in weights]
 
 
-_WeightMatrix: TypeAlias = Annotated[
+StoredMatrix: TypeAlias = Annotated[
     FloatArray, PlainValidator(_parse_weights), PlainSerializer(_encode_weights)
 ]
 
@@ -45,7 +45,7 @@ class LinearClassifier(BaseModel, frozen=True, validate_by_name=True):
     judge_weight: FiniteFloat = Field(
         default=0.0, validation_alias="trust", serialization_alias="trust"
     )
-    weights: dict[FeatureKind, _WeightMatrix] = {}
+    weights: dict[FeatureKind, StoredMatrix] = {}
 
     @property
     def feature_kinds(self) -> list[FeatureKind]:

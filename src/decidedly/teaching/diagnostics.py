@@ -9,7 +9,8 @@ from decidedly.errors import shortened
 from decidedly.tasks.ask.question_set import YES, outcomes
 from decidedly.teaching.arrays import FloatArray
 from decidedly.teaching.examples import Examples, contradictions
-from decidedly.teaching.reports import Learned, Tally
+from decidedly.teaching.reports import Learned, Tally, Unread
+from decidedly.teaching.selection import thresholds
 from decidedly.teaching.selection.search import SearchResult
 from decidedly.teaching.selection.targets import Targets
 
@@ -17,34 +18,44 @@ from decidedly.teaching.selection.targets import Targets
 # of other outcomes, and gives one of those more than the second figure.
 _UNLIKELY_LABEL = 0.08
 _LIKELY_ALTERNATIVE = 0.5
-# A lopsided Noul gives up accuracy to find its rare side, and from this F1 that is a fair trade.
-_USEFUL_F1 = 0.5
 _F1_DECIMALS = 4
 _SHOWN_CHARS = 100
 _SHOWN_OUTCOMES = 5
 
 
-def report_on(examples: Examples, result: SearchResult) -> Learned:
-    """Return one question's figures and warnings."""
+def report_on(
+    examples: Examples, result: SearchResult, baseline: FloatArray, unread: Unread | None
+) -> Learned:
+    """Return one question's figures and warnings. `baseline` has the predictions of TF-IDF."""
+    targets = examples.targets
     kinds = result.classifier.feature_kinds if result.classifier else []
     warnings = [
         *_unlabelled_outcome_warnings(examples, result),
-        *_baseline_warnings(examples.targets, result),
+        *_baseline_warnings(targets, result),
         *_contradiction_warnings(examples),
         *_wrong_label_warnings(examples, result),
     ]
     return Learned(
         evidence=[kind.value for kind in kinds],
         labels=len(examples),
-        majority=int(examples.targets.accepted.sum(axis=0).max()),
-        before=None if result.untaught is None else _tally(examples, result.untaught),
+        near_copies=len(examples) - targets.n_originals,
+        hard=targets.n_originals - targets.n_counted,
+        counted=targets.n_counted,
+        majority=int(targets.accepted[: targets.n_counted].sum(axis=0).max()),
+        tfidf=_tally(examples, baseline),
+        before=_tally(examples, result.untaught),
         after=_tally(examples, result.held_out),
+        unread=unread,
         warnings=warnings,
     )
 
 
-def _tally(examples: Examples, probabilities: FloatArray) -> Tally:
+def _tally(examples: Examples, probabilities: FloatArray | None) -> Tally | None:
+    """Score the answers to those examples that count, or return None if there are none."""
     targets = examples.targets
+    if probabilities is None or min(len(probabilities), targets.n_counted) == 0:
+        return None
+    probabilities = probabilities[: targets.n_counted]
     f1 = None
     if targets.question_type == "noul":
         yes = outcomes(examples.question).index(YES)
@@ -74,11 +85,11 @@ def _baseline_warnings(targets: Targets, result: SearchResult) -> Iterator[str]:
 def _unbeaten_baseline(targets: Targets, result: SearchResult) -> str | None:
     """Return the name of a baseline that gets more examples right than the classifier does."""
     rare_side = targets.rare_side
-    if rare_side is not None and targets.f1(result.held_out, rare_side) >= _USEFUL_F1:
+    if rare_side is not None and targets.f1(result.held_out, rare_side) >= thresholds.USEFUL_F1:
         return None
-    is_right = targets.correct(result.held_out)
+    is_right = targets.correct(result.held_out[: targets.n_counted])
     if result.untaught is not None:
-        was_right = targets.correct(result.untaught)
+        was_right = targets.correct(result.untaught[: len(is_right)])
         if is_right[: len(was_right)].sum() < was_right.sum():
             return "the untaught model"
     commonest = targets.accepted[: len(is_right)].sum(axis=0).max()

@@ -5,15 +5,19 @@ Nothing here depends on the order of the user's rows, so the same labels give th
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from decidedly.protocol.questions import Choice, Content, Noul, Question
+from decidedly.protocol.tokens import content_tokens
 from decidedly.tasks.ask.question_set import outcomes
 from decidedly.teaching.features.texts import canonical_text, text_digest
+from decidedly.teaching.features.vocabulary import Vocabulary
 from decidedly.teaching.labels import Labelled, LabelledState
+from decidedly.teaching.near_copies import near_copy_groups
 from decidedly.teaching.selection.targets import Targets, fold_count
 
 
@@ -21,7 +25,8 @@ from decidedly.teaching.selection.targets import Targets, fold_count
 class Examples:
     """One question's distinct labelled texts, in an order where any leading part is a fair sample.
 
-    `labels`, `texts` and the rows of `targets` all have that order.
+    First come those that were drawn at random, then those that were chosen for being hard, and last
+    the near copies of either. `labels`, `texts` and the rows of `targets` all have that order.
     """
 
     name: str
@@ -30,9 +35,29 @@ class Examples:
     texts: Sequence[str]
     descriptions: Sequence[str]  # what the question says of each outcome in `targets.described`
     targets: Targets
+    shortlisted: bool = False  # it is a menu's field, of whose options `choose` offers only some
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    @cached_property
+    def token_counts(self) -> list[int]:
+        """An estimate of how many tokens each text has."""
+        return [round(content_tokens(text)) for text in self.texts]
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        """The terms of the texts, for TF-IDF features."""
+        return Vocabulary.of(self.texts[: self.targets.n_originals])
+
+    def first(self, count: int) -> "Examples":
+        """Return only the first examples."""
+        return replace(
+            self,
+            labels=self.labels[:count],
+            texts=self.texts[:count],
+            targets=self.targets.first(count),
+        )
 
 
 class _ExampleKey(NamedTuple):
@@ -47,9 +72,15 @@ def prepare_examples(name: str, labelled: Labelled) -> Examples:
     distinct: dict[_ExampleKey, LabelledState] = {}
     for label in labelled.labels:
         key = _ExampleKey(text_digest(canonical_text(label.state)), label.accepted)
-        distinct.setdefault(key, label)
-    order = _stratified_order(distinct)
-    fold_by_digest = _stratified_folds(distinct)
+        if key not in distinct or label.drawn_at_random > distinct[key].drawn_at_random:
+            distinct[key] = label
+    groups = _groups(distinct)
+    originals = [group[0] for group in groups]
+    at_random = _stratified_order([key for key in originals if distinct[key].drawn_at_random])
+    hard = _stratified_order([key for key in originals if not distinct[key].drawn_at_random])
+    order = [*at_random, *hard, *sorted(key for group in groups for key in group[1:])]
+    group_of = {key: group for group in groups for key in group}
+    fold_of = _stratified_folds(at_random, hard)
 
     question = labelled.question
     outcome_names = outcomes(question)
@@ -57,12 +88,27 @@ def prepare_examples(name: str, labelled: Labelled) -> Examples:
     targets = Targets(
         question_type=question.type,
         accepted=np.array([[each in key.accepted for each in outcome_names] for key in order]),
-        folds=np.array([fold_by_digest[key.digest] for key in order]),
+        folds=np.array([fold_of[group_of[key][0]] for key in order]),
+        weights=np.array([1 / len(group_of[key]) for key in order]),
+        n_originals=len(originals),
+        n_counted=len(at_random),
         described=list(descriptions),
     )
     labels = [distinct[key] for key in order]
     texts = [canonical_text(label.state) for label in labels]
-    return Examples(name, question, labels, texts, list(descriptions.values()), targets)
+    about = list(descriptions.values())
+    return Examples(name, question, labels, texts, about, targets, labelled.shortlisted)
+
+
+def _groups(distinct: Mapping[_ExampleKey, LabelledState]) -> list[list[_ExampleKey]]:
+    """Group the near copies. A group's first member, which stands for it, is random if any is."""
+    keys = sorted(distinct, key=lambda key: (not distinct[key].drawn_at_random, key))
+    texts = [canonical_text(distinct[key].state) for key in keys]
+    numbers = near_copy_groups(texts, [key.accepted for key in keys])
+    groups = defaultdict(list)
+    for key, number in zip(keys, numbers, strict=True):
+        groups[number].append(key)
+    return list(groups.values())
 
 
 def _stratified_order(keys: Collection[_ExampleKey]) -> list[_ExampleKey]:
@@ -76,16 +122,11 @@ def _stratified_order(keys: Collection[_ExampleKey]) -> list[_ExampleKey]:
     return sorted(keys, key=lambda key: (position[key], key))
 
 
-def _stratified_folds(keys: Collection[_ExampleKey]) -> dict[bytes, int]:
-    """Deal the texts into folds, one label after another, and return each digest's fold.
-
-    Equal texts share a fold even if their labels differ, or one would give the other away.
-    """
-    n_folds = fold_count(len(keys))
-    folds: dict[bytes, int] = {}
-    for key in sorted(keys, key=lambda key: (key.accepted, key.digest)):
-        folds.setdefault(key.digest, len(folds) % n_folds)
-    return folds
+def _stratified_folds(*kinds: Collection[_ExampleKey]) -> dict[_ExampleKey, int]:
+    """Deal examples into folds, one kind after another and within it one label after another."""
+    dealt = [key for keys in kinds for key in sorted(keys, key=lambda key: (key.accepted, key))]
+    n_folds = fold_count(len(dealt))
+    return {key: position % n_folds for position, key in enumerate(dealt)}
 
 
 def _outcome_descriptions(question: Question) -> Mapping[int, str]:

@@ -23,6 +23,7 @@ class LabelledState(NamedTuple):
     place: str  # where the user can find it, such as "row 4"
     state: Content
     accepted: tuple[str, ...]  # one outcome, except that a menu's case may accept several
+    drawn_at_random: bool = True  # only such labels give an estimate of accuracy
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def labels_of_cases(
                     f"{case.place} has another question under the name {quoted(name)}. "
                     "teach needs many labels for one question; give each its own name."
                 )
-            labelled.labels.append(LabelledState(case.place, state, (label,)))
+            labelled.labels.append(LabelledState(case.place, state, (label,), case.drawn_at_random))
     if unusable:
         _log.warning("Labelled rows left out: %d. The first is %s", len(unusable), unusable[0])
     return _drop_unlabelled_questions(by_name)

@@ -8,35 +8,27 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from decidedly.errors import InputError, Setting
+from decidedly.files.permissions import Sources
 from decidedly.models.model import Model
-from decidedly.models.resolving import resolve
+from decidedly.models.resolving import ResolvedModel, resolve
 from decidedly.progress import Progress, quietly
 from decidedly.protocol.questions import Content
 from decidedly.running.budget import Budget
 from decidedly.teaching.labels import Labelled
 from decidedly.teaching.reports import Teaching
+from decidedly.teaching.selection.thresholds import DEFAULT_JUDGE_CELLS
 from decidedly.teaching.use import resolve_judge
 
 if TYPE_CHECKING:
+    from decidedly.teaching.suggestions import Suggestion
     from decidedly.teaching.taught import Taught
 
-# The default budget for the judge's trial. A cell is one question about one short text.
-JUDGE_CELLS = 300
+# The default bound on the work of teaching. A cell is one question about one short text.
+JUDGE_CELLS = DEFAULT_JUDGE_CELLS
 
 
-async def run_teach(
-    labelled: Mapping[str, Labelled],
-    output: Path,
-    model: Model,
-    budget: Budget | None,
-    judge_cells: int,
-    progress: Progress = quietly,
-) -> tuple[Teaching, "Taught"]:
-    """Teach the questions and write the taught file. Return its figures, and the file for use."""
-    from decidedly.teaching.taught import Taught
-    from decidedly.teaching.taught_file import write_taught_file
-    from decidedly.teaching.training import train
-
+def model_to_teach(model: Model, judge_cells: int) -> ResolvedModel:
+    """Resolve the model that is to be taught, or refuse settings that teaching cannot use."""
     if judge_cells < 1:
         raise InputError(
             Setting("judge_cells"),
@@ -47,9 +39,34 @@ async def run_teach(
     if model.like_jev:
         raise InputError(Setting("like_jev"), " goes with asking, not with teaching.")
     # A key for Jev does not make it the default here, as the point is to do without it.
-    resolved = resolve(model, needs="choices", hosted=False)
-    trained = await train(labelled, resolved, judge_cells, budget, progress)
-    checksum = write_taught_file(output, trained.file)
+    return resolve(model, needs="choices", hosted=False)
+
+
+async def run_teach(
+    labelled: Mapping[str, Labelled],
+    output: Path,
+    model: Model,
+    budget: Budget | None,
+    judge_cells: int,
+    progress: Progress = quietly,
+    *,
+    learn: bool = False,
+    sources: Sources = (),
+) -> tuple[Teaching, "Taught"]:
+    """Teach the questions and write the taught file. Return its figures, and the file for use.
+
+    `learn` says that a server's model may be learned from. `sources` are the labels' files.
+    """
+    from decidedly.teaching.features.texts import canonical_text
+    from decidedly.teaching.label_digests import remember_labels
+    from decidedly.teaching.taught import Taught
+    from decidedly.teaching.taught_file import write_taught_file
+    from decidedly.teaching.training import train
+
+    resolved = model_to_teach(model, judge_cells)
+    trained = await train(labelled, resolved, judge_cells, budget, progress, learn=learn)
+    checksum = write_taught_file(output, trained.file, sources)
+    remember_labels(checksum, map(canonical_text, _labelled_states(labelled)))
     teaching = Teaching(output=str(output), questions=trained.reports, **vars(trained.spent))
     return teaching, Taught(trained.file, checksum, str(output))
 
@@ -57,25 +74,31 @@ async def run_teach(
 async def suggest_rows(
     states: Sequence[Content],
     count: int,
-    known: "Taught | Mapping[str, Labelled]",
+    labelled: Mapping[str, Labelled],
+    taught: "Taught | None",
     model: Model,
     budget: Budget,
     progress: Progress = quietly,
-) -> list[int]:
-    """Return the indices of up to `count` states that are worth labelling, the most useful first.
+) -> list["Suggestion"]:
+    """Return up to `count` states that have no label yet: hard ones and random ones in turn.
 
-    `known` is a taught file, or the labels so far, which may be none. Labels are first learned with
-    an encoder alone, which takes seconds.
+    `labelled` holds the labels so far, which may be none. With no taught file they are first
+    learned with an encoder alone, which takes seconds.
     """
-    from decidedly.teaching.suggestions import most_worth_labelling
+    from decidedly.teaching.suggestions import suggest, unlabelled_indices
     from decidedly.teaching.taught import Taught
     from decidedly.teaching.training import train
 
-    if isinstance(known, Mapping):
+    pool = unlabelled_indices(states, _labelled_states(labelled), taught)
+    if taught is None:
         model = resolve(model if model.kind == "embed" else "embed", needs="choices")
-        if not known:
-            return await most_worth_labelling(states, count, model, budget, progress)
-        trained = await train(known, model, JUDGE_CELLS, budget, progress)
-        known = Taught(trained.file, fingerprint="", source="The labels")
-    judge = resolve_judge(model, known.questions, known)
-    return await most_worth_labelling(states, count, judge, budget, progress)
+        if not labelled:
+            return await suggest(states, pool, count, model, budget, progress)
+        trained = await train(labelled, model, JUDGE_CELLS, budget, progress)
+        taught = Taught(trained.file, fingerprint="", source="The labels")
+    judge = resolve_judge(model, taught.questions, taught)
+    return await suggest(states, pool, count, judge, budget, progress)
+
+
+def _labelled_states(labelled: Mapping[str, Labelled]) -> list[Content]:
+    return [label.state for question in labelled.values() for label in question.labels]

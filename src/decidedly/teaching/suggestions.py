@@ -1,15 +1,23 @@
-"""Finds the rows to label next: those that a taught model is unsure of, and unlike one another."""
+"""Finds the rows to label next.
+
+Half are hard: a taught model is unsure of them, and they are unlike one another. They teach the
+most, but say nothing of accuracy on the other rows. So the other half are drawn at random.
+"""
 
 import random
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import aclosing
+from itertools import chain, zip_longest
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
+from decidedly.encoders.files import MULTILINGUAL_ENCODER
 from decidedly.errors import DecidedlyError, InputError
+from decidedly.languages import mostly_english
 from decidedly.models.resolving import ResolvedModel
 from decidedly.models.versions import encoder_named
 from decidedly.progress import Progress
@@ -19,6 +27,7 @@ from decidedly.running.resuming import fingerprint, model_settings
 from decidedly.running.runner import Runner
 from decidedly.running.store import WorkStore
 from decidedly.running.stored_rows import StoredRows
+from decidedly.tables.cases import DRAWN_AS_HARD, DRAWN_AT_RANDOM
 from decidedly.tasks.ask.answering import Answered, ask
 from decidedly.tasks.ask.question_set import Questions
 from decidedly.tasks.task import Task
@@ -38,15 +47,63 @@ _MIN_SAMPLE_WEIGHT = 1e-6  # k-means cannot take weights that are all zero
 _SEED = 0
 
 
-async def most_worth_labelling(
-    states: Sequence[Content], count: int, model: ResolvedModel, budget: Budget, progress: Progress
+class Suggestion(NamedTuple):
+    """A state that is worth labelling, and how it was drawn, in the words of `DRAWN_COLUMN`."""
+
+    row: int  # its index among the states
+    drawn: str
+
+
+def unlabelled_indices(
+    states: Sequence[Content], labelled: Iterable[Content], taught: Taught | None
 ) -> list[int]:
-    """Return the indices of up to `count` states, the most useful first.
+    """Return the index of each distinct state that is not known to have a label."""
+    seen = {text_digest(canonical_text(state)) for state in labelled}
+    was_taught = taught.among_labels(states) if taught else [False] * len(states)
+    indices = []
+    for index, state in enumerate(states):
+        digest = text_digest(canonical_text(state))
+        if digest not in seen and not was_taught[index]:
+            seen.add(digest)
+            indices.append(index)
+    return indices
+
+
+async def suggest(
+    states: Sequence[Content],
+    pool: Sequence[int],
+    count: int,
+    model: ResolvedModel,
+    budget: Budget,
+    progress: Progress,
+) -> list[Suggestion]:
+    """Return up to `count` of the states whose indices are in `pool`, hard and random in turn."""
+    shuffled = random.Random(_SEED).sample(pool, len(pool))
+    # The random ones are drawn first, or they would lack the hard ones and flatter the model. A
+    # pool that is taken whole is a fair sample of itself.
+    n_random = len(pool) if len(pool) <= count else count // 2
+    at_random = [Suggestion(row, DRAWN_AT_RANDOM) for row in shuffled[:n_random]]
+    rows = await _hardest(states, shuffled[n_random:], count - n_random, model, budget, progress)
+    hard = [Suggestion(row, DRAWN_AS_HARD) for row in rows]
+    return [each for each in chain.from_iterable(zip_longest(hard, at_random)) if each]
+
+
+async def _hardest(
+    states: Sequence[Content],
+    shuffled: list[int],
+    count: int,
+    model: ResolvedModel,
+    budget: Budget,
+    progress: Progress,
+) -> list[int]:
+    """Return up to `count` of the shuffled indices, that of the most useful state first.
 
     A model that has not been taught is equally unsure of them all, so it gets typical, varied ones.
     """
     taught = model.overlay if isinstance(model.overlay, Taught) else None
-    pool = _sample_pool(states, count, taught)
+    needs_judge = taught is not None and taught.rows_at_once is None
+    max_pool = _MAX_POOL_FOR_JUDGE if needs_judge else _MAX_POOL
+    pool = shuffled[: max(max_pool, count * _SHORTLIST_PER_ROW)]
     uncertainties: FloatArray = np.ones(len(pool))
     if taught and pool:
         pool_states = [states[index] for index in pool]
@@ -60,19 +117,6 @@ async def most_worth_labelling(
     texts = [canonical_text(states[index]) for index in pool]
     embeddings = await _embeddings(texts, model, progress)
     return [pool[position] for position in _cluster_centres(embeddings, uncertainties, count)]
-
-
-def _sample_pool(states: Sequence[Content], count: int, taught: Taught | None) -> list[int]:
-    """Return the indices of a random sample of the distinct states that have no label yet."""
-    is_labelled = taught.among_labels(states) if taught else [False] * len(states)
-    by_digest = {
-        text_digest(canonical_text(state)): index
-        for index, state in enumerate(states)
-        if not is_labelled[index]
-    }
-    needs_judge = taught is not None and taught.rows_at_once is None
-    max_size = max(_MAX_POOL_FOR_JUDGE if needs_judge else _MAX_POOL, count * _SHORTLIST_PER_ROW)
-    return random.Random(_SEED).sample(list(by_digest.values()), min(len(by_digest), max_size))
 
 
 async def _uncertainties(
@@ -116,7 +160,12 @@ def _margin(answer: Answered) -> float:
 
 
 async def _embeddings(texts: Sequence[str], model: ResolvedModel, progress: Progress) -> FloatArray:
-    encoder = encoder_named(model.name if model.kind == "embed" else "embed")
+    if model.kind == "embed" and model.target:
+        encoder = encoder_named(model.name)
+    else:
+        encoder = encoder_named(
+            "embed" if mostly_english(texts) else f"embed:{MULTILINGUAL_ENCODER}"
+        )
     extractor = FeatureExtractor(encoder, {FeatureKind.EMBEDDING: encoder}, progress)
     batches = []
     async with aclosing(extractor):

@@ -20,6 +20,7 @@ from decidedly.teaching.features.extraction import FeatureExtractor
 from decidedly.teaching.features.kinds import FeatureKind
 from decidedly.teaching.features.texts import canonical_text, text_digest
 from decidedly.teaching.features.versions import local_version
+from decidedly.teaching.label_digests import recall_labels
 from decidedly.teaching.prediction.decider import TaughtDecider, UntaughtAnswers
 from decidedly.teaching.prediction.matching import find_match, find_original
 from decidedly.teaching.prediction.sure_answers import (
@@ -79,9 +80,18 @@ class Taught:
         return None if taught_name is None else self.file.questions[taught_name]
 
     def among_labels(self, states: Iterable[Content | None]) -> list[bool]:
-        """Return, for each state, whether it was one of those that were labelled."""
+        """Return, for each state, whether it was one of those that were labelled.
+
+        Only the machine that taught the file knows. On any other, none is.
+        """
         digests = (text_digest(canonical_text(state)).hex() for state in states)
-        return [digest in self.file.label_digests for digest in digests]
+        labelled = self.file.label_digests or recall_labels(self.fingerprint)
+        return [digest in labelled for digest in digests]
+
+    @property
+    def knows_strangers(self) -> bool:
+        """Whether it can tell texts unlike the labelled ones, which a file of version 1 cannot."""
+        return self.file.embedding_version > 1
 
     def accuracy_target(self, accuracy: float) -> AccuracyTarget:
         """Return the rule that marks sure the answers which are right this often."""
@@ -96,7 +106,7 @@ class Taught:
             threshold = None if taught_name is None else thresholds[taught_name]
             return threshold.least if threshold else math.inf
 
-        return AccuracyTarget(accuracy, least_probability)
+        return AccuracyTarget(accuracy, least_probability, self.knows_strangers)
 
     def explain(self, name: str, question: Question, accuracy: float) -> ExplainedThreshold:
         """Return the threshold from which a question's answers are sure, and what it means."""
@@ -104,7 +114,7 @@ class Taught:
         if taught_name is None:
             return explain_threshold(name, None, accuracy)
         needed = accuracy_for_each(self.questions, accuracy)[taught_name]
-        return explain_threshold(name, self.file.questions[taught_name].held_out, needed)
+        return explain_threshold(name, self.file.questions[taught_name], needed)
 
     @property
     def rows_at_once(self) -> int | None:
@@ -131,16 +141,18 @@ class Taught:
         }
         if model.kind == "embed" and self.judge_named:  # the user may have moved its folder
             encoders[FeatureKind.EMBEDDING] = model
-        used = {kind for taught in self._in_use() for kind in taught.feature_kinds}
-        async with aclosing(FeatureExtractor(model, encoders, progress)) as extractor:
+        used = {kind for taught in self._in_use() for kind in taught.needed_kinds}
+        version = self.file.embedding_version
+        extractor = FeatureExtractor(model, encoders, progress, embedding_version=version)
+        async with aclosing(extractor):
             decider = TaughtDecider(self.file, self.find, extractor, self.untaught_answers)
             if self._taught_answers_need_judge():
                 await self._check_model(model, self.file.judge, progress)
             # The large encoder goes first, as its memory peaks highest while it loads.
-            for kind in (FeatureKind.LARGE_EMBEDDING, FeatureKind.EMBEDDING):
+            for kind in sorted(versions, key=lambda kind: kind is not FeatureKind.LARGE_EMBEDDING):
                 if kind in used:
                     await self._check_model(encoders[kind], versions[kind], progress)
-                    await extractor.runner(encoders[kind])
+                    await extractor.encoder(kind)
             # A user who names a server's model expects it to be ready for any question.
             ready_for_anything = self.asked is None and self.judge_named
             if self._needs_judge() or ready_for_anything or not model.back_end.local:

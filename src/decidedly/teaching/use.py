@@ -80,6 +80,12 @@ def accuracy_target(
             Setting("taught"),
             ", whose labels say which answers to trust.",
         )
+    if not taught.knows_strangers:
+        _log.warning(
+            "%s is from an earlier release, and must be taught again to know strangers. Until "
+            "then, a text unlike the labelled ones may be marked sure.",
+            taught.source,
+        )
     for name, question in (asked or taught.questions).items():
         threshold, message = taught.explain(name, question, level)
         if threshold:

@@ -12,6 +12,7 @@ from decidedly.cli.output.row_counter import RowCounter
 from decidedly.errors import InputError
 from decidedly.models.model import Model
 from decidedly.running.budget import Budget
+from decidedly.tables.cases import DRAWN_COLUMN
 from decidedly.tables.layout import Layout
 from decidedly.tables.output import TableOutput
 from decidedly.tables.reading import open_table
@@ -31,14 +32,15 @@ def write_suggestions(
     pool: Path,
     text_columns: list[str] | None,
     layout: Layout,
-    known: "Taught | Mapping[str, Labelled]",
+    labelled: Mapping[str, Labelled],
+    taught: "Taught | None",
     asked: Questions | None,
     model: Model,
     budget: Budget,
     output: Path | None,
     overwrite: bool,
 ) -> None:
-    """Write the suggested rows as they are, with an empty column for each question's label."""
+    """Write the suggested rows as they are, with how each was drawn and empty cells for labels."""
     if count < 1:
         raise InputError(f"--suggest must be at least 1, not {count}.")
     if output and output.is_file() and _is_taught_file(output):
@@ -53,19 +55,22 @@ def write_suggestions(
             with suppress(InputError):  # blank, or too long to ask about
                 states.append(checked_state(texts.of(row)))
                 rows.append(row)
-        if isinstance(known, Mapping):
-            questions = asked or {name: labelled.question for name, labelled in known.items()}
-        else:
-            questions = asked or known.questions
+        questions = asked or {name: labels.question for name, labels in labelled.items()}
+        if taught and not asked:
+            questions = taught.questions
         label_columns = [name for name in users_names(questions) if table.column(name) is None]
-        lines = TableOutput(table, label_columns, output, errors=False, in_place=False)
+        lines = TableOutput(
+            table, [*label_columns, DRAWN_COLUMN], output, errors=False, in_place=False
+        )
     with table_output(output, [pool], overwrite=overwrite) as new_file:
         with terminal.live_area() as live:
             progress = RowCounter(live)
-            chosen = asyncio.run(suggest_rows(states, count, known, model, budget, progress))
+            chosen = asyncio.run(
+                suggest_rows(states, count, labelled, taught, model, budget, progress)
+            )
         with new_file() as file, lines.writer(file) as write_row:
-            for index in chosen:
-                write_row(rows[index], {})
+            for index, drawn in chosen:
+                write_row(rows[index], {DRAWN_COLUMN: drawn})
     summary = f"Suggested {len(chosen):,} of {table.size:,} rows"
     if len(chosen) < count:
         summary += "; the others are blank, repeated or labelled already"

@@ -1,9 +1,10 @@
 """The `teach` command, which writes a taught file or, with `--suggest`, rows to label next."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Callable, Coroutine, Mapping
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any, TypeVar
 
 import typer
 
@@ -18,8 +19,8 @@ from decidedly.cli.output.teach_results import print_teaching, teaching_json
 from decidedly.errors import InputError
 from decidedly.evals.suites.choices.cases import ChoiceCases
 from decidedly.files.outputs import check_outputs
-from decidedly.models.model import Model
-from decidedly.running.budget import Budget, LimitError
+from decidedly.progress import Progress
+from decidedly.running.budget import LimitError
 from decidedly.running.task_files import read_menu
 from decidedly.tables.cases import labelled_cases
 from decidedly.tables.layout import Layout
@@ -27,12 +28,10 @@ from decidedly.tables.reading import open_table
 from decidedly.tasks.ask.question_set import Questions
 from decidedly.tasks.choose.decision import whole_questions
 from decidedly.teaching.labels import Labelled, labels_of_cases, labels_of_menu
-from decidedly.teaching.reports import Teaching
 from decidedly.teaching.runs import JUDGE_CELLS, run_teach
 from decidedly.teaching.use import accuracy_level, read_taught
 
-if TYPE_CHECKING:
-    from decidedly.teaching.taught import Taught
+T = TypeVar("T")
 
 commands = typer.Typer()
 
@@ -58,8 +57,11 @@ def teach(
     ] = None,
     judge_cells: Annotated[
         int,
-        option("--judge-cells", "N", f"Labels that the judge tries; {JUDGE_CELLS} by default."),
+        option("--judge-cells", "N", f"Bounds the work; {JUDGE_CELLS} is about ten minutes."),
     ] = JUDGE_CELLS,
+    learn: Annotated[
+        bool, typer.Option("--learn", help="The server's model may be learned from.")
+    ] = False,
     suggest: Annotated[
         int | None, option("--suggest", "N", "Write the N rows most worth labelling.", _PANEL)
     ] = None,
@@ -92,18 +94,31 @@ def teach(
     if asked and menu_file:
         raise InputError("Give either questions or --options.")
     if suggest is not None and pool is not None:
-        known: Taught | Mapping[str, Labelled] | None = read_taught(taught)
-        if known is None:
-            known = _read_labels(cases, asked, menu_file, text_columns, Layout()) if cases else {}
+        so_far = _read_labels(cases, asked, menu_file, text_columns, Layout()) if cases else {}
+        known = read_taught(taught)
         write_suggestions(
-            suggest, pool, text_columns, layout, known, asked, model, budget, output, overwrite
+            suggest,
+            pool,
+            text_columns,
+            layout,
+            so_far,
+            known,
+            asked,
+            model,
+            budget,
+            output,
+            overwrite,
         )
         return
 
     assert cases is not None
     assert output is not None
     labelled = _read_labels(cases, asked, menu_file, text_columns, layout)
-    teaching, written = _teach_with_progress(labelled, output, model, budget, judge_cells)
+    teaching, written = _with_progress(
+        partial(
+            run_teach, labelled, output, model, budget, judge_cells, learn=learn, sources=[cases]
+        )
+    )
     thresholds = {}
     if level is not None:
         for name, question in written.questions.items():
@@ -113,14 +128,11 @@ def teach(
     print_teaching(teaching, thresholds, with_table=not as_json)
 
 
-def _teach_with_progress(
-    labelled: Mapping[str, Labelled], output: Path, model: Model, budget: Budget, judge_cells: int
-) -> tuple[Teaching, "Taught"]:
+def _with_progress(teach_showing: Callable[[Progress], Coroutine[Any, Any, T]]) -> T:
     """Teach behind a progress bar. If the run is stopped, tell the user how to go on."""
     try:
         with terminal.live_area() as live:
-            progress = RowCounter(live)
-            return asyncio.run(run_teach(labelled, output, model, budget, judge_cells, progress))
+            return asyncio.run(teach_showing(RowCounter(live)))
     except KeyboardInterrupt:
         terminal.warn(f"Interrupted. {_HOW_TO_GO_ON}")
         raise

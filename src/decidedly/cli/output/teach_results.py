@@ -1,6 +1,6 @@
 """Shows the figures and warnings of `teach`, for a person or as JSON."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -8,7 +8,8 @@ from decidedly.cli.output import terminal
 from decidedly.cli.output.printed_tables import print_table
 from decidedly.evals.statistics import Share
 from decidedly.models.back_ends import back_end_of
-from decidedly.teaching.reports import Learned, Tally, Teaching
+from decidedly.tables.cases import DRAWN_AT_RANDOM, DRAWN_COLUMN
+from decidedly.teaching.reports import Learned, Tally, Teaching, Unread
 
 if TYPE_CHECKING:
     from decidedly.teaching.prediction.sure_answers import ExplainedThreshold
@@ -23,7 +24,7 @@ def teaching_json(teaching: Teaching, thresholds: _Thresholds) -> dict[str, Any]
     """Return the result as JSON, with an interval for each score and any threshold for sure."""
     document = teaching.model_dump(mode="json")
     for name, report in document["questions"].items():
-        for tally in (report["before"], report["after"]):
+        for tally in (report["tfidf"], report["before"], report["after"]):
             if tally is not None:
                 tally["interval"] = Share(tally["correct"], tally["n"]).interval
         if name in thresholds:
@@ -37,6 +38,9 @@ def print_teaching(teaching: Teaching, thresholds: _Thresholds, *, with_table: b
     if with_table:
         _print_figures(teaching.questions)
     print_message = terminal.print_line if with_table else terminal.note
+    for name, report in teaching.questions.items():
+        for note in _notes(report):
+            print_message(f"{name}: {note}")
     for explained in thresholds.values():
         print_message(explained.message)
     for name, report in teaching.questions.items():
@@ -49,7 +53,10 @@ def _print_figures(reports: Mapping[str, Learned]) -> None:
     rows = [_row(name, report) for name, report in reports.items()]
     header = [column for column in rows[0] if any(row[column] for row in rows)]
     print_table(header, [[row[column] for column in header] for row in rows])
-    caption = "Accuracy untaught and cross-validated, with 95% intervals."
+    caption = (
+        "Accuracy of the commonest label, of TF-IDF alone, untaught and cross-validated, "
+        "with 95% intervals."
+    )
     if not all(report.evidence for report in reports.values()):
         caption += " The untaught answer stays until labels show that something is as good."
     terminal.out.print(caption, style="dim")
@@ -62,7 +69,8 @@ def _row(name: str, report: Learned) -> dict[str, str]:
         "question": name,
         "labels": f"{report.labels:,}",
         "chose": " + ".join(report.evidence) or "the untaught answer",
-        "majority": f"{report.majority / report.labels:.0%}",
+        "majority": f"{report.majority / report.counted:.0%}" if report.counted else "-",
+        "TF-IDF": f"{report.tfidf.correct / report.tfidf.n:.0%}" if report.tfidf else "-",
         "before": _accuracy(report.before, report.labels),
         "after": _accuracy(report.after, report.labels),
         "F1 of yes": " to ".join(f1_scores),
@@ -75,6 +83,43 @@ def _accuracy(tally: Tally | None, n_labels: int) -> str:
         return "-"
     percent = Share(tally.correct, tally.n).percent()
     return f"{percent} of {tally.n:,}" if tally.n < n_labels else percent
+
+
+def _notes(report: Learned) -> Iterator[str]:
+    """Yield a sentence for each reason that the figures do not rest on all the labels."""
+    if report.near_copies:
+        yield (
+            f"near copies of other texts: {report.near_copies:,} of {report.labels:,}. "
+            "They are learned from, but a text and its copies count once in the figures."
+        )
+    if report.counted == 0:
+        yield (
+            f"no accuracy is given, as {DRAWN_COLUMN} marks no labelled row as {DRAWN_AT_RANDOM}. "
+            "Label some that were drawn at random."
+        )
+    elif report.hard:
+        yield (
+            f"the figures rest on the labels that were drawn at random, {report.counted:,} of "
+            f"{report.labels:,}. The others are only learned from."
+        )
+    if report.unread:
+        yield _unread_note(report, report.unread)
+
+
+def _unread_note(report: Learned, unread: Unread) -> str:
+    if unread.labels_left_out:
+        cut = f"labels left out: {unread.labels_left_out:,}"
+        gain = "a few points of accuracy"
+    elif unread.read_by_judge == 0:
+        cut = "the judge was not tried"
+        gain = "accuracy, if the question takes careful reading"
+    else:
+        cut = f"the judge read only {unread.read_by_judge:,} of the labels"
+        gain = "accuracy and sure answers"
+    return (
+        f"to bound the work, {cut}. --judge-cells {unread.judge_cells} would allow them all, in up "
+        f"to {unread.minutes:,} minutes on two cores, and might add {gain}."
+    )
 
 
 def _print_warnings(name: str, warnings: list[str]) -> None:

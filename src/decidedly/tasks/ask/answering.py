@@ -25,11 +25,19 @@ class AccuracyTarget:
     """How often the answers that are marked as sure should be right.
 
     `least` takes a question's name and the question. It returns the lowest probability at which an
-    answer to that question counts as sure.
+    answer to that question counts as sure. With `only_familiar`, its text must also be like those
+    that the question was taught on.
     """
 
     accuracy: float
     least: Callable[[str, Question], float]
+    only_familiar: bool = True
+
+    def is_met(self, name: str, question: Question, answer: "Answered") -> bool:
+        """Return whether an answer counts as sure."""
+        if self.only_familiar and not answer.familiar:
+            return False
+        return answer.probability >= self.least(name, question)
 
 
 class Answered(BaseModel, frozen=True):
@@ -79,9 +87,7 @@ def with_sure_marks(
     if target is None:
         return dict(answers)
     return {
-        name: answer.model_copy(
-            update={"sure": answer.probability >= target.least(name, questions[name])}
-        )
+        name: answer.model_copy(update={"sure": target.is_met(name, questions[name], answer)})
         for name, answer in answers.items()
     }
 

@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Literal, cast
 
 import numpy as np
 
-from decidedly.errors import DecidedlyError
+from decidedly.errors import DecidedlyError, InputError
+from decidedly.models.opening import implementation
 from decidedly.models.resolving import ResolvedModel
 from decidedly.progress import Progress
 from decidedly.protocol.fixed_prompts import FixedPrompt
@@ -17,9 +18,10 @@ from decidedly.running.runner import Runner
 from decidedly.teaching.arrays import FloatArray
 from decidedly.teaching.features.kinds import ENCODER_KINDS, FeatureKind
 from decidedly.teaching.features.texts import hashed_ngrams
+from decidedly.teaching.taught_file import EMBEDDING_VERSION
 
 if TYPE_CHECKING:
-    from decidedly.models.embed import EmbeddingDecider
+    from decidedly.encoders.encoder import Encoder
     from decidedly.models.local import LocalDecider
 
 
@@ -28,6 +30,7 @@ class FeatureExtractor:
 
     `judge` is the model that is being taught, which also gives the untaught answers. It may be
     hosted, or be an encoder itself, but only a local language model gives the judge's features.
+    `embedding_version` is that of a taught file, and by default the latest.
     """
 
     def __init__(
@@ -36,11 +39,14 @@ class FeatureExtractor:
         encoders: Mapping[FeatureKind, ResolvedModel],
         progress: Progress,
         budget: Budget | None = None,
+        embedding_version: Literal[1, 2] = EMBEDDING_VERSION,
     ) -> None:
         self.judge = judge
         self.encoders = encoders
         self._progress = progress
         self._budget = budget
+        self._embedding_version = embedding_version
+        self._open_encoders: dict[FeatureKind, Encoder] = {}
         self._open_runners = AsyncExitStack()
         self._openings: dict[str, asyncio.Task[Runner]] = {}
 
@@ -67,6 +73,16 @@ class FeatureExtractor:
             self._openings.pop(model.name, None)  # so that the next caller tries again
             raise
 
+    async def encoder(self, kind: FeatureKind) -> "Encoder":
+        """Return the encoder that gives one kind of features, and load it if need be."""
+        if kind not in self._open_encoders:
+            model = self.encoders[kind]
+            decider = await implementation(model).open(
+                model, self._progress, self._embedding_version
+            )
+            self._open_encoders[kind] = decider.encoder
+        return self._open_encoders[kind]
+
     async def fixed_prompt(self, question: Question) -> FixedPrompt:
         """Return the prompt through which the judge is to read texts for this question."""
         judge = await self._local_judge()
@@ -75,12 +91,14 @@ class FeatureExtractor:
     async def extract(
         self, kind: FeatureKind, texts: Sequence[str], prompt: FixedPrompt | None = None
     ) -> FloatArray:
-        """Return a row of features for each text. The judge's features need a `prompt`."""
+        """Return a row of features for each text. The judge's features need a `prompt`.
+
+        A text that an encoder cannot read gets a row of zeros.
+        """
         if kind is FeatureKind.NGRAMS:
             return hashed_ngrams(texts)
         if kind in ENCODER_KINDS:
-            runner = await self.runner(self.encoders[kind])
-            return await cast("EmbeddingDecider", runner.decider).vectors(texts)
+            return await asyncio.to_thread(_readable_vectors, await self.encoder(kind), texts)
         assert prompt is not None
         judge = await self._local_judge()
         if kind is FeatureKind.PROBABILITIES:
@@ -92,3 +110,9 @@ class FeatureExtractor:
     async def _local_judge(self) -> "LocalDecider":
         runner = await self.runner(self.judge)
         return cast("LocalDecider", runner.decider)
+
+
+def _readable_vectors(encoder: "Encoder", texts: Sequence[str]) -> FloatArray:
+    zeros = np.zeros_like(encoder.vectors(["a"])[0])
+    results = encoder.embed(texts)
+    return np.array([zeros if isinstance(each, InputError) else each.vector for each in results])

@@ -20,7 +20,6 @@ NGRAM_BUCKETS = 4096
 
 _NGRAM_LENGTHS = (3, 4, 5)
 _DIGEST_BYTES = 6
-_MAX_WORDS = 4000
 _CACHED_WORDS = 20_000
 # A mark of punctuation counts as a word, and a very long word as several.
 _WORD = re.compile(r"\w{1,40}|[^\w\s]")
@@ -43,12 +42,16 @@ def text_digest(text: str) -> bytes:
     return hashlib.sha256(" ".join(words).encode()).digest()[:_DIGEST_BYTES]
 
 
+def words_of(text: str) -> list[str]:
+    """Return a text's words and marks of punctuation, in lower case."""
+    return _WORD.findall(_fold_case(text))
+
+
 def hashed_ngrams(texts: Sequence[str]) -> FloatArray:
     """Return a unit vector for each text, of log-scaled counts of its words' character n-grams."""
     vectors = np.zeros((len(texts), NGRAM_BUCKETS), np.float32)
     for vector, text in zip(vectors, texts, strict=True):
-        words = _WORD.findall(_fold_case(text))[:_MAX_WORDS]
-        hashes = [bucket for word in words for bucket in _ngram_buckets(word)]
+        hashes = [bucket for word in words_of(text) for bucket in _ngram_buckets(word)]
         buckets, counts = np.unique(np.array(hashes, np.intp), return_counts=True)
         weights = 1 + np.log(counts)
         vector[buckets] = weights / np.linalg.norm(weights)

@@ -10,19 +10,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from decidedly.errors import DecidedlyError, InputError
+from decidedly.errors import DecidedlyError, InputError, TooLongError
 from decidedly.progress import Progress
 from decidedly.protocol.questions import Content, Question, Request
 from decidedly.running.results import Spending
 from decidedly.running.runner import Runner
+from decidedly.tasks.ask.question_set import outcomes
 from decidedly.tasks.task import Task, send
 from decidedly.teaching.answer_arrays import answer_to_array
 from decidedly.teaching.arrays import FloatArray
 from decidedly.teaching.examples import Examples
 from decidedly.teaching.features.cache import FeatureCache, cache_key
 from decidedly.teaching.features.extraction import FeatureExtractor
+from decidedly.teaching.features.judge_progress import JudgeProgress
 from decidedly.teaching.features.versions import local_version, model_code_digest
 from decidedly.teaching.labels import LabelledState
+from decidedly.teaching.selection.scope import prompt_tokens
 from decidedly.teaching.taught_file import ModelVersion
 
 
@@ -44,14 +47,20 @@ class UntaughtAnswers:
     """Asks the model as `ask` would, on one budget, and caches each answer as it arrives."""
 
     def __init__(
-        self, extractor: FeatureExtractor, cache: FeatureCache, progress: Progress
+        self,
+        extractor: FeatureExtractor,
+        cache: FeatureCache,
+        progress: Progress,
+        judge_progress: JudgeProgress,
     ) -> None:
         self._extractor = extractor
         self._judge = extractor.judge
         self._cache = cache
         self._progress = progress
+        self._judge_progress = judge_progress
         self._runner: Runner | None = None  # opened at the first request
         self._latest_revision = ""
+        self._revisions: set[str] = set()  # of every answer that was handed out
 
     @property
     def spent(self) -> Spending:
@@ -59,6 +68,11 @@ class UntaughtAnswers:
         if self._runner is None:
             return Spending(model=self._judge.name)
         return self._runner.shared_account.spent
+
+    @property
+    def came_from_jev(self) -> bool:
+        """Whether a hosted model's replies name Jev, on whose answers nothing may be trained."""
+        return self._judge.kind == "jev" or any("jev" in name.lower() for name in self._revisions)
 
     async def model_version(self) -> ModelVersion:
         """Return the version of the model. That of a hosted one is known only from its answers."""
@@ -86,6 +100,7 @@ class UntaughtAnswers:
         await self._ask({key: wanted[key] for key in self._cache.missing(wanted)})
         if not self._judge.back_end.local:
             await self._ask({key: wanted[key] for key in self._outdated(wanted)})
+        self._revisions.update(self._cached(key).revision for key in wanted)
         return [
             np.array([self._cached(key).probabilities for key in keys]) for keys in keys_by_sample
         ]
@@ -117,8 +132,16 @@ class UntaughtAnswers:
         results: list[DecidedlyError | None] = []
 
         def deliver(request: _PendingRequest, failure: DecidedlyError | None) -> None:
+            if isinstance(failure, InputError) and self._is_fault_of_text(failure):
+                self._cache_no_answer(request)
+                failure = None
             results.append(failure)
-            self._progress(f"Asking {self._judge.name} untaught", len(results), len(requests))
+            if self._judge.back_end.embedded:
+                for question in request.questions.values():
+                    overhead = prompt_tokens("untaught", len(outcomes(question)))
+                    self._judge_progress.add([request.state], overhead)
+            else:
+                self._progress(f"Asking {self._judge.name} untaught", len(results), len(requests))
             if isinstance(failure, InputError):
                 raise InputError(f"{request.place}: ", failure)
 
@@ -126,6 +149,19 @@ class UntaughtAnswers:
         for failure in results:
             if failure:
                 raise failure
+
+    def _is_fault_of_text(self, error: InputError) -> bool:
+        """Return whether a local model could not read a text, which must not end the teaching."""
+        if self._judge.back_end.embedded:
+            return isinstance(error, TooLongError)
+        return self._judge.back_end.local
+
+    def _cache_no_answer(self, request: _PendingRequest) -> None:
+        """Note that the model has no preference among the outcomes."""
+        for key, question in request.questions.items():
+            n_outcomes = len(outcomes(question))
+            answer = _CachedAnswer(self._judge.name, [1 / n_outcomes] * n_outcomes)
+            self._cache.store({key: json.dumps(answer).encode()})
 
     def _ask_and_cache(self, request: _PendingRequest) -> Task[None]:
         names = {key: str(number) for number, key in enumerate(request.questions)}

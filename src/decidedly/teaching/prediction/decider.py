@@ -1,6 +1,5 @@
 """A decider that gives the taught answer where a question has one, and else the model's own."""
 
-import asyncio
 import logging
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -18,6 +17,7 @@ from decidedly.teaching.arrays import FloatArray, floored_log, keep_untaught_out
 from decidedly.teaching.features.extraction import FeatureExtractor
 from decidedly.teaching.features.kinds import ENCODER_KINDS, JUDGE_KINDS, FeatureKind
 from decidedly.teaching.features.texts import canonical_text
+from decidedly.teaching.prediction.cheap_features import CheapFeatures
 from decidedly.teaching.prediction.matching import find_match
 from decidedly.teaching.taught_file import TaughtFile, TaughtQuestion
 
@@ -56,7 +56,7 @@ class TaughtDecider:
         self._find = find
         self._extractor = extractor
         self._judge = extractor.judge
-        self._batchers = {kind: _EmbeddingBatcher(extractor, kind) for kind in extractor.encoders}
+        self._cheap_features = CheapFeatures(extractor)
         self._warned_of_revision = False
         self.name = f"{self._judge.name} (taught)"
         self.billed = False
@@ -80,10 +80,11 @@ class TaughtDecider:
             is_taught = find_match(self._file.questions, name, original) is not None
             questions[name] = original if is_taught else as_sent
         response = await self._answer(request.state, questions)
-        answers = {
-            name: retold(response.answers[name], questions[name], as_sent)
-            for name, as_sent in request.questions.items()
-        }
+        answers = {}
+        for name, as_sent in request.questions.items():
+            answer = response.answers[name]
+            told = retold(answer, questions[name], as_sent)
+            answers[name] = told.model_copy(update={"familiar": answer.familiar})
         return response.model_copy(update={"answers": answers})
 
     async def _answer(self, state: Content, questions: Mapping[str, Question]) -> Response:
@@ -106,11 +107,13 @@ class TaughtDecider:
             self._warn_of_new_revision(untaught.model)
 
         text = canonical_text(state)
-        cheap_features = await self._cheap_features(text, for_classifiers)
+        readings = await self._cheap_features.read(text, for_classifiers)
         answers = {**recalled, **untaught.answers}
         for name, taught in for_classifiers.items():
-            probabilities = await self._predict(taught, text, cheap_features, answers.get(name))
-            answers[name] = array_to_answer(probabilities, taught.question, questions[name])
+            features, is_familiar = readings[name]
+            probabilities = await self._predict(taught, text, features, answers.get(name))
+            answer = array_to_answer(probabilities, taught.question, questions[name])
+            answers[name] = answer.model_copy(update={"familiar": is_familiar})
         kinds = {kind for taught in for_classifiers.values() for kind in taught.feature_kinds}
         names = [untaught.model] if for_model or kinds & JUDGE_KINDS else []
         names += [self._extractor.encoders[kind].name for kind in sorted(kinds & ENCODER_KINDS)]
@@ -138,19 +141,6 @@ class TaughtDecider:
             for name, question in questions.items():
                 self._known.keep(state, question, response.answers[name])
         return response.model_copy(update={"usage": account.usage})
-
-    async def _cheap_features(
-        self, text: str, questions: Mapping[str, TaughtQuestion]
-    ) -> dict[FeatureKind, FloatArray]:
-        """Return the features that depend on the text alone, which all its questions share."""
-        needed = {kind for taught in questions.values() for kind in taught.feature_kinds}
-        features = {}
-        for kind in sorted(needed - JUDGE_KINDS):
-            if kind in self._batchers:
-                features[kind] = await self._batchers[kind].embed(text)
-            else:
-                [features[kind]] = await self._extractor.extract(kind, [text])
-        return features
 
     async def _predict(
         self,
@@ -195,30 +185,3 @@ class TaughtDecider:
                 self._file.judge.revision,
                 revision,
             )
-
-
-class _EmbeddingBatcher:
-    """Embeds single texts in batches: those that arrive while the encoder is busy go together."""
-
-    def __init__(self, extractor: FeatureExtractor, kind: FeatureKind) -> None:
-        self._extractor = extractor
-        self._kind = kind
-        self._waiting: list[str] = []
-        self._next_batch: asyncio.Task[FloatArray] | None = None
-        self._busy = asyncio.Lock()
-
-    async def embed(self, text: str) -> FloatArray:
-        if self._next_batch is None:
-            self._next_batch = asyncio.create_task(self._embed_waiting())
-        index = len(self._waiting)
-        self._waiting.append(text)
-        # A caller that gives up must not cancel the batch for the others.
-        vector: FloatArray = (await asyncio.shield(self._next_batch))[index]
-        return vector
-
-    async def _embed_waiting(self) -> FloatArray:
-        async with self._busy:
-            texts = self._waiting
-            self._waiting = []
-            self._next_batch = None
-            return await self._extractor.extract(self._kind, texts)

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from decidedly.teaching.arrays import FloatArray
-from decidedly.teaching.taught_file import HeldOutAnswers
+from decidedly.teaching.taught_file import HeldOutAnswers, TaughtQuestion
 
 CONFIDENCE = 0.9
 
@@ -55,38 +55,43 @@ def sure_threshold(held_out: HeldOutAnswers, accuracy: float) -> SureThreshold |
     for index in range(start, len(descending)):
         if bounds[index] < accuracy:
             break
-        share = float(n_sure[index] / held_out.count)
+        share = float(n_sure[index] / (held_out.count + held_out.strangers))
         lowest_passed = SureThreshold(least=float(descending[index]), share=share)
     return lowest_passed
 
 
 def explain_threshold(
-    name: str, held_out: HeldOutAnswers | None, accuracy: float
+    name: str, taught: TaughtQuestion | None, accuracy: float
 ) -> ExplainedThreshold:
-    """Return a question's threshold with its explanation. An untaught one has no `held_out`."""
+    """Return a question's threshold with its explanation. `taught` is None if it was not."""
     percent = f"{accuracy * 100:g}%"
-    threshold = None if held_out is None else sure_threshold(held_out, accuracy)
+    threshold = None if taught is None else sure_threshold(taught.held_out, accuracy)
     if threshold is None:
-        reason = _why_no_threshold(held_out, accuracy)
+        reason = _why_no_threshold(taught, accuracy)
         message = f"{name}: cannot promise {percent}, as {reason}. No answer is marked sure."
     else:
+        to_which = " to texts like the labelled ones" if taught and taught.region else ""
         message = (
-            f"{name}: answers with a probability of {threshold.least:g} or more, about "
+            f"{name}: answers{to_which} with a probability of {threshold.least:g} or more, about "
             f"{threshold.share:.0%} of rows, are at least {percent} right, "
             f"with {CONFIDENCE:.0%} confidence."
         )
     return ExplainedThreshold(threshold, message)
 
 
-def _why_no_threshold(held_out: HeldOutAnswers | None, accuracy: float) -> str:
-    if held_out is None:
+def _why_no_threshold(taught: TaughtQuestion | None, accuracy: float) -> str:
+    if taught is None:
         return "it was not taught"
+    if taught.none_at_random:
+        return "none of its labels was drawn at random"
+    held_out = taught.held_out
     if held_out.count == 0:
         return "there are too few labels to do without the untaught answer"
     needed = _labels_needed(accuracy)
-    if held_out.count < needed:
-        return f"{held_out.count:,} labels are too few; it takes at least {needed:,}"
-    return f"{held_out.count:,} labels are too few to show it, even for the surest answers"
+    n_labels = held_out.count + held_out.strangers
+    if n_labels < needed:
+        return f"{n_labels:,} labels are too few; it takes at least {needed:,}"
+    return f"{n_labels:,} labels are too few to show it, even for the surest answers"
 
 
 def _labels_needed(accuracy: float) -> int:

@@ -23,11 +23,16 @@ class Recipe:
     stacks_best_cheap: bool = False  # the best cheap candidate's logits are stacked with them too
 
 
+SMALL_ENCODERS = (FeatureKind.EMBEDDING, FeatureKind.MULTILINGUAL_EMBEDDING)
 CANDIDATES = (
-    # The cheap candidates need no judge. Each joins one more kind of features to the one before.
+    # The cheap candidates need no judge. The two small encoders compete, and only one goes on.
     Recipe([FeatureKind.EMBEDDING]),
-    Recipe([FeatureKind.EMBEDDING, FeatureKind.NGRAMS]),
-    Recipe([FeatureKind.EMBEDDING, FeatureKind.NGRAMS, FeatureKind.LARGE_EMBEDDING]),
+    Recipe([FeatureKind.MULTILINGUAL_EMBEDDING]),
+    Recipe([*SMALL_ENCODERS, FeatureKind.NGRAMS]),
+    Recipe([*SMALL_ENCODERS, FeatureKind.TFIDF]),
+    Recipe([FeatureKind.TFIDF]),
+    Recipe([*SMALL_ENCODERS, FeatureKind.NGRAMS, FeatureKind.LARGE_EMBEDDING]),
+    Recipe([FeatureKind.TFIDF, FeatureKind.LARGE_EMBEDDING]),
     # The judge's hidden state serves for questions that take reading, such as sentiment.
     Recipe([FeatureKind.HIDDEN_STATE]),
     Recipe([FeatureKind.HIDDEN_STATE], stacks_best_cheap=True),
@@ -57,9 +62,8 @@ class CandidateBuilder:
         """
         self.discard(kind)
         self._features[kind] = features
-        n_examples = len(features) if kind in JUDGE_KINDS else self.targets.n_examples
         recipes = [recipe for recipe in CANDIDATES if recipe.features[-1] is kind]
-        return [self._build(recipe, n_examples) for recipe in recipes]
+        return [self._build(recipe) for recipe in recipes]
 
     def discard(self, kind: FeatureKind) -> None:
         """Leave one kind of features out of the candidates that are built from now on."""
@@ -68,10 +72,12 @@ class CandidateBuilder:
             kinds: estimators for kinds, estimators in self._estimators.items() if kind not in kinds
         }
 
-    def _build(self, recipe: Recipe, n_examples: int) -> StackedEstimator:
+    def _build(self, recipe: Recipe) -> StackedEstimator:
         features = {
             kind: self._features[kind] for kind in recipe.features if kind in self._features
         }
+        of_judge = [len(rows) for kind, rows in features.items() if kind in JUDGE_KINDS]
+        n_examples = min(of_judge, default=self.targets.n_examples)
         logprobs = features.pop(FeatureKind.PROBABILITIES, None)
         estimators: list[LinearEstimator] = []
         if features:

@@ -29,6 +29,7 @@ _DESCRIPTION_BONUS = 2
 # times this number over the number of examples.
 _VARIANCE_PRIOR_EXAMPLES = 10
 _MIN_VARIANCE = 1e-9
+_SPARSE_KINDS = frozenset({FeatureKind.NGRAMS, FeatureKind.TFIDF})
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,15 +75,16 @@ class LinearEstimator:
 
     @cached_property
     def _design(self) -> _DesignMatrix:
-        """The features, centred, scaled and joined. N-grams stay as they are, to stay sparse."""
+        """The features, centred, scaled and joined. Sparse ones stay as they are, to stay so."""
         blocks = []
         for kind, rows in self.features.items():
-            if kind is FeatureKind.NGRAMS:
+            if kind in _SPARSE_KINDS:
                 blocks.append(rows)
             else:
                 blocks.append((rows - self.mean(kind)) / self._scale(kind))
-        joined = np.hstack(blocks, dtype=np.float32)
-        return sparse.csr_array(joined) if FeatureKind.NGRAMS in self.features else joined
+        if _SPARSE_KINDS.isdisjoint(self.features):
+            return np.hstack(blocks, dtype=np.float32)
+        return sparse.hstack(list(map(sparse.csr_array, blocks)), "csr", np.float32)
 
     def _scale(self, kind: FeatureKind) -> FloatArray:
         """Return what each dimension is divided by.
@@ -107,6 +109,7 @@ def linear_estimators(
 
     accepted = targets.accepted[:n_examples]
     of_examples = accepted / accepted.sum(axis=1, keepdims=True)
+    of_examples *= targets.weights[:n_examples, None]
     description_weight = 1 + _DESCRIPTION_BONUS * min(1, targets.n_outcomes / n_examples)
     of_descriptions = np.eye(targets.n_outcomes)[described] * description_weight
     soft_labels = np.vstack([of_examples, of_descriptions])
@@ -119,7 +122,7 @@ def linear_estimators(
 
 def _fit_logistic(design: _DesignMatrix, soft_labels: FloatArray) -> tuple[FloatArray, FloatArray]:
     """Fit a logistic regression with balanced classes, so that a rare outcome is learned at all."""
-    n_rows, n_outcomes = soft_labels.shape
+    n_outcomes = soft_labels.shape[1]
     weights = np.zeros((n_outcomes, design.shape[1]))
     bias = np.zeros(n_outcomes)
     rows, outcomes = np.nonzero(soft_labels)  # a row is repeated for each outcome that it accepts
@@ -127,7 +130,7 @@ def _fit_logistic(design: _DesignMatrix, soft_labels: FloatArray) -> tuple[Float
     if len(seen) < 2:
         return weights, bias
     share_of_outcome = soft_labels[rows, outcomes] / soft_labels.sum(axis=0)[outcomes]
-    sample_weight = share_of_outcome * n_rows / len(seen)
+    sample_weight = share_of_outcome * soft_labels.sum(axis=1).clip(max=1).sum() / len(seen)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         # With one or two labels an outcome, scikit-learn suspects a regression problem.

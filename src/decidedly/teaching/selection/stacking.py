@@ -74,12 +74,12 @@ class StackedEstimator:
     @property
     def loss(self) -> float:
         """The mean Brier score of the held-out examples."""
-        return float(self.losses.mean())
+        return self.targets.mean(self.losses)
 
     @property
     def accuracy(self) -> float:
         """The share of the held-out examples that it gets right."""
-        return float(self.targets.correct(self.held_out_probabilities).mean())
+        return self.targets.mean(self.targets.correct(self.held_out_probabilities))
 
     def refit(self) -> LinearClassifier:
         """Fit on all the examples, and collapse the stack into the one linear map that it is."""
@@ -144,15 +144,16 @@ class StackedEstimator:
         labelled = self.targets.accepted.any(axis=0)
         accepted = self.targets.accepted[: self.n_examples][training][:, labelled]
         inputs = self._inputs[training][:, labelled]
+        row_weights = self.targets.weights[: self.n_examples][training]
         _, n_outcomes, n_inputs = inputs.shape
 
-        prior_mean, prior_std = self._prior(accepted, n_inputs)
+        prior_mean, prior_std = self._prior(row_weights @ accepted, n_inputs)
         weight_bounds = (_MIN_TOTAL_WEIGHT / n_inputs, math.inf)
         bias_bounds = (-math.inf, math.inf) if self.fit_bias else (0, 0)
         parameters = minimize(
             _penalised_log_loss,
             prior_mean,
-            args=(inputs, accepted, prior_mean, prior_std),
+            args=(inputs, accepted, row_weights, prior_mean, prior_std),
             jac=True,
             method="L-BFGS-B",
             bounds=[weight_bounds] * n_inputs + [bias_bounds] * n_outcomes,
@@ -161,12 +162,12 @@ class StackedEstimator:
         bias[labelled] = parameters[n_inputs:]
         return parameters[:n_inputs], bias
 
-    def _prior(self, accepted: BoolArray, n_inputs: int) -> tuple[FloatArray, FloatArray]:
+    def _prior(self, label_counts: FloatArray, n_inputs: int) -> tuple[FloatArray, FloatArray]:
         """Return the mean and the standard deviation of each weight, and then of each bias."""
-        n_outcomes = accepted.shape[1]
+        n_outcomes = len(label_counts)
         bias_mean = np.zeros(n_outcomes)
         if self.estimators:
-            bias_mean = np.log(accepted.sum(axis=0) + _ADDED_LABELS) * _FREQUENCY_WEIGHT
+            bias_mean = np.log(label_counts + _ADDED_LABELS) * _FREQUENCY_WEIGHT
             bias_mean -= bias_mean.mean()
         bias_std = _BIAS_PRIOR_STD_WITH_JUDGE
         if self.logprobs is None:
@@ -180,6 +181,7 @@ def _penalised_log_loss(
     parameters: FloatArray,
     inputs: FloatArray,
     accepted: BoolArray,
+    row_weights: FloatArray,
     prior_mean: FloatArray,
     prior_std: FloatArray,
 ) -> tuple[float, FloatArray]:
@@ -189,8 +191,8 @@ def _penalised_log_loss(
     probabilities = softmax(logits) + _MIN_PROBABILITY
     likelihoods = (probabilities * accepted).sum(axis=1, keepdims=True)
     z_scores = (parameters - prior_mean) / prior_std
-    loss = float(z_scores @ z_scores / 2 - np.log(likelihoods).sum())
+    loss = float(z_scores @ z_scores / 2 - row_weights @ np.log(likelihoods[:, 0]))
 
-    logit_gradient = probabilities - probabilities * accepted / likelihoods
+    logit_gradient = row_weights[:, None] * (probabilities - probabilities * accepted / likelihoods)
     gradient = np.append(np.tensordot(logit_gradient, inputs), logit_gradient.sum(axis=0))
     return loss, gradient + z_scores / prior_std

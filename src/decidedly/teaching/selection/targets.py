@@ -1,7 +1,7 @@
 """One question's labels as arrays, and the scores of predictions against them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -28,7 +28,10 @@ class Targets:
 
     question_type: Literal["choice", "noul", "score"]
     accepted: BoolArray  # a row for each example, true for each outcome that is right
-    folds: NDArray[np.intp]
+    folds: NDArray[np.intp]  # near copies share one, or each would give the others away
+    weights: FloatArray  # those of a text and its near copies add up to one
+    n_originals: int  # every example after these is a near copy of one of them
+    n_counted: int  # these first ones were drawn at random, and only they estimate accuracy
     # The outcomes that the question describes. Each description serves as one more example, which
     # is never held out, and whose cheap features follow those of the labelled examples.
     described: Sequence[int] = ()
@@ -58,6 +61,21 @@ class Targets:
         if self.question_type == "noul" and frequencies.min() < thresholds.RARE_SIDE_SHARE:
             return int(frequencies.argmin())
         return None
+
+    def first(self, count: int) -> "Targets":
+        """Return the targets of only the first examples."""
+        return replace(
+            self,
+            accepted=self.accepted[:count],
+            folds=self.folds[:count],
+            weights=self.weights[:count],
+            n_originals=min(count, self.n_originals),
+            n_counted=min(count, self.n_counted),
+        )
+
+    def mean(self, values: FloatArray | BoolArray) -> float:
+        """Return the mean of a value for each of the first examples, counting near copies once."""
+        return float(np.average(values, weights=self.weights[: len(values)]))
 
     def held_out_masks(self, n_examples: int) -> Iterator[BoolArray]:
         """Yield, fold by fold, which of the first examples are held out."""

@@ -25,7 +25,9 @@ TOLERANCE_PER_LOSS = 0.15
 # add to every later answer.
 FEATURE_PRICES = {
     FeatureKind.EMBEDDING: 0.0,
+    FeatureKind.MULTILINGUAL_EMBEDDING: 0.0,
     FeatureKind.NGRAMS: 0.0,
+    FeatureKind.TFIDF: 0.0,
     FeatureKind.LARGE_EMBEDDING: 0.25,
     FeatureKind.HIDDEN_STATE: 1.0,
     FeatureKind.PROBABILITIES: 1.25,
@@ -35,21 +37,48 @@ FEATURE_PRICES = {
 
 # A candidate that is right this often in cross-validation counts as accurate.
 ACCURATE = 0.7
-# Over more outcomes than this, n-grams were found to add nothing to an accurate embedding.
+# Over more outcomes than this, n-grams and TF-IDF were found to add nothing to an accurate
+# embedding. They are tried all the same unless it leads the TF-IDF baseline by this much.
 MAX_OUTCOMES_FOR_NGRAMS_IF_ACCURATE = 20
+SAFE_LEAD_OVER_BASELINE = 0.03
 # The cost of n-grams and of the judge's probabilities grows with the number of outcomes.
 MAX_OUTCOMES_FOR_NGRAMS = 100
 MAX_OUTCOMES_FOR_PROBABILITIES = 100
-# The large encoder would take too long over more text than this.
-MAX_CHARS_FOR_LARGE_EMBEDDING = 1_000_000
-# An encoder reads about this much of one text, so the rest does not count towards that limit.
-CHARS_READ_BY_ENCODER = 1000
+# From this mean length in tokens, the small encoder does no better than TF-IDF, so even a bare
+# `embed` tries the large one.
+LONG_TEXT_TOKENS = 100
+# An encoder is passed over if it cannot read more than this share of the texts.
+MAX_UNREADABLE_SHARE = 0.1
+
+# --- The bound on all work, counted in tokens that the judge reads
+
+# The default judge reads about 60 tokens a second on two cores, so the default is ten minutes.
+DEFAULT_JUDGE_CELLS = 300
+TOKENS_PER_CELL = 120
+JUDGE_TOKENS_PER_MINUTE = 3600
+# An encoder reads so many tokens in the time that the judge takes over one.
+ENCODER_SPEEDS = {
+    FeatureKind.EMBEDDING: 150,
+    FeatureKind.MULTILINGUAL_EMBEDDING: 100,
+    FeatureKind.LARGE_EMBEDDING: 30,
+}
+# The encoders may use this share of the bound. Past it the large one is left out, and then labels.
+MAX_SHARE_FOR_ENCODERS = 0.6
+# An untaught encoder reads each sentence again, so its answers are sampled past this many tokens.
+MAX_TOKENS_FOR_UNTAUGHT_ENCODER = 200_000
+# The judge reads the end of its prompt after each text, and for an answer some of each option.
+PROMPT_TOKENS = 10
+TOKENS_PER_OUTCOME = 4
+MAX_OUTCOME_TOKENS = 60
 
 # --- The judge's trial: the first examples, which it reads before it has shown that it helps
 
-# The trial's budget is in cells, each one question about one text. A longer text than this counts
-# as more than one cell.
-CHARS_PER_CELL = 400
+# The trial has an example for each cell, as far as these shares of the judge's tokens go.
+SHARE_FOR_TRIAL = 0.5
+SHARE_FOR_FIRST_SAMPLE = 0.25
+# Features that win may take this share of the tokens that are left. The rest is for untaught
+# answers, which they must then be shown to match.
+SHARE_FOR_READING_ON = 2 / 3
 # Fewer examples than this show nothing, whatever the budget.
 MIN_SAMPLE = 10
 # A trial with fewer examples of each outcome than this cannot learn the outcomes.
@@ -78,6 +107,8 @@ DISAGREEMENT_PADDING = 4
 # A Noul is lopsided if one side has less than this share of the labels. Always giving the other
 # side would then look accurate, so the F1 of the rare side counts as well.
 RARE_SIDE_SHARE = 1 / 3
+# A lopsided Noul gives up accuracy to find its rare side, and from this F1 that is a fair trade.
+USEFUL_F1 = 0.5
 # The rare side is never given as the answer when its probability is below this.
 MIN_RARE_SIDE_PROBABILITY = 0.25
 # A classifier cannot learn an outcome that has no label. Such outcomes keep their untaught

@@ -14,7 +14,7 @@ from decidedly.tables.cases import LabelledCase
 from decidedly.tables.jobs import Cells
 from decidedly.tables.table import Row
 from decidedly.teaching.labels import Labelled, labels_of_cases
-from decidedly.teaching.reports import Learned
+from decidedly.teaching.reports import Learned, Tally
 from decidedly.teaching.runs import JUDGE_CELLS, run_teach
 from decidedly.teaching.use import resolve_judge
 from decidedly.web.error_messages import page_message
@@ -119,7 +119,7 @@ def _figures(name: str, learned: Learned, taught: "Taught") -> TaughtFigures:
         labels=learned.labels,
         majority=learned.majority,
         before=CorrectCount(**learned.before.model_dump()) if learned.before else None,
-        after=CorrectCount(**learned.after.model_dump()),
+        after=CorrectCount(**(learned.after or Tally(n=0, correct=0)).model_dump()),
         warnings=learned.warnings,
         promised=thresholds,
     )
