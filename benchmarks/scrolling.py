@@ -16,8 +16,11 @@ from pathlib import Path
 from statistics import quantiles
 
 from decidedly.models.model import Model
+from decidedly.tables.table import TableFile
+from decidedly.tasks.ask.answering import Answered
 from decidedly.tasks.ask.question_set import parse_questions
 from decidedly.web.page_models import PageModels
+from decidedly.web.table.answers import TableAnswers
 from decidedly.web.table.changes import new_document
 from decidedly.web.table.snapshot import EMBED, TableSnapshot
 from decidedly.web.table.storage import store_table
@@ -28,7 +31,9 @@ from page_server import running_ui
 
 ROWS, FRAMES = 10_000, 200
 WORDS = ["parcel", "late", "refund", "please", "charged", "twice", "broken", "my", "the", "order"]
-QUESTIONS = {name: {"type": "choice", "criteria": WORDS[:6]} for name in ("a", "b", "c")}
+QUESTIONS = {
+    name: {"type": "choice", "instructions": name, "criteria": WORDS[:6]} for name in "abc"
+}
 SCROLL = """async (grid, [stride, count]) => {
     const work = [], frames = [];
     for (let frame = 1; frame <= count; frame++) {
@@ -51,15 +56,19 @@ def store_answered_table():
     chance = random.Random(0)
     texts = (f"{n} {' '.join(chance.choices(WORDS, k=chance.randint(5, 60)))}" for n in range(ROWS))
     content, asked = "\n".join(["text", *texts]).encode(), parse_questions(QUESTIONS)
-    folder = store_table("rows.csv", content, lambda table: new_document(table, EMBED, asked))
+    file = TableFile("rows.csv", content)
+    folder, _ = store_table(file, None, lambda table: new_document(table, EMBED, asked))
     snapshot = TableSnapshot(
         folder, folder.read_document(), PageModels.of(["local:small"], Model())
     )
-    with snapshot.stored_answers() as stored:
-        for row in snapshot.rows:
-            cells = {f"{name}_answer": chance.choice(WORDS[:6]) for name in asked}
-            cells |= {f"{name}_probability": round(chance.random(), 4) for name in asked}
-            stored.keep(stored.key(row), cells)
+
+    def any_answer():
+        probability = round(chance.random(), 4)
+        return Answered(value=chance.choice(WORDS[:6]), probability=probability, probabilities={})
+
+    with TableAnswers.open(snapshot) as answers:
+        for name in asked:
+            answers.put(name, None, {key: any_answer() for key in snapshot.text_keys})
 
 
 def spread(times):

@@ -42,7 +42,7 @@ def test_tags_are_scored_by_row_and_by_tag_however_they_are_typed(cli, serve, bo
 def test_a_record_of_tags_is_printed_and_reported(cli, serve):
     command = evaluating(CASES.format(both="late|rude", none="none"))
     assert "rows with it" in cli(*command, *serve(tagger).flags, "--output", "run.json").out
-    assert cli("report", "run.json", "--output", "report.html").status == 0
+    assert cli("report", "run.json", "--html", "report.html").status == 0
 
 
 def test_an_empty_cell_is_no_label_once_another_says_none(cli, serve):

@@ -39,7 +39,8 @@ def nouls_for_tags(name: str, tags: Choice) -> dict[str, Noul]:
 
 def tags_of_nouls(nouls: Mapping[str, Question]) -> Choice:
     """Return the instructions and the tags from which these Nouls, given by tag, were made."""
-    instructions, criteria = "", {}
+    instructions = ""
+    criteria: dict[str, Content | None] = {}
     for tag, noul in nouls.items():
         instructions, _, description = str(noul.instructions).partition(_tag_sentence(tag))
         criteria[tag] = description.strip() or None

@@ -7,8 +7,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from decidedly.protocol.questions import Question
 from decidedly.tables.layout import Layout
+from decidedly.web.table.questions import PageQuestion
 
 FORMAT: Literal["decidedly-table"] = "decidedly-table"
 VERSION = 2
@@ -34,24 +34,43 @@ class SureThreshold(BaseModel, frozen=True):
 
 
 class TaughtFigures(BaseModel, frozen=True):
-    """What one teaching measured for one question."""
+    """What one teaching measured for one asked question."""
 
+    key: str = ""  # the question's fingerprint, by which it is found under any name
     evidence: list[str]  # the features that are used; empty if the untaught answer is kept
     labels: int
-    majority: int  # the number of labels that give the commonest answer
     before: CorrectCount | None  # None if the model cannot answer the question untaught
-    after: CorrectCount  # cross-validated
+    after: CorrectCount | None  # cross-validated; None if no label was drawn at random
+    # Version 1 counted every label. A taught file that was loaded brings its own counts.
+    counted_on: Literal["all labels", "random labels", "file"] = "all labels"
     warnings: list[str]
     promised: list[SureThreshold]  # one for each target accuracy that the labels can support
+    in_use: bool = True
+
+    @property
+    def is_worse_than_untaught(self) -> bool:
+        """Whether a classifier was fitted, and was right less often than the untaught model."""
+        if not (self.evidence and self.before and self.after):
+            return False
+        return self.after.correct * self.before.n < self.before.correct * self.after.n
 
 
 class TeachingRound(BaseModel, frozen=True):
     """The figures from one press of Teach, with fingerprints of what they depend on."""
 
-    setup: str  # the fingerprint of the model, the questions and the text columns
+    setup: str  # the fingerprint of the model, the named questions and the text columns
+    reader: str = ""  # the fingerprint of the model and the text columns alone
     labels: str  # the fingerprint of the labels
     taught: str  # the fingerprint of the taught file
-    questions: dict[str, TaughtFigures]
+    questions: dict[str, TaughtFigures]  # by the names that they had then
+
+
+class RemovedQuestion(BaseModel, frozen=True):
+    """A question that was removed, with the labels that it gets back if it is asked again."""
+
+    question: PageQuestion
+    labels: dict[int, str | None]
+    random_rows: list[int]
 
 
 class TableDocument(BaseModel, frozen=True):
@@ -66,8 +85,11 @@ class TableDocument(BaseModel, frozen=True):
     text_columns: list[str]
     model: str
     accuracy: float = 0.9
-    questions: dict[str, Question] = {}
-    # By question and then by row, counted from 0. None clears a label that the table itself holds.
-    # Labels are kept even while no question fits them, so that a mistaken edit loses none.
+    questions: dict[str, PageQuestion] = {}
+    # By question and then by row, counted from 0. None hides a label that the table itself holds.
+    # A label is kept even while it fits none of the options, so that a mistaken edit loses none.
     labels: dict[str, dict[int, str | None]] = {}
+    # By question, the rows whose labels came from elsewhere, and were drawn at random there.
+    random_rows: dict[str, list[int]] = {}
+    removed: list[RemovedQuestion] = []
     rounds: list[TeachingRound] = []

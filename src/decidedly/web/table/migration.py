@@ -1,7 +1,8 @@
 """Brings a stored table of version 1, which did not say how its file was read, up to date.
 
 Its labels go by row, so the file must be read as it was then. The document does hold the number of
-rows and the names of the text's columns, and the reading is the one that agrees with those.
+rows and the names of the text's columns, and the reading is the one that agrees with those. Its
+answers and teachings are brought up to date by `old_work`.
 """
 
 from collections.abc import Iterator
@@ -20,10 +21,21 @@ from decidedly.web.table.document import VERSION, TableDocument
 _HEADER_ROWS = 40
 
 
-def with_layout(document: TableDocument, file: TableFile) -> TableDocument:
+def migrated(document: TableDocument, file: TableFile) -> TableDocument:
     """Return a document of version 1 as one of the present version."""
     layout = _agreeing_layout(file, document.rows, frozenset(document.text_columns))
-    return document.model_copy(update={"version": VERSION, "layout": layout})
+    changes = {"version": VERSION, "layout": layout, "labels": _without_leftovers(document)}
+    return document.model_copy(update=changes)
+
+
+def _without_leftovers(document: TableDocument) -> dict[str, dict[int, str | None]]:
+    """Return the labels, less the copies that a renamed question left under its old name."""
+    in_use = [document.labels.get(name, {}).items() for name in document.questions]
+    return {
+        name: labels
+        for name, labels in document.labels.items()
+        if name in document.questions or not any(labels.items() <= copy for copy in in_use)
+    }
 
 
 @lru_cache

@@ -1,7 +1,8 @@
 """Stores each table that has been opened in a folder of its own.
 
-A folder is named by a hash of the table's bytes, which never change. A row's position therefore
-identifies it for good, and opening the same file again finds its labels.
+A folder is named by a hash of the table's bytes, which never change, and neither does the way in
+which they are read. A row's position therefore identifies it for good, and opening the same file
+again finds its labels. Another *reading* of the file, such as another sheet, gets a folder too.
 
 Only the owner may read a table. Its files and folders are made so, and the folder above them all
 is closed again whenever a table is stored or changed, in case a copy or a restore has opened it.
@@ -13,6 +14,7 @@ import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -31,12 +33,12 @@ from decidedly.tables.layout import Layout
 from decidedly.tables.reading import read_table
 from decidedly.tables.table import Table, TableFile
 from decidedly.web.table.document import VERSION, TableDocument
-from decidedly.web.table.migration import with_layout
+from decidedly.web.table.migration import migrated
 
 MAX_ROWS = 100_000
 
 _ID_CHARS = 16
-_ID = re.compile(f"[0-9a-f]{{{_ID_CHARS}}}")
+_ID = re.compile(f"[0-9a-f]{{{_ID_CHARS}}}(-[0-9]+)?")
 _DOCUMENT_NAME = "work.json"
 # Every request reads its table's rows. This is enough for two tabs with a table each.
 _CACHED_TABLES = 2
@@ -76,15 +78,16 @@ class TableFolder:
         except ValidationError as error:
             raise InputError(f"{path} is damaged ({first_problem(error)}).") from error
         if document.version < VERSION:
-            return with_layout(document, self._source(document.name))
+            return migrated(document, self.source(document))
         return document
 
     def read_table(self, document: TableDocument) -> Table:
         """Read the user's file in the way that it was read when it was stored."""
-        return _read_whole_table(self._source(document.name), document.layout)
+        return _read_whole_table(self.source(document), document.layout)
 
-    def _source(self, name: str) -> TableFile:
-        return TableFile(name, self.path / _source_name(name))
+    def source(self, document: TableDocument) -> TableFile:
+        """Return the user's file, under the name that it was opened with."""
+        return TableFile(document.name, self.path / _source_name(document.name))
 
     def update(self, change: Callable[[TableDocument], TableDocument]) -> TableDocument:
         """Replace the document, under a lock that holds off other threads and other servers."""
@@ -112,33 +115,53 @@ def stored_tables() -> list[TableFolder]:
     return [TableFolder(path.parent) for path in documents]
 
 
-def store_table(
-    name: str,
-    content: bytes,
-    make_document: Callable[[Table], TableDocument],
-    layout: Layout | None = None,
-) -> TableFolder:
-    """Store a file and its first document, unless the same file is stored already.
+def readings_of(file: TableFile) -> list[TableFolder]:
+    """Return the stored tables that were read from this file, the most recently changed first."""
+    digest = _digest(file)
+    return [folder for folder in stored_tables() if folder.id.startswith(digest)]
 
-    The folder is filled under another name and then renamed, so it appears whole or not at all.
+
+def store_table(
+    file: TableFile, layout: Layout | None, make_document: Callable[[Table], TableDocument]
+) -> tuple[TableFolder, bool]:
+    """Store a file and its first document, and return its folder and whether that is new.
+
+    A file that is stored already is found again: as read with `layout`, or with none as last used.
     """
     root = _root()
-    folder = TableFolder(root / hashlib.sha256(content).hexdigest()[:_ID_CHARS])
     with writing(root):
         root.mkdir(parents=True, exist_ok=True)
         root.chmod(OWNER_ONLY_FOLDER)
-        with FileLock(root / ".lock"), TemporaryDirectory(dir=root) as scratch:
-            if not folder.path.exists():
-                draft = Path(scratch, "draft")
-                draft.mkdir(OWNER_ONLY_FOLDER)
-                source = draft / _source_name(name)
-                source.write_bytes(content)
-                document = make_document(_read_whole_table(TableFile(name, source), layout))
-                write_text(draft / _DOCUMENT_NAME, document.model_dump_json())
-                for path in draft.iterdir():
-                    path.chmod(OWNER_ONLY_FILE)
-                draft.rename(folder.path)
-    return folder
+        with FileLock(root / ".lock"):
+            readings = readings_of(file)
+            if readings and layout is None:
+                return readings[0], False
+            table = _read_whole_table(file, layout)
+            for folder in readings:
+                if folder.read_document().layout == table.layout:
+                    return folder, False
+            digest = _digest(file)
+            names = chain([digest], (f"{digest}-{number}" for number in count(2)))
+            path = next(root / name for name in names if not (root / name).exists())
+            _write_folder(path, file, make_document(table))
+    return TableFolder(path), True
+
+
+def _write_folder(path: Path, file: TableFile, document: TableDocument) -> None:
+    """Fill a folder under another name and then rename it, so that it is whole or not there."""
+    with TemporaryDirectory(dir=path.parent) as scratch, file.open() as content:
+        draft = Path(scratch, "draft")
+        draft.mkdir(OWNER_ONLY_FOLDER)
+        (draft / _source_name(file.name)).write_bytes(content.read())
+        write_text(draft / _DOCUMENT_NAME, document.model_dump_json())
+        for written in draft.iterdir():
+            written.chmod(OWNER_ONLY_FILE)
+        draft.rename(path)
+
+
+def _digest(file: TableFile) -> str:
+    with file.open() as content:
+        return hashlib.sha256(content.read()).hexdigest()[:_ID_CHARS]
 
 
 def _root() -> Path:

@@ -3,14 +3,15 @@
 import { percent } from "../format.js";
 import { tint } from "../parts.js";
 import { html, useLayoutEffect, useMemo, useState } from "../preact.js";
-import { cellAt } from "./cells.js";
+import { cellAt, failureAt, spelled } from "./cells.js";
 
 const ROW_PX = 44;
 const SPARE_ROWS = 5;
 const DRAWN_CHARS = 300;
+const TAGS_THAT_FIT = 3;
 const CURSOR = "table-cursor";
 
-export function Grid({ element, table, order, sorted, cursor, place, column, ...on }) {
+export function Grid({ element, table, order, random, sorted, cursor, place, column, ...on }) {
   const [top, setTop] = useState(0);
   const [fitting, setFitting] = useState(0);
   const measure = () => {
@@ -31,6 +32,8 @@ export function Grid({ element, table, order, sorted, cursor, place, column, ...
   const places = order.slice(first, top + fitting + SPARE_ROWS).map((_, index) => first + index);
   if (place < first) places.unshift(place);
   if (place > places.at(-1)) places.push(place);
+
+  const widths = useMemo(() => table.questions.map(widthOf), [table.setup]);
 
   function onClick({ target }) {
     const { row } = target.closest("[data-row]")?.dataset ?? {};
@@ -62,7 +65,7 @@ export function Grid({ element, table, order, sorted, cursor, place, column, ...
         <div class="text" role="columnheader">${table.text_columns.join(", ")}</div>
         ${table.questions.map(
           ({ name, instructions }, index) => html`
-            <div class="cell" role="columnheader" aria-sort=${index === sorted ? "ascending" : null}>
+            <div class="cell" role="columnheader" style=${widths[index]} aria-sort=${index === sorted ? "ascending" : null}>
               ${heading(index, name, `${instructions}\nClick for the most doubtful first.`)}
             </div>
           `,
@@ -75,12 +78,21 @@ export function Grid({ element, table, order, sorted, cursor, place, column, ...
             table=${table}
             row=${order[at]}
             place=${at}
+            isRandom=${random.has(order[at])}
+            widths=${widths}
             active=${at === place ? column : null}
           />`,
         )}
       </div>
     </div>
   `;
+}
+
+/** Returns the style that lets a column grow until its longest answer fits, if there is room. */
+function widthOf({ type, outcomes }) {
+  const lengths = outcomes.map((outcome) => outcome.length).sort((first, second) => second - first);
+  const shownAtOnce = lengths.slice(0, type === "tags" ? TAGS_THAT_FIT : 1);
+  return { "--letters": shownAtOnce.reduce((sum, length) => sum + length + 1, 0) };
 }
 
 /** Scrolls the grid alone, where `scrollIntoView` would move the page too. */
@@ -95,10 +107,10 @@ function reveal(grid, place, column) {
   grid.scrollLeft = Math.max(rightmost, Math.min(grid.scrollLeft, leftmost));
 }
 
-function Row({ table, row, place, active }) {
+function Row({ table, row, place, isRandom, widths, active }) {
   return useMemo(() => {
-    const [number, text, fault] = table.rows[row];
-    const failure = fault ?? table.failureAt(row);
+    const [number, text] = table.rows[row];
+    const failure = failureAt(table, row);
     return html`
       <div
         role="row"
@@ -107,34 +119,41 @@ function Row({ table, row, place, active }) {
         data-row=${row}
         style=${{ top: `${place * ROW_PX}px` }}
       >
-        <div class="number figure" role="rowheader">${number}</div>
+        <div class="number figure" role="rowheader">
+          ${number}${isRandom && html`<small>random</small>`}
+        </div>
         <div class="text" role="gridcell"><span dir="auto">${text.slice(0, DRAWN_CHARS)}</span></div>
         ${table.questions.map(
-          (_, column) => html`
-            <div class="cell" role="gridcell" data-column=${column} id=${column === active ? CURSOR : null}>
-              ${content(cellAt(table, row, column), failure)}
+          (question, column) => html`
+            <div class="cell" role="gridcell" data-column=${column} style=${widths[column]} id=${column === active ? CURSOR : null}>
+              ${content(question, cellAt(table, row, column), failure)}
             </div>
           `,
         )}
       </div>
     `;
-  }, [table, row, place, active]);
+  }, [table, row, place, isRandom, active]);
 }
 
-function content({ label, answer, probability, sure }, failure) {
+function content(question, { label, answer, probability, sure, outdated }, failure) {
   if (label !== undefined) {
-    const dispute = ![undefined, label].includes(answer) && `The model says ${answer}.`;
+    const dispute = ![undefined, label].includes(answer) && `The model says ${spelled(question, answer)}.`;
     return html`
-      <span class="labelled ${dispute ? "disputed" : ""}" title=${dispute || null}>
-        <span class="value">${label}</span>
+      <span class="labelled ${dispute ? "disputed" : ""}" title=${dispute || spelled(question, label)}>
+        <span class="value">${spelled(question, label)}</span>
         <span class="figure">label</span>
       </span>
     `;
   }
   if (answer === undefined) return failure && html`<span class="flag aside">not asked</span>`;
+  const shown = spelled(question, answer);
   return html`
-    <span class="answer tinted" style=${tint(probability)}>
-      <span class="value">${answer}</span>
+    <span
+      class="answer tinted ${outdated ? "outdated" : ""}"
+      style=${tint(probability)}
+      title=${outdated ? `${shown}, from before the latest teaching` : shown}
+    >
+      <span class="value">${shown}</span>
       <span class="figure">
         ${sure && html`<span class="sure" role="img" aria-label="sure">✓</span>`}
         ${percent(probability)}

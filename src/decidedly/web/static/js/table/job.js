@@ -13,18 +13,20 @@ export function useJob(stored) {
   const running = useRef(null);
   useEffect(() => () => running.current?.hangUp.abort(), []);
 
-  /** Whether it ran to its end. */
-  async function run(kind) {
+  /** Returns whether the job ran to its end. `onlyFree` spares rows that would need a request. */
+  async function run(kind, { onlyFree } = {}) {
     if (running.current) return false;
     const hangUp = new AbortController();
     const ending = { kind, key: stored.table.answers_key };
-    const starting = stored.settled().then((table) => {
+    const starting = stored.settled().then(async (table) => {
       ending.key = table.answers_key;
-      return startJob(table, kind, hangUp.signal);
+      await stored.requireLabelsSaved();
+      return startJob(table, onlyFree ? "updating" : kind, hangUp.signal);
     });
     running.current = { hangUp, starting };
     stored.ownJob.current = true;
     setEnded(null);
+    setArrived({ key: null, rows: new Map() });
     setJob({ kind, activity: kind === "teaching" ? "Teaching" : "Loading the model" });
     try {
       await follow((await starting).messages, kind, ending);
@@ -69,11 +71,15 @@ export function useJob(stored) {
   }
 
   // What arrived under another key is about other questions, another model or another teaching.
-  const { answers_key: key, answers: kept } = stored.table ?? {};
+  const { answers_key: key, answers: kept, failures: keptFailures } = stored.table;
   const live = useMemo(() => {
-    const rows = arrived.key === key ? arrived.rows : new Map();
-    const answers = kept?.map((each, row) => each ?? rows.get(row)?.answers ?? null);
-    return { answers, failureAt: (row) => (answers[row] ? undefined : rows.get(row)?.error) };
-  }, [arrived, key, kept]);
+    const [answers, failures] = [[...kept], { ...keptFailures }];
+    // Once the job has ended, the server has all of it, and marks it by the accuracy as it now is.
+    for (const [row, message] of job && arrived.key === key ? arrived.rows : []) {
+      if (message.error) failures[row] = message.error;
+      else answers[row] = message.answers;
+    }
+    return { answers, failures };
+  }, [arrived, key, kept, Boolean(job)]);
   return { job, ended: ended?.key === key ? ended : null, live, run, stop };
 }

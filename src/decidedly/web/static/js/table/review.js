@@ -1,10 +1,11 @@
 // Going through the rows: their order, the cursor, and the keys that label.
 
 import { html, useEffect, useMemo, useRef, useState } from "../preact.js";
-import { cellAt, keysOf, orderOf } from "./cells.js";
+import { cellAt, orderOf, tagsIn } from "./cells.js";
 import { Button } from "./controls.js";
 import { Dock } from "./dock.js";
 import { Grid } from "./grid.js";
+import { keysOf } from "./keys.js";
 
 const PAGE_ROWS = 10;
 
@@ -20,7 +21,7 @@ export function Review({ table, ended, onLabel, children }) {
   const column = Math.min(cursor.column, table.questions.length - 1);
   const question = table.questions[column];
   // Not on every label or answer, or rows would move from under the user's hands.
-  const order = useMemo(
+  const { rows: order, random } = useMemo(
     () => orderOf(table, sorted < 0 ? null : sorted),
     [sort, table.answers_key, table.job, ended],
   );
@@ -34,7 +35,7 @@ export function Review({ table, ended, onLabel, children }) {
 
   function sortBy(index) {
     setSort({ name: table.questions[index]?.name ?? null });
-    setCursor({ row: orderOf(table, index)[0], column: index ?? cursor.column });
+    setCursor({ row: orderOf(table, index).rows[0], column: index ?? cursor.column });
     focusGrid();
   }
 
@@ -44,18 +45,32 @@ export function Review({ table, ended, onLabel, children }) {
     setCursor({ row, column: within(column + right, table.questions.length) });
   }
 
-  function give(label) {
+  function setLabel({ row, column: at }, label) {
+    const { name, key } = table.questions[at];
+    onLabel({ question: name, key, row, label });
+  }
+
+  function give(label, { stay = label === null } = {}) {
     const { row } = cursor;
     undoable.push({ row, column, label: question.labels[row] ?? null });
-    onLabel({ question: question.name, row, label });
-    if (label !== null) move(1);
+    setLabel({ row, column }, label);
+    if (!stay) move(1);
     focusGrid();
+  }
+
+  /** Gives an outcome as the label. A tag is added or removed, and more may follow. */
+  function choose(outcome) {
+    if (question.type !== "tags") return give(outcome);
+    const { label, answer } = cellAt(table, cursor.row, column);
+    const present = tagsIn(label ?? answer);
+    const tags = question.outcomes.filter((tag) => present.includes(tag) !== (tag === outcome));
+    give(tags.join("|"), { stay: true });
   }
 
   function undo() {
     const { label, ...where } = undoable.pop() ?? {};
     if (label === undefined) return;
-    onLabel({ question: table.questions[where.column].name, row: where.row, label });
+    setLabel(where, label);
     setCursor(where);
   }
 
@@ -73,10 +88,11 @@ export function Review({ table, ended, onLabel, children }) {
   function labelling({ key, ctrlKey, metaKey, altKey, shiftKey }) {
     if (!question || altKey) return null;
     if (ctrlKey || metaKey) return key === "z" && !shiftKey && undo;
-    const { label, answer } = cellAt(table, cursor.row, column);
-    const keyed = question.outcomes[keysOf(question).indexOf(key.toLowerCase())];
+    const cell = cellAt(table, cursor.row, column);
+    const { label, answer } = cell;
+    const keyed = keysOf(question, cell).get(key.toLowerCase());
     const shown = label ?? answer;
-    if (keyed !== undefined) return () => give(keyed);
+    if (keyed !== undefined) return () => choose(keyed);
     if (key === "Enter") return () => (shown === undefined ? move(1) : give(shown));
     if (key === "Backspace" || key === "Delete") return () => label === undefined || give(null);
     return null;
@@ -109,6 +125,7 @@ export function Review({ table, ended, onLabel, children }) {
         element=${grid}
         table=${table}
         order=${order}
+        random=${random}
         sorted=${sorted}
         cursor=${cursor}
         place=${place}
@@ -124,6 +141,8 @@ export function Review({ table, ended, onLabel, children }) {
           row=${cursor.row}
           column=${column}
           search=${search}
+          isRandom=${random.has(cursor.row)}
+          onChoose=${choose}
           onGive=${give}
           onLeave=${focusGrid}
         />`

@@ -43,7 +43,7 @@ export function Start({ errand, problem, adding, onFile, onSample, onOpen, onPro
               ${table.name}
             </button>
             <span class="aside">
-              ${counted(table.rows, "row")} · ${DAY.format(table.changed * 1000)}
+              ${table.sheet && `${table.sheet} · `}${counted(table.rows, "row")} · ${DAY.format(table.changed * 1000)}
             </span>
           `
       }
@@ -66,7 +66,7 @@ export function Start({ errand, problem, adding, onFile, onSample, onOpen, onPro
           <p>Put your questions to a table, label the doubtful answers, and teach the model.</p>
         </header>
         <div class="drop-zone" ref=${zone}>
-          <p class="invitation">Drop a CSV, TSV or JSON Lines file here</p>
+          <p class="invitation">Drop a CSV, Excel, Parquet or JSON file here</p>
           <div class="toolbar">
             <${FileButton} primary label="Open a table" onFile=${onFile} />
             <button type="button" onClick=${once(onSample)}>Try the sample</button>

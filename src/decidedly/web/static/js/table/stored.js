@@ -1,7 +1,8 @@
 // One table as the server holds it, kept up to date, with this tab's unsaved labels laid over it.
 
 import { useEffect, useMemo, useRef, useState } from "../preact.js";
-import { fetchTable, saveLabel } from "./requests.js";
+import { outboxProblem, useOutbox } from "./outbox.js";
+import { fetchTable } from "./requests.js";
 
 const WATCH_MS = 1500;
 
@@ -18,33 +19,46 @@ export function useElsewhere(listener) {
   }, []);
 }
 
-function withLabel(table, { question, row, label }) {
+function withLabel(table, { key, row, label }) {
   const questions = table.questions.map((each) =>
-    each.name === question ? { ...each, labels: { ...each.labels, [row]: label } } : each,
+    each.key === key ? { ...each, labels: { ...each.labels, [row]: label } } : each,
   );
   return { ...table, questions };
 }
 
 export function useStored(id, onLost) {
   const [saved, setSaved] = useState(null);
-  const [unsaved, setUnsaved] = useState([]);
   const [problem, setProblem] = useState("");
+  const [notices, setNotices] = useState([]);
   const [outage, setOutage] = useState("");
   const shown = useRef({ setup: "", rows: null });
   const changing = useRef(null);
   const ownJob = useRef(false);
   const watch = useRef({ queued: false, fetching: false }).current;
+  const outbox = useOutbox(id, onLabelSaved, catchUp);
 
-  /** The table, once this tab's own change to it is through. */
+  function onLabelSaved(given, labelling) {
+    setSaved((table) => table && { ...withLabel(table, given), ...labelling });
+    setOutage("");
+    tellOtherTabs();
+  }
+
+  /** Returns the table, once this tab's own change to it is through. */
   async function settled() {
     await changing.current;
     return shown.current;
   }
 
+  /** Throws unless every label is stored, since whatever is done next may depend on them. */
+  async function requireLabelsSaved() {
+    if (!(await outbox.flush())) throw new Error("That must wait until the labels are saved.");
+  }
+
   async function refresh() {
     const known = shown.current;
     try {
-      const table = { rows: known.rows, ...(await fetchTable(id, known.setup)) };
+      // The reply leaves out what the tab has for this setup already, such as the rows.
+      const table = { ...known, ...(await fetchTable(id, known.setup)) };
       shown.current = table;
       setSaved({ ...table, job: ownJob.current ? null : table.job });
       setOutage("");
@@ -54,7 +68,7 @@ export function useStored(id, onLost) {
     }
   }
 
-  /** However much is happening elsewhere, at most one more fetch waits. */
+  /** Refreshes the table. However much is happening elsewhere, at most one more fetch waits. */
   async function catchUp() {
     watch.queued = true;
     while (watch.queued && !watch.fetching) {
@@ -70,42 +84,50 @@ export function useStored(id, onLost) {
     const timer = saved?.job && setTimeout(catchUp, WATCH_MS);
     return () => clearTimeout(timer);
   }, [saved]);
-  useEffect(() => {
-    const warn = (event) => event.preventDefault();
-    if (unsaved.length) addEventListener("beforeunload", warn);
-    return () => removeEventListener("beforeunload", warn);
-  }, [unsaved.length > 0]);
-
-  async function label(given) {
-    setUnsaved((all) => [...all, given]);
-    const lost = `The label for row ${saved.rows[given.row][0]} was not saved.`;
-    try {
-      const { relabelled } = await saveLabel(await settled(), given);
-      setSaved((table) => ({ ...withLabel(table, given), relabelled }));
-      setProblem((earlier) => (earlier.startsWith(lost) ? "" : earlier));
-      setOutage("");
-      tellOtherTabs();
-    } catch (error) {
-      setProblem(`${lost} ${error.message}`);
-      catchUp();
-    }
-    setUnsaved((all) => all.filter((each) => each !== given));
-  }
 
   /** Makes a change, shows the table as it then is, and gives the reason if it was refused. */
   function change(request) {
     changing.current = settled().then(async (table) => {
-      const refusal = await request(table).then(
-        () => "",
-        (error) => error.message,
-      );
+      let refusal = "";
+      let reply;
+      try {
+        await requireLabelsSaved();
+        reply = await request(table);
+      } catch (error) {
+        refusal = error.message;
+      }
       await refresh();
+      addNotices(reply?.notices ?? []);
       tellOtherTabs();
       return refusal;
     });
     return changing.current;
   }
 
-  const table = useMemo(() => saved && unsaved.reduce(withLabel, saved), [saved, unsaved]);
-  return { table, settled, ownJob, refresh, label, change, problem: problem || outage, setProblem };
+  const addNotices = (added) => setNotices((earlier) => [...new Set([...earlier, ...added])]);
+
+  function forgetMessages() {
+    setProblem("");
+    setNotices([]);
+    outbox.forgetRefused();
+  }
+
+  const table = useMemo(
+    () => saved && outbox.waiting.reduce(withLabel, saved),
+    [saved, outbox.waiting],
+  );
+  return {
+    table,
+    settled,
+    requireLabelsSaved,
+    ownJob,
+    refresh,
+    label: outbox.add,
+    change,
+    problem: (table && outboxProblem(outbox, table)) || problem || outage,
+    setProblem,
+    notices,
+    addNotices,
+    forgetMessages,
+  };
 }

@@ -1,7 +1,9 @@
-// The table view: the tables to choose from, or the one that is open. Either takes a dropped file.
+// The table view: the tables to choose from, or the one that is open. Either takes dropped files.
 
 import { html, useRef, useState } from "../preact.js";
-import { addSample, addTable } from "./requests.js";
+import { sortFiles } from "./files.js";
+import { ReadingForm } from "./reading.js";
+import { addSample, addTable, rereadTable } from "./requests.js";
 import { Start } from "./start.js";
 import { tellOtherTabs } from "./stored.js";
 import { Workbench } from "./workbench.js";
@@ -14,36 +16,64 @@ export function Table({ config }) {
   const [problem, setProblem] = useState("");
   const [adding, setAdding] = useState(false);
   const [hovered, setHovered] = useState(false);
+  const [readingForm, setReadingForm] = useState(null);
   const busy = useRef(false);
 
   function open(id, errand = {}) {
     if (id) sessionStorage.setItem(OPEN, id);
     else sessionStorage.removeItem(OPEN);
     setProblem(errand.problem ?? "");
+    setReadingForm(null);
     setOpened({ id, errand });
   }
 
+  /** Opens the table that `request` stores. Otherwise returns its `refusal`, and any `reading`. */
   async function add(request, errand) {
-    if (busy.current) return;
+    if (busy.current) return {};
     busy.current = true;
     setAdding(true);
     try {
-      open((await request()).id, errand);
+      const { id, notices, doubt, reading } = await request();
+      if (doubt) return { refusal: doubt, reading };
+      open(id, { ...errand, notices });
       tellOtherTabs();
+      return {};
     } catch (error) {
-      setProblem(error.message);
+      return { refusal: error.message };
+    } finally {
+      busy.current = false;
+      setAdding(false);
     }
-    busy.current = false;
-    setAdding(false);
+  }
+
+  async function addFile(file, errand) {
+    const { refusal, reading } = await add(() => addTable(file), errand);
+    if (reading) {
+      const onRead = async (layout) => (await add(() => addTable(file, layout), errand)).refusal;
+      setProblem("");
+      setReadingForm({ name: file.name, reading, doubt: refusal, onRead });
+    } else if (refusal) setProblem(refusal);
+  }
+
+  async function openSample() {
+    const { refusal } = await add(addSample, { answer: true });
+    if (refusal) setProblem(refusal);
+  }
+
+  function offerRereading({ id, name, reading }) {
+    const onRead = async (layout) => (await add(() => rereadTable(id, layout))).refusal;
+    setReadingForm({ name, reading, onRead });
   }
 
   async function take(files) {
-    const asking = await Promise.all(files.map(holdsQuestions));
-    const [table, questions] = [false, true].map((wanted) => files[asking.indexOf(wanted)]);
-    if (new Set(asking).size < files.length) setProblem("Drop one table at a time.");
-    else if (table) add(() => addTable(table), { questions });
-    else if (opened.id) open(opened.id, { questions });
-    else setProblem(`${questions.name} holds questions. Open a table first, or drop both at once.`);
+    setReadingForm(null);
+    const sorted = await sortFiles(files);
+    if (!sorted) return setProblem("Drop one table at a time.");
+    const { table, ...others } = sorted;
+    // Beside an open table, one more may be its labels. The workbench finds out.
+    if (opened.id && !(table && others.labels)) open(opened.id, { ...others, tableOrLabels: table });
+    else if (table) addFile(table, others);
+    else setProblem(`${files[0].name} is not a table. Open a table first, or drop both at once.`);
   }
 
   function onDragOver(event) {
@@ -59,7 +89,7 @@ export function Table({ config }) {
     take([...event.dataTransfer.files]);
   }
 
-  const shared = { errand: opened.errand, problem };
+  const shared = { errand: opened.errand, problem, onFile: (file) => take([file]) };
   return html`
     <div
       class="drop-target ${hovered ? "hovered" : ""}"
@@ -74,32 +104,20 @@ export function Table({ config }) {
               id=${opened.id}
               config=${config}
               ...${shared}
+              onOtherTable=${addFile}
+              onReread=${offerRereading}
               onProblemSeen=${() => setProblem("")}
               onLeave=${(why) => open(null, { problem: why })}
             />`
           : html`<${Start}
               ...${shared}
               adding=${adding}
-              onFile=${(file) => take([file])}
-              onSample=${() => add(addSample, { answer: true })}
+              onSample=${openSample}
               onOpen=${open}
               onProblem=${setProblem}
             />`
       }
+      ${readingForm && html`<${ReadingForm} ...${readingForm} onClose=${() => setReadingForm(null)} />`}
     </div>
   `;
-}
-
-const MOST_QUESTIONS_BYTES = 2 ** 21;
-
-/** In JSON a table is a list, or many lines; questions are one object of objects. */
-async function holdsQuestions(file) {
-  if (/\.ya?ml$/i.test(file.name)) return true;
-  if (!/\.json$/i.test(file.name) || file.size > MOST_QUESTIONS_BYTES) return false;
-  try {
-    const content = JSON.parse(await file.text());
-    return !Array.isArray(content) && Object.values(content).every((it) => typeof it === "object");
-  } catch {
-    return false;
-  }
 }

@@ -3,11 +3,14 @@
 import { count, counted, dollars, duration } from "../format.js";
 import { ModelSelect, Problem, Progress } from "../parts.js";
 import { html, useEffect, useMemo, useRef, useState } from "../preact.js";
-import { progressOf } from "./cells.js";
+import { failureAt, progressOf } from "./cells.js";
 import { Button, JobButton } from "./controls.js";
 import { useJob } from "./job.js";
+import { loadFiles } from "./loading.js";
+import { Notices } from "./notices.js";
 import { QuestionsForm } from "./questions.js";
-import { downloadFile, loadQuestions, saveSettings } from "./requests.js";
+import { readingSummary } from "./reading.js";
+import { downloadFile, moveLabels, saveSettings, setTeachingUse } from "./requests.js";
 import { Review } from "./review.js";
 import { useStored } from "./stored.js";
 import { Teaching } from "./teaching.js";
@@ -18,62 +21,94 @@ export function Workbench({ id, onLeave, ...rest }) {
   return html`<${Opened} stored=${stored} onLeave=${onLeave} ...${rest} />`;
 }
 
-function Opened({ stored, config, errand, problem, onProblemSeen, onLeave }) {
+function Opened({ stored, config, errand, problem, ...handlers }) {
+  const { onFile, onOtherTable, onReread, onProblemSeen, onLeave } = handlers;
   const { job, ended, live, run, stop } = useJob(stored);
   const table = useMemo(() => ({ ...stored.table, ...live }), [stored.table, live]);
-  const [editing, setEditing] = useState(!table.questions.length && !errand?.questions);
+  const bringsQuestions = errand?.questions || errand?.taught;
+  // While the form is open this is an object, with any forms that were `loaded` from a file.
+  const [editing, setEditing] = useState(!table.questions.length && !bringsQuestions && {});
   const stage = useRef();
   const busy = Boolean(job || table.job);
   const focusOn = (selector) => stage.current?.querySelector(selector)?.focus();
 
-  function forgetProblems() {
+  function forgetMessages() {
     onProblemSeen();
-    stored.setProblem("");
+    stored.forgetMessages();
   }
 
-  async function change(request) {
-    forgetProblems();
+  async function attempt(request) {
     const refusal = await stored.change(request);
     if (refusal) stored.setProblem(refusal);
   }
 
+  function change(request) {
+    forgetMessages();
+    return attempt(request);
+  }
+
   function start(kind) {
-    forgetProblems();
+    forgetMessages();
     return run(kind);
   }
 
+  /** Answers under a new teaching. A server may charge, so it is asked only at the user's word. */
+  async function answerAsTaught() {
+    const now = await stored.settled();
+    if (now.local ? canAnswer(now) : progressOf(now).outdated) {
+      run("answering", { onlyFree: !now.local });
+    }
+  }
+
   async function teach() {
-    // A hosted model charges for each row, so it is asked again only at the user's word.
-    const now = (await start("teaching")) && (await stored.settled());
-    if (now?.local && canAnswer(now)) run("answering");
+    if (await start("teaching")) answerAsTaught();
+  }
+
+  async function setUse(question, inUse) {
+    await change((current) => setTeachingUse(current, { question, in_use: inUse }));
+    if (inUse) answerAsTaught();
   }
 
   useEffect(() => {
-    if (errand?.questions) {
-      setEditing(false);
-      change((it) => loadQuestions(it, errand.questions));
-    }
-    if (errand?.answer && table.model === "embed" && canAnswer(table) && !busy) run("answering");
-    if (errand && !editing) focusOn("[role=grid]");
+    if (!errand) return;
+    stored.forgetMessages();
+    stored.addNotices(errand.notices ?? []);
+    if (bringsQuestions && !table.questions.length) setEditing(false);
+    loadFiles(errand, attempt, { onForms: (loaded) => setEditing({ loaded }), onOtherTable });
+    if (errand.answer && table.model === "embed" && canAnswer(table) && !busy) run("answering");
+    if (!editing) focusOn("[role=grid]");
   }, [errand]);
+
+  function openForm() {
+    forgetMessages();
+    setEditing({});
+  }
 
   async function closeForm(changed) {
     setEditing(false);
-    if (changed) forgetProblems();
     focusOn(changed && canAnswer(await stored.settled()) ? ".job" : ".edit");
   }
 
-  const settle = (settings) => change((it) => saveSettings(it, settings));
+  const settle = (settings) => change((current) => saveSettings(current, settings));
   const failure = ended?.kind === "answering" && ended.error;
+  const summary = readingSummary(table.reading);
   const models = [{ name: "embed" }, ...config.models];
   return html`
     <div class="workbench">
       <div class="stage" ref=${stage}>
         <div class="toolbar table-bar">
           <${Button} class="quiet" onClick=${() => onLeave()}>‹ Tables<//>
-          <h2>${table.name}</h2>
+          <div class="table-title">
+            <h2>${table.name}</h2>
+            ${
+              summary &&
+              html`<${Button} class="aside" title="Change how the file is read" off=${busy} onClick=${() => onReread(table)}>
+                ${summary}
+              <//>`
+            }
+          </div>
           <div class="toolbar last">
-            <${Button} class="edit" off=${busy} onClick=${() => setEditing(true)}>Questions<//>
+            <${Button} class="edit" off=${busy} onClick=${openForm}>Questions<//>
             <fieldset disabled=${busy}>
               <${ModelSelect}
                 models=${models}
@@ -94,9 +129,12 @@ function Opened({ stored, config, errand, problem, onProblemSeen, onLeave }) {
         </div>
         <${Review} table=${table} ended=${ended} onLabel=${stored.label}>
           <${Status} table=${table} job=${job} ended=${ended} />
-          ${[...table.notices, ...unanswerable(table), ...toFetch(table, config)].map(
-            (notice) => html`<p class="flag aside">${notice}</p>`,
-          )}
+          <${Notices}
+            table=${table}
+            config=${config}
+            news=${stored.notices}
+            onMove=${(move) => change((current) => moveLabels(current, move))}
+          />
           <${Problem} text=${problem || stored.problem || failure} />
         <//>
       </div>
@@ -108,13 +146,17 @@ function Opened({ stored, config, errand, problem, onProblemSeen, onLeave }) {
         onTeach=${teach}
         onStop=${stop}
         onAccuracy=${(accuracy) => settle({ accuracy })}
-        onDownload=${(kind) => stored.change((it) => downloadFile(it, kind))}
+        onDownload=${(kind) => stored.change((current) => downloadFile(current, kind))}
+        onUse=${setUse}
+        onFile=${onFile}
       />
       ${
         editing &&
         html`<${QuestionsForm}
           table=${table}
+          loaded=${editing.loaded}
           change=${stored.change}
+          onReread=${summary && (() => onReread(table))}
           onClose=${closeForm}
         />`
       }
@@ -123,39 +165,29 @@ function Opened({ stored, config, errand, problem, onProblemSeen, onLeave }) {
 }
 
 function canAnswer(table) {
-  const { askable, answered } = progressOf(table);
-  return answered < askable && table.questions.some(({ answerable }) => answerable);
-}
-
-function unanswerable({ questions, model }) {
-  const names = questions.filter(({ answerable }) => !answerable).map(({ name }) => name);
-  const advice = "Label some rows and press Teach, or choose another model.";
-  if (!names.length) return [];
-  return [`Untaught, ${model} answers only choices, so not ${names.join(" or ")}. ${advice}`];
-}
-
-function toFetch({ model, answers }, config) {
-  const megabytes = config.models.find(({ name }) => name === model)?.download_mb;
-  if (!megabytes || answers.some(Boolean)) return [];
-  return [`Answer or Teach will first download ${model}, which is ${count(megabytes)} MB.`];
+  const { askable, answered, outdated } = progressOf(table);
+  return answered - outdated < askable && table.questions.some(({ answerable }) => answerable);
 }
 
 function Status({ table, job, ended }) {
-  const { askable, answered } = progressOf(table);
-  const tally = `${count(answered)} of ${counted(askable, "row")}`;
+  const { askable, answered, outdated } = progressOf(table);
+  const tally = (rows) => `${count(rows)} of ${counted(askable, "row")}`;
   if (job?.kind === "answering") {
-    const rows = { activity: `Answered ${tally}`, share: answered / askable };
+    const done = answered - outdated;
+    const rows = { activity: `Answered ${tally(done)}`, share: done / askable };
     return html`<${Progress} ...${job.loaded ? rows : job} />`;
   }
   const spent = ended?.kind === "answering" && ended.spent;
-  const failed = table.rows.filter(([, , fault], row) => fault || table.failureAt(row)).length;
+  const failed = table.rows.filter((_, row) => failureAt(table, row)).length;
+  const asTaught = table.taught && outdated < answered;
   const facts = [
     !job && table.job && `Another tab is ${table.job} this table`,
-    ended?.kind === "answering" && !spent && answered < askable && "Stopped",
-    `${tally} answered by ${table.model}${table.taught ? ", as taught" : ""}`,
+    ended?.kind === "answering" && !spent && answered - outdated < askable && "Stopped",
+    `${tally(answered)} answered by ${table.model}${asTaught ? ", as taught" : ""}`,
+    outdated > 0 && `${count(outdated)} from before this teaching, until you press Answer`,
     failed > 0 && `${counted(failed, "row")} could not be asked`,
     spent && duration(spent.seconds),
-    spent && spent.cost_usd !== null && !table.local && `${dollars(spent.cost_usd)} modelled`,
+    spent && spent.cost_usd > 0 && !table.local && `${dollars(spent.cost_usd)} modelled`,
   ];
   const line = table.questions.length
     ? facts.filter(Boolean).join(" · ")

@@ -11,7 +11,11 @@ from paths import SAMPLES
 from decidedly.models.model import Model
 from decidedly.running.store import store_path
 from decidedly.web.page_models import PageModels
+from decidedly.web.table.changes import SettingsChange, with_settings
+from decidedly.web.table.downloads import DOWNLOADS
+from decidedly.web.table.forms import QuestionForm
 from decidedly.web.table.service import TableService
+from decidedly.web.table.view import describe_table
 
 TABLE_ID = "0123456789abcdef"
 SERVER = "http://127.0.0.1:9"
@@ -47,26 +51,54 @@ def test_answers_and_teachings_are_found_under_the_fingerprints_of_version_1(
 
     snapshot = TableService(PageModels.of([name], connection)).snapshot(TABLE_ID)
 
-    assert snapshot.read_answers() == [cells, None, None]
-    assert snapshot.taught_path_for("abc").name == f"taught-{setup}-6cc43f858fbb7633.json"
-    assert snapshot.labels_fingerprint == "f69fcc25e627a54e"
+    assert describe_table(snapshot)["answers"] == [
+        [{"answer": "cat", "probability": 0.75}],
+        None,
+        None,
+    ]
+    assert (snapshot.setup, snapshot.labels_fingerprint) == (setup, "f69fcc25e627a54e")
+
+
+def test_a_taught_table_of_version_1_opens_whole_and_outlasts_a_renaming(root):
+    shutil.copytree(SAMPLES / "table-v1-taught", root / TABLE_ID)
+    tables = TableService(PageModels.of(["embed"], Model()))
+    opened = tables.snapshot(TABLE_ID)
+    pet, loud = (QuestionForm.of(*entry) for entry in opened.document.questions.items())
+    # `pet` was once `animal`, and version 1 left a copy of its labels under that name.
+    animal = QuestionForm(name="animal", type="choice", instructions="Not?", options="cat, dog")
+    change = SettingsChange(questions=[pet.model_copy(update={"name": "kind"}), loud, animal])
+    before = describe_table(opened)
+    tables.update(TABLE_ID, opened.setup, lambda snapshot: with_settings(snapshot, change)[0])
+    after = describe_table(tables.snapshot(TABLE_ID))
+
+    for table in (before, after):
+        first, second, *_ = table["questions"]
+        assert list(first["labels"].values()) == ["cat", "dog", "cat", "dog", "dog"]
+        assert list(second["labels"].values()) == ["no", "yes", "no", "yes"]
+        assert table["answers"][6][:2] == [
+            {"answer": "dog", "probability": 0.5908},
+            {"answer": "yes", "probability": 0.5627},
+        ]
+        [figures] = first["teachings"][0]["rounds"]
+        assert (figures["before"]["correct"], figures["counted_on"]) == (5, "all labels")
+        assert (table["taught"], table["relabelled"], figures["worse"]) == (True, False, True)
+    assert after["questions"][2]["labels"] == {}
+    taught = json.loads(DOWNLOADS["taught"](tables.snapshot(TABLE_ID)).content)
+    assert list(taught["questions"]) == ["kind", "loud"]
 
 
 def test_only_the_owner_can_read_a_table_its_labels_its_answers_and_what_it_taught(root):
     root.mkdir(parents=True)
     root.chmod(0o755)  # as a restored backup might leave it
     table = b"text,pet\nIt purrs,cat\nIt barks,dog\nIt mews,cat\nIt growls,dog\n"
-    questions = b"pet: {type: choice, instructions: Which pet, criteria: [cat, dog]}"
+    form = {"name": "pet", "type": "choice", "instructions": "Which pet?", "options": "cat, dog"}
     with scripted_ui() as ui, client_of(ui) as http:
         table_id = http.post("/api/tables?name=pets.csv", content=table).json()["id"]
         address = f"/api/tables/{table_id}"
-        for route, content in [
-            ("questions", questions),
-            ("jobs/teaching", b""),
-            ("jobs/answering", b""),
-        ]:
-            query = {"name": "q.yaml", "setup": http.get(address).json()["setup"]}
-            http.post(f"{address}/{route}", params=query, content=content).raise_for_status()
+        for route in ("settings", "jobs/teaching", "jobs/answering"):
+            query = {"setup": http.get(address).json()["setup"]}
+            body = {"questions": [form]}
+            http.post(f"{address}/{route}", params=query, json=body).raise_for_status()
 
     files = [path for path in (root / table_id).iterdir() if path.stat().st_size]
     assert sorted(path.suffix for path in files) == [".csv", ".json", ".json"]

@@ -1,159 +1,29 @@
 """The Table view in Chromium: on a loopback System One server, and the sample on the encoder."""
 
-import csv
-import io
 import json
 import re
 import shutil
-import threading
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import pytest
-from loopback import Loopback, system_one
-from page_browser import PATIENCE_MS, button, chromium, upload
+from page_browser import button, upload
 from page_server import client_of, running_ui
-from paths import SAMPLES
+from page_table import (
+    MARKUP,
+    QUESTIONS,
+    STORED,
+    answered,
+    column,
+    drop,
+    many_rows,
+    opened,
+    press,
+    problem,
+    rows_of,
+    saved,
+    shows,
+    tally,
+)
 from playwright.sync_api import expect
-
-STORED = SAMPLES / "table-v1"
-MARKUP = "<img src=x onerror=alert(1)> red 70"
-# Each text names its colour, and the probability that the scripted model gives to it.
-TABLE = f"id,text\n01,red 90\n02,blue 55\n03,{MARKUP}\n04,\n05,blue 99\n"
-QUESTIONS = """
-colour: {type: choice, instructions: "Which colour?", criteria: [red, blue]}
-bright: {type: noul, instructions: "Is it bright?"}
-"""
-
-
-def by_the_text(call):
-    *_, colour, percent = call.body["state"].split()
-    if colour == "refused":
-        return 400, {"detail": "Not this one"}
-    return system_one(
-        call.body,
-        noul=lambda question: 0.8,
-        weight=lambda question, option: int(percent) if option == colour else 100 - int(percent),
-    )
-
-
-def many_rows(count):
-    return "text\n" + "".join(f"number {n} red {51 + n % 49}\n" for n in range(count))
-
-
-@pytest.fixture(scope="module")
-def data(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("DECIDEDLY_DATA", str(folder := tmp_path_factory.mktemp("data")))
-        yield folder
-
-
-@pytest.fixture(scope="module")
-def model():
-    with Loopback(by_the_text) as server:
-        yield server
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
-
-
-@pytest.fixture(scope="module")
-def ui(browser, data, model):
-    with running_ui(*model.flags) as running:
-        yield running
-
-
-@pytest.fixture
-def page(browser, ui, data, model):
-    """A first visit, with no table stored. A script error in any tab fails the test."""
-    shutil.rmtree(data / "tables", ignore_errors=True)
-    model.calls.clear()
-    model.reply = by_the_text
-    faults = []
-    with browser.new_context(reduced_motion="reduce") as context:
-        context.set_default_timeout(PATIENCE_MS)
-        context.on("weberror", lambda event: faults.append(event.error))
-        page = context.new_page()
-        page.goto(f"{ui.url}#table")
-        yield page
-    assert not faults
-
-
-@pytest.fixture
-def held(page, model):
-    """Until this event is set, the model answers only the rows numbered 0 to 2."""
-    event = threading.Event()
-    model.reply = lambda call: (
-        (int(call.body["state"].split()[1]) < 3 or event.wait()) and by_the_text(call)
-    )
-    yield event
-    event.set()
-
-
-@pytest.fixture
-def cli(cli):
-    """On a thread apart, since Playwright has an event loop running on this one."""
-    with ThreadPoolExecutor(1) as thread:
-        yield lambda *arguments: thread.submit(cli, *arguments).result()
-
-
-def drop(page, **files):
-    """An underscore in a name stands for its dot."""
-    script = """(target, files) => {
-        const dataTransfer = new DataTransfer();
-        for (const [name, text] of files) dataTransfer.items.add(new File([text], name));
-        target.dispatchEvent(new DragEvent("drop", { dataTransfer }));
-    }"""
-    named = [[name.replace("_", "."), text] for name, text in files.items()]
-    page.locator(".drop-target").evaluate(script, named)
-
-
-def opened(page, table=TABLE, questions=QUESTIONS):
-    drop(page, colours_csv=table, questions_yaml=questions)
-    expect(tally(page)).to_contain_text("answered by")
-
-
-def answered(page, table=TABLE):
-    opened(page, table)
-    button(page, "Answer").click()
-    expect(tally(page)).to_contain_text(re.compile(r"^(\d+) of \1 rows"))
-
-
-def tally(page):
-    return page.locator(".table-view .tally")
-
-
-def problem(page):
-    return page.locator(".table-view .problem")
-
-
-def column(page, index=0):
-    return page.locator(f".grid [data-column='{index}']")
-
-
-def shows(page, *cells, index=0):
-    """Each cell is an answer with its probability, or a label with the word "label"."""
-    patterns = [re.compile("^" + cell.replace(" ", r"\s*") + "$") for cell in cells]
-    expect(column(page, index)).to_have_text(patterns)
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def saved(page, kind):
-    with page.expect_download() as download:
-        button(page, f"Download {kind}").click()
-    download.value.save_as(path := Path(download.value.suggested_filename))
-    return path
-
-
-def rows_of(text):
-    return list(csv.DictReader(io.StringIO(text)))
 
 
 def test_the_sample_is_answered_and_taught_and_the_command_line_takes_its_files(page, cli, model):
@@ -162,6 +32,7 @@ def test_the_sample_is_answered_and_taught_and_the_command_line_takes_its_files(
     button(page, "Teach").dblclick()
     expect(tally(page)).to_contain_text("180 of 180 rows answered by embed, as taught")
     figures = page.get_by_role("region", name="kind", exact=True).inner_text()
+    assert "of 90 random rows" in figures
     accuracy, _, untaught, automated = map(int, re.findall(r"(\d+)%", figures))
     assert accuracy > untaught + 10
     assert automated > 50
@@ -170,8 +41,8 @@ def test_the_sample_is_answered_and_taught_and_the_command_line_takes_its_files(
     table, labels, questions, taught = (
         saved(page, kind) for kind in ("table", "labels", "questions", "taught")
     )
-    shown = [row for row in rows_of(table.read_text()) if not row["kind"]][:20]
-    Path("new.jsonl").write_text("".join(json.dumps({"text": it["text"]}) + "\n" for it in shown))
+    shown = [row for row in rows_of(table.read_text()) if not row["kind_label"]][:20]
+    Path("new.jsonl").write_text("".join(json.dumps({"text": row["text"]}) + "\n" for row in shown))
     asked = cli("ask", "--input", "new.jsonl", "--taught", taught, "--accuracy", "90%")
     for ours, theirs in zip(shown, map(json.loads, asked.out.splitlines()), strict=True):
         for name in ("kind_answer", "kind_sure", "department_answer", "department_sure"):
@@ -196,7 +67,7 @@ def test_rows_are_sorted_by_doubt_and_corrected_from_the_keyboard(page):
     expect(page.get_by_role("grid")).to_be_focused()
 
     rows = rows_of(saved(page, "table").read_text())
-    parts = ("id", "colour", "colour_answer", "colour_probability", "decidedly_error")
+    parts = ("id", "colour_label", "colour_answer", "colour_probability", "decidedly_error")
     assert [[row[part] for part in parts] for row in rows[:4]] == [
         ["01", "", "red", "0.9", ""],
         ["02", "red", "red", "", ""],
@@ -219,8 +90,7 @@ def test_labels_and_answers_survive_a_reload_and_another_server(page, model):
         expect(page.get_by_text("systemone:test is not available now")).to_be_visible()
     column(page).nth(1).click()
     press(page, "1")
-    expect(problem(page)).to_contain_text("The label for row 3 was not saved")
-    shows(page, "blue label", "", "", "not asked", "")
+    expect(problem(page)).to_contain_text("The label for row 3 is not saved yet")
     assert len(model.calls) == 4
 
 
@@ -259,12 +129,12 @@ def test_answers_and_figures_go_with_the_model_and_questions_that_gave_them(page
     other.goto(page.url)
     button(other, "colours.csv").click()
     column(page).first.click()
-    press(page, "1", "2", "1")
+    press(page, "1", "2", "1", "ArrowDown", "2")
     button(page, "Teach").click()
-    expect(tally(other)).to_contain_text("0 of 4 rows answered by systemone:test, as taught")
+    expect(tally(other)).to_contain_text("4 of 4 rows answered by systemone:test, as taught")
     expect(other.locator(".gain")).to_have_text(["100%", "0%"])
     column(other).last.click()
-    press(other, "2")
+    press(other, "Backspace")
     expect(page.get_by_text("The labels have changed since these figures")).to_be_visible()
 
     models = page.locator(".table-view").get_by_role("combobox", name="Model")
@@ -273,27 +143,29 @@ def test_answers_and_figures_go_with_the_model_and_questions_that_gave_them(page
     expect(other.locator(".gain")).to_have_count(0)
     expect(button(other, "Download taught")).to_be_disabled()
     models.select_option("systemone:test")
-    button(page, "Answer").click()
     shows(other, "yes 80%", "yes 80%", "yes 80%", "not asked", "yes 80%", index=1)
 
     button(page, "Questions").click()
     page.get_by_role("dialog").get_by_label("Name").first.fill("hue")
-    page.get_by_label("Options").fill("red = like a cherry\ngreen")
+    page.get_by_label("Options").fill("red = like a cherry\ngreen\ngrey")
     button(page, "Save").click()
     shows(other, "red label", "", "red label", "not asked", "")
-    shows(other, "", "", "", "not asked", "", index=1)
-    expect(other.get_by_text("'blue' in row 3 is not an answer to hue")).to_be_visible()
+    shows(other, "yes 80%", "yes 80%", "yes 80%", "not asked", "yes 80%", index=1)
+    expect(other.get_by_text("“blue” is not an answer to hue")).to_be_visible()
+    other.get_by_label("Change blue to").select_option("grey")
+    shows(page, "red label", "grey label", "red label", "not asked", "")
 
 
 def test_a_tab_that_missed_a_change_cannot_label(page, ui):
     opened(page)
-    changed = b"colour: {type: choice, instructions: Which colour is absent, criteria: [red, blue]}"
+    form = {"name": "colour", "type": "choice", "options": "red, blue"}
+    changed = {"questions": [form | {"instructions": "Which colour is absent"}]}
     with client_of(ui) as http:
         address = f"/api/tables/{http.get('/api/tables').json()[0]['id']}"
-        query = {"name": "q.yaml", "setup": http.get(address).json()["setup"]}
-        assert http.post(f"{address}/questions", params=query, content=changed).is_success
+        query = {"setup": http.get(address).json()["setup"]}
+        assert http.post(f"{address}/settings", params=query, json=changed).is_success
     page.get_by_role("grid").press("1")
-    expect(problem(page)).to_contain_text("was not saved. The questions or the model were changed")
+    expect(problem(page)).to_contain_text("was not saved. The question 'colour' was changed")
     expect(page.locator(".dock")).to_contain_text("Which colour is absent")
     shows(page, "", "", "", "not asked", "")
 
@@ -318,9 +190,9 @@ def test_questions_are_written_for_a_table_as_a_spreadsheet_saves_it(page, model
     press(page, "Enter")
     shows(page, "red label", "mauve label")
     assert saved(page, "labels").read_bytes().decode("utf-8-sig").splitlines() == [
-        "text,shade",
-        "a red 60,red",
-        "a blue 80,mauve",
+        "text,shade,decidedly_drawn",
+        "a red 60,red,random",
+        "a blue 80,mauve,random",
     ]
     button(page, "Answer").click()
     expect(tally(page)).to_contain_text("2 of 2")
@@ -343,6 +215,8 @@ def test_faults_are_told_in_the_page_s_own_words(page, model):
     column(page).last.click()
     expect(page.locator(".dock")).to_contain_text("Not this one")
     expect(page.locator(".dock")).to_contain_text("start `decidedly ui` again")
+    page.reload()
+    assert "Not this one" in rows_of(saved(page, "table").read_text())[1]["decidedly_error"]
     model.reply = lambda call: (401, {"detail": "Who are you?"})
     button(page, "Answer").click()
     expect(problem(page)).to_contain_text("401")
