@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import tempfile
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -53,13 +54,22 @@ def failed_if_skipped_in_ci(report):
     return report
 
 
+@pytest.fixture(scope="session")
+def closed_url():
+    """An address on loopback that refuses every connection. The tests hold its port."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
 @pytest.fixture(autouse=True)
-def isolated(tmp_path, monkeypatch):
-    """Each test runs in an empty folder, with no keys, and with Jev's address on loopback."""
+def isolated(tmp_path, monkeypatch, closed_url):
+    """Each test runs in an empty folder, with no keys, and with every service out of reach."""
     monkeypatch.chdir(tmp_path)
     for name in ("TYPESAFE_API_KEY", "HF_TOKEN", "OPENAI_API_KEY", "FORCE_COLOR"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setenv("TYPESAFE_BASE_URL", "http://127.0.0.1:9")
+    for name in ("TYPESAFE_BASE_URL", "OPENAI_BASE_URL", "OLLAMA_HOST"):
+        monkeypatch.setenv(name, closed_url)
 
 
 @pytest.fixture(scope="session", autouse=True)

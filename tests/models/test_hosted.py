@@ -10,8 +10,8 @@ import pytest
 from loopback import system_one
 
 from decidedly import InputError, Model
+from decidedly.models.addresses import address_of
 from decidedly.models.model import models_named
-from decidedly.models.systemone import SystemOneDecider
 
 KEY = "sk-secret-123"
 
@@ -167,16 +167,16 @@ def test_a_server_that_hangs_is_not_given_the_work_again(talk, serve):
     assert len(server.calls) == 1
 
 
-def test_a_closed_port_is_named(talk):
-    flags = ["--model", "systemone:x", "--base-url", "http://127.0.0.1:9"]
-    assert talk(*flags).refuses("Cannot reach http://127.0.0.1:9", status=1)
+def test_a_closed_port_is_named(talk, closed_url):
+    flags = ["--model", "systemone:x", "--base-url", closed_url]
+    assert talk(*flags).refuses(f"Cannot reach {closed_url}", status=1)
 
 
 def test_an_address_in_dot_env_is_refused_and_not_ignored(monkeypatch):
     monkeypatch.delenv("TYPESAFE_BASE_URL")
     Path(".env").write_text(f"TYPESAFE_API_KEY={KEY}\nTYPESAFE_BASE_URL=http://127.0.0.1:9\n")
     with pytest.raises(InputError, match="TYPESAFE_BASE_URL"):
-        SystemOneDecider(Model("jev"))  # only made, so that nothing could be sent
+        address_of(Model("jev"))
 
 
 def test_among_several_models_each_flag_goes_where_it_belongs():

@@ -26,7 +26,7 @@ def toy(asked, begun):
     """The next tokens of a model that knows a few things."""
     text = (asked + begun).rpartition("Text: ")[2]
     if "quick brown" in asked:
-        return {" fox": 0.9} if begun else {"The": 0.9}
+        return {{"": "The", "The quick brown ": "1"}.get(begun, " fox"): 0.9}
     if begun.endswith("Answer:"):
         if "charged" in text:
             return {" bill": 0.8, " the": 0.1, " tech": 0.02, " yes": 0.05, " no": 0.005}
@@ -42,7 +42,7 @@ def toy(asked, begun):
 
 
 def place(shares, width):
-    ranked = sorted((FILLER | shares).items(), key=lambda it: -it[1])[:width]
+    ranked = sorted((FILLER | shares).items(), key=lambda entry: -entry[1])[:width]
     top = [
         {"token": text or "<|end|>", "bytes": list(text.encode()) or None, "logprob": math.log(p)}
         for text, p in ranked
@@ -98,6 +98,8 @@ def like_openai(call, repeats=True):
         return refused("Unsupported parameter")
     if body["top_logprobs"] > 20:
         return refused("top_logprobs must be at most 20")
+    if body["max_completion_tokens"] < 16:
+        return refused("Could not finish the message because max_tokens was reached")
     asked, _, rest = parts(body)[0].partition("\n\nWrite out")
     opening = rest.partition("Start with ")[2]
     places, begun = [place({opening: 0.9}, 20)] * bool(opening and repeats), opening
@@ -114,6 +116,34 @@ def like_openai_but_terse(call):
     return like_openai(call, repeats=False)
 
 
+def like_gemma(call):
+    """Its template refuses a system turn."""
+    if call.body["messages"][0]["role"] == "system":
+        return refused("System role not supported")
+    return like_llama_cpp(call)
+
+
+def writing(call, model=toy, trims=False):
+    """Reply with as many greedy tokens as were asked for."""
+    asked, begun = parts(call.body)
+    begun, text, places = begun.rstrip() if trims else begun, "", []
+    while len(places) < call.body["max_tokens"]:
+        places.append(place(model(asked, begun + text), 20))
+        text += bytes(places[-1]["bytes"] or ()).decode()
+        if not places[-1]["bytes"]:
+            break
+    return completion(places, content=text)
+
+
+def like_sglang(call):
+    """It drops the space that begins a token, as it does for SentencePiece."""
+    reply = writing(call)
+    for written in reply["choices"][0]["logprobs"]["content"]:
+        for token in (written, *written["top_logprobs"]):
+            token |= {"token": token["token"].removeprefix(" "), "bytes": None}
+    return reply
+
+
 def flags(server, name="toy"):
     return ["--model", f"logprobs:{name}", "--base-url", server.url]
 
@@ -122,7 +152,7 @@ def work_of(server):
     return [call for call in server.calls if "quick brown" not in parts(call.body)[0]]
 
 
-CONTINUING = [like_llama_cpp, like_vllm, like_ollama]
+CONTINUING = [like_llama_cpp, like_vllm, like_ollama, like_gemma]
 
 
 @pytest.mark.parametrize("habits", [*CONTINUING, like_openai, like_openai_but_terse])
@@ -150,6 +180,35 @@ def test_say_works_where_a_text_can_be_continued(cli, serve, habits):
     assert len(work_of(server)) <= 8
 
 
+def test_a_server_that_drops_the_spaces_of_tokens_is_understood(cli, serve):
+    outcome = cli("ask", "I was charged", *TEAM, *flags(serve(like_sglang)), "--json")
+    [answer] = outcome.json["answers"].values()
+    assert answer["probabilities"]["billing"] > 0.7
+
+
+@pytest.mark.parametrize("trims", [False, True])
+def test_digits_are_told_apart_though_the_template_trims(cli, serve, trims):
+    def counting(asked, begun):
+        """Its tokenizer, like most, gives the space before a digit a token of its own."""
+        if begun.endswith("Answer:"):
+            return {" ": 0.9}
+        if begun.endswith("Answer: "):
+            return {"3": 0.8, "1": 0.05, "2": 0.05, "4": 0.05}
+        return toy(asked, begun)
+
+    server = flags(serve(lambda call: writing(call, counting, trims)))
+    outcome = cli("ask", "Three", "--choice", "How many?", "--option", "1,2,3,4", *server, "--json")
+    [answer] = outcome.json["answers"].values()
+    assert answer["probabilities"]["3"] / answer["probabilities"]["1"] == pytest.approx(
+        16**0.4, rel=0.05
+    )
+
+
+def test_a_prompt_that_the_server_has_cut_is_refused(cli, serve):
+    outcome = cli("ask", "word " * 2000, *TEAM, *flags(serve(like_llama_cpp)))
+    assert outcome.refuses("read only 1,000 tokens")
+
+
 def test_composing_that_a_server_cannot_do_is_refused_before_any_work(cli, serve):
     hosted, own = serve(like_openai), serve(like_llama_cpp)
     assert cli("say", "Why?", *flags(hosted)).refuses("cannot continue", status=1)
@@ -163,13 +222,14 @@ def test_composing_that_a_server_cannot_do_is_refused_before_any_work(cli, serve
     [
         (completion(None), "no log-probabilities"),
         (completion([]), "no log-probabilities"),
-        (completion([place({"The": 0.9}, 1)]), "no log-probabilities"),
+        (completion([place({"The": 0.9}, 1)]), "too few"),
         (completion([place({"<think>": 0.9}, 5)]), "thinks"),
         (completion([place({"Okay": 0.9}, 5)], reasoning_content="Okay"), "thinks"),
         (completion([place({"The": 7.0}, 5)]), "OpenAI's format"),
         (refused("logprobs is not supported"), "logprobs is not supported"),
         ("<html>Welcome</html>", "OpenAI's format"),
         ((401, {}), "--key-env"),
+        ((403, {"error": {"message": "You may not request logprobs"}}), "log-probabilities (403)"),
     ],
 )
 def test_a_server_that_cannot_serve_is_refused_before_any_work(cli, serve, reply, naming):
@@ -190,15 +250,17 @@ def test_a_server_that_cannot_serve_is_refused_before_any_work(cli, serve, reply
     ],
 )
 def test_a_reply_that_holds_no_answer_is_never_a_guess(cli, serve, command, reply, naming):
-    server = serve(lambda it: like_llama_cpp(it) if "quick" in parts(it.body)[0] else reply)
+    server = serve(lambda call: like_llama_cpp(call) if "quick" in parts(call.body)[0] else reply)
     assert cli(*command, *flags(server)).refuses(naming, status=1)
 
 
 def test_a_pick_of_part_of_a_character_is_asked_for_again(cli, serve):
     def reply(call):
-        return like_llama_cpp(call) if "grammar" in call.body else completion(None)
+        if "quick" in parts(call.body)[0] or "grammar" in call.body:
+            return like_llama_cpp(call)
+        return completion(None)
 
-    server = serve(lambda it: like_llama_cpp(it) if "quick" in parts(it.body)[0] else reply(it))
+    server = serve(reply)
     assert "billing" in cli("ask", "I was charged", *TEAM, *flags(server)).out
 
 

@@ -58,6 +58,9 @@ class _Handler(BaseHTTPRequestHandler):
             access = {"casUrl": hub.url, "accessToken": "token", "exp": int(time.time()) + 3600}
             names = ("X-Xet-Cas-Url", "X-Xet-Access-Token", "X-Xet-Token-Expiration")
             return 200, dict(zip(names, access.values(), strict=True)), json.dumps(access).encode()
+        if self.path == "/api/models/some/model":
+            files = [{"rfilename": path.name} for path in hub.folder.iterdir()]
+            return 200, {}, json.dumps({"id": "some/model", "siblings": files}).encode()
         if "/resolve/" not in self.path:
             return 403, {}, b""
         revision, name = self.path.partition("/resolve/")[2].split("/", 1)

@@ -1,6 +1,7 @@
 """A built-in SmolLM2 checkpoint as the GGUF file that llama.cpp reads, in its 8-bit format."""
 
 import json
+import string
 
 import gguf
 import ml_dtypes  # noqa: F401  (it teaches numpy bfloat16)
@@ -14,20 +15,34 @@ from decidedly.models.built_in import BUILT_IN
 from decidedly.progress import quietly
 
 _EIGHT_BITS = gguf.GGMLQuantizationType.Q8_0
+# llama.cpp reads an `openjev` model's answer from the letter that it would write next.
+_DECISION_TEMPLATE = """<|im_start|>user
+{{ state if state is string else state | tojson }}
+{{ instructions if instructions is string else instructions | tojson }}
+{% for option in options %}{{ letters[loop.index0] }}. {{ option.key }}
+{%- if option.description %}: {{ option.description }}{% endif %}{{ "\\n" }}{% endfor -%}
+Answer with a letter.<|im_end|>
+<|im_start|>assistant{{ "\\n" }}"""
+_LETTERS = f"{{% set letters = {list(string.ascii_uppercase + string.ascii_lowercase)} %}}"
 
 
-def gguf_file(size):
-    """It is made once, and kept in the cache folder."""
-    path = cache_folder() / "gguf" / f"{BUILT_IN[size].partition('/')[2]}-Q8_0.gguf"
+def gguf_file(size, as_decision_model=False):
+    """Return the model's file, which is made once and kept in the cache folder."""
+    name = BUILT_IN[size].partition("/")[2] + ("-decision" if as_decision_model else "")
+    path = cache_folder() / "gguf" / f"{name}-Q8_0.gguf"
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
-            _write(checkpoint_of(BUILT_IN[size], quietly), path.with_suffix(".partial"))
+            _write(
+                checkpoint_of(BUILT_IN[size], quietly),
+                path.with_suffix(".partial"),
+                as_decision_model,
+            )
             path.with_suffix(".partial").rename(path)
     return path
 
 
-def _write(folder, path):
+def _write(folder, path, as_decision_model):
     config, tokenizer, settings = (
         json.loads((folder / f"{name}.json").read_bytes())
         for name in ("config", "tokenizer", "tokenizer_config")
@@ -36,6 +51,9 @@ def _write(folder, path):
     _add_shape(writer, config)
     _add_tokenizer(writer, tokenizer, config)
     writer.add_chat_template(settings["chat_template"])
+    if as_decision_model:
+        writer.add_string("llama.decision.type", "openjev")
+        writer.add_string("tokenizer.chat_template.systemone", _LETTERS + _DECISION_TEMPLATE)
     _add_weights(writer, load_file(folder / "model.safetensors"), config)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
@@ -64,7 +82,7 @@ def _add_tokenizer(writer, tokenizer, config):
     writer.add_token_types(
         [kinds.CONTROL if token in control else kinds.NORMAL for token in range(len(vocabulary))]
     )
-    writer.add_token_merges([it if isinstance(it, str) else " ".join(it) for it in merges])
+    writer.add_token_merges([pair if isinstance(pair, str) else " ".join(pair) for pair in merges])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)

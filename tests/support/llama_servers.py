@@ -1,4 +1,4 @@
-"""Real llama.cpp servers on loopback, and the example proxy in front of them."""
+"""Real llama.cpp and Ollama servers on loopback, and the example proxy."""
 
 import os
 import shutil
@@ -39,6 +39,18 @@ def llama_server(size, threads=1):
     return _running(["llama-server", "--model", gguf_file(size), *flags.split()], port)
 
 
+def ollama_server(home):
+    """Start an Ollama that keeps all its files in `home`, and uses none of its cloud."""
+    port = _free_port()
+    settings = {
+        "HOME": str(home),
+        "OLLAMA_MODELS": str(home / "models"),
+        "OLLAMA_HOST": f"127.0.0.1:{port}",
+        "OLLAMA_NO_CLOUD": "1",
+    }
+    return _running(["ollama", "serve"], port, os.environ | settings, health_path="/")
+
+
 def example_proxy(first, second, folder):
     """The example as it stands, but for its ports."""
     port, settings = _free_port(), _PROXY.read_text(encoding="utf-8")
@@ -54,11 +66,12 @@ def _free_port():
 
 
 @contextmanager
-def _running(command, port):
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+def _running(command, port, environment=None, health_path="/health"):
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(command, stdout=quiet, stderr=quiet, env=environment) as process:
         try:
             running = Running(port, process)
-            while not _is_healthy(running.url):
+            while not _is_healthy(running.url + health_path):
                 if process.poll() is not None:
                     raise RuntimeError(f"It ended with status {process.returncode}: {command}")
                 time.sleep(0.1)
@@ -69,5 +82,5 @@ def _running(command, port):
 
 def _is_healthy(url):
     with suppress(httpx2.TransportError):
-        return httpx2.get(f"{url}/health", timeout=60).is_success
+        return httpx2.get(url, timeout=60).is_success
     return False

@@ -38,7 +38,12 @@ class Loopback(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self._answer(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+
+    def do_GET(self):
+        self._answer({})
+
+    def _answer(self, body):
         call = Call(self.path, self.headers, body)
         self.server.calls.append(call)
         reply = self.server.reply(call)

@@ -12,6 +12,8 @@ Key = TypeVar("Key", str, int)
 
 
 class ChanceDecider:
+    """Gives random probabilities, which are the same for the same seed and order of requests."""
+
     name = "chance"
     billed = False
 
@@ -20,6 +22,7 @@ class ChanceDecider:
         self._random = random.Random(seed)
 
     async def decide(self, request: Request) -> Response:
+        """Answer every question at random."""
         answers = {name: self._answer(question) for name, question in request.questions.items()}
         return Response(model=self.name, answers=answers)
 

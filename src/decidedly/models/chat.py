@@ -2,12 +2,12 @@
 
 import json
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import openai
 
 from decidedly.errors import ModelError
-from decidedly.models.endpoints import usage_in
+from decidedly.models.endpoints import Endpoint, usage_in
 from decidedly.models.interfaces import Prompt, Written
 from decidedly.models.model import Model
 from decidedly.models.openai_client import OpenAIClient
@@ -15,24 +15,28 @@ from decidedly.progress import Progress
 
 
 class OpenAIWriter:
+    """Gets text from a `chat:`, `completion:` or `hf:` model."""
+
     def __init__(self, model: Model) -> None:
         self.name = str(model.name)
         self._model = model
-        self._client = OpenAIClient(model)
-        self._reasons = False  # learnt from the first refusal of the usual parameters
+        self._client = OpenAIClient(Endpoint.of(model))
+        self._is_reasoning_model = False  # It shows by refusing the usual parameters.
 
     @classmethod
-    async def open(cls, model: Model, progress: Progress) -> "OpenAIWriter":
+    async def open(cls, model: Model, progress: Progress) -> Self:
+        """Return the model's writer. Nothing is sent yet."""
         return cls(model)
 
     async def aclose(self) -> None:
+        """Close the connections."""
         await self._client.aclose()
 
     async def write(self, prompt: Prompt) -> Written:
+        """Return the model's reply. An empty one that was cut off is an error."""
         prompt = replace(prompt, max_tokens=self._model.max_reply_tokens or prompt.max_tokens)
         async with self._client.call(prompt.text):
             body = await self._send(prompt)
-        address = self._client.address
         try:
             reply = json.loads(body)
             first = reply["choices"][0]
@@ -40,9 +44,10 @@ class OpenAIWriter:
                 first["message"].get("content") if "message" in first else first["text"]
             )
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            raise ModelError(f"{address} did not reply in OpenAI's format.") from None
+            raise self._client.wrong_format() from None
         counts = reply["usage"].values() if isinstance(reply.get("usage"), dict) else ()
         if any(isinstance(count, int) and count < 0 for count in counts):
+            address = self._client.endpoint.address
             raise ModelError(f"{address} sent an unusable reply (its usage is negative).")
         # A base model runs on to the cap as a matter of course.
         cut = first.get("finish_reason") == "length" and ("message" in first or not text.strip())
@@ -56,25 +61,26 @@ class OpenAIWriter:
         usual = {"max_tokens": prompt.max_tokens, "temperature": 0}
         if self._model.kind == "completion":
             body["prompt"] = "\n\n".join(filter(None, [prompt.system, prompt.text]))
-            stop = {"stop": [prompt.stop]} if prompt.stop else {}  # llama.cpp ignores a bare string
-            return await self._client.post("/completions", body | usual | stop)
+            if prompt.stop:
+                body["stop"] = [prompt.stop]  # llama.cpp ignores a bare string.
+            return await self._client.post("/completions", body | usual)
         turns = [("system", prompt.system), ("user", prompt.text)]
         body["messages"] = [{"role": role, "content": text} for role, text in turns if text]
         try:
-            if not self._reasons:
+            if not self._is_reasoning_model:
                 return await self._client.post("/chat/completions", body | usual)
         except openai.BadRequestError as error:
-            if error.param not in usual or not self._client.bounds.retries:
+            if error.param not in usual or not self._client.endpoint.retries:
                 raise
         # OpenAI's reasoning models take no temperature, and name the cap differently.
         body["max_completion_tokens"] = prompt.max_tokens
         reply = await self._client.post("/chat/completions", body)
-        self._reasons = True
+        self._is_reasoning_model = True
         return reply
 
 
 def _text_of(content: Any) -> str:
-    """Content is text, nothing, or a list of parts, of which some may be thought."""
+    """Return the text of a message's content, which may be null, or parts that include thoughts."""
     if isinstance(content, list):
         return "".join(part["text"] for part in content if part.get("type") == "text")
     return content if isinstance(content, str) else ""

@@ -1,69 +1,121 @@
-"""What chat endpoints and applications' routes share: bounds, pace and the words for a failure."""
+"""What every client of a server shares: how to reach it, how fast, and the words for a failure."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Self
 
+import httpx2
 from aiolimiter import AsyncLimiter
 
 from decidedly.errors import ModelError, RequestRefusedError, Setting, UnreachableError
+from decidedly.models.addresses import address_of, is_on_this_machine
+from decidedly.models.back_ends import JEV
+from decidedly.models.keys import require_key
 from decidedly.models.model import Model
 from decidedly.protocol.answers import Usage
 
-# Where a call is for one token, the server's slots set the pace.
+_REQUESTS_PER_SECOND = 20.0
+_TIMEOUT_S = 120.0
+_RETRIES = 2
+_JEV_TIMEOUT_S = 10.0
+# On a CPU, a request may wait behind several long ones.
+_OWN_SERVER_TIMEOUT_S = 600.0
+_BOUNDED_TIMEOUT_S = 15.0
+_BOUNDED_REQUESTS_PER_SECOND = 0.5
+# Where a call is for one token, or the server is the user's own, its slots set the pace.
 _UNPACED = 1e6
 
 
 @dataclass(frozen=True)
-class Bounds:
+class Endpoint:
+    """A server's address and key, with how patiently and how often it is called."""
+
+    address: str
+    key_env: str | None  # the variable that the key came from
+    key: str | None = field(repr=False)
     timeout_s: float
     requests_per_second: float
     retries: int
 
     @classmethod
-    def of(cls, model: Model) -> "Bounds":
-        rate = _UNPACED if model.back_end.read_here else 20
-        usual = cls(15, 30 / 60, 0) if model.back_end.bounded else cls(120, rate, 2)
-        return cls(
-            model.timeout_s or usual.timeout_s,
-            model.requests_per_second or usual.requests_per_second,
-            usual.retries,
-        )
+    def of(cls, model: Model, address: str | None = None) -> Self:
+        """Return a model's endpoint. `address` is for a model that no setting gives one."""
+        back_end, key_env = model.back_end, model.key_variable
+        key = require_key(key_env) if key_env else None
+        address = address or address_of(model)
+        timeout_s, rate, retries = _TIMEOUT_S, _REQUESTS_PER_SECOND, _RETRIES
+        if back_end.bounded:
+            timeout_s, rate, retries = _BOUNDED_TIMEOUT_S, _BOUNDED_REQUESTS_PER_SECOND, 0
+        elif back_end.own_server:
+            timeout_s, rate = _OWN_SERVER_TIMEOUT_S, _UNPACED
+        elif back_end.read_here:
+            rate = _UNPACED
+        elif address.removesuffix("/v1") == JEV.address:
+            timeout_s = _JEV_TIMEOUT_S
+        timeout_s, rate = model.timeout_s or timeout_s, model.requests_per_second or rate
+        return cls(address, key_env, key, timeout_s, rate, retries)
+
+    @property
+    def root(self) -> str:
+        """The address without the `/v1` that some clients want in it and others add."""
+        return self.address.removesuffix("/v1")
+
+    @property
+    def authorization(self) -> dict[str, str]:
+        """The header that carries the key, if there is one."""
+        return {"Authorization": f"Bearer {self.key}"} if self.key else {}
+
+    def http_client(self) -> httpx2.AsyncClient:
+        """Return a client with no timeout of its own. It follows no redirect, as the key would.
+
+        A proxy that the environment names must not be handed texts meant for this machine.
+        """
+        return httpx2.AsyncClient(timeout=None, trust_env=not is_on_this_machine(self.address))
 
     def limiter(self) -> AsyncLimiter:
-        """Evenly spaced, since a burst would pass the rate in the first minute."""
+        """Return a limiter that spaces calls evenly, since a burst would pass the rate at first."""
         return AsyncLimiter(1, 1 / self.requests_per_second)
 
-    def timed_out(self, address: str) -> ModelError:
+    def timed_out(self) -> ModelError:
+        """Return the error for a call that took longer than the timeout."""
         return ModelError(
-            f"{address} gave no answer in {self.timeout_s:g} s; raise ", Setting("timeout_s"), "."
+            f"{self.address} gave no answer in {self.timeout_s:g} s; raise ",
+            Setting("timeout_s"),
+            ".",
         )
 
-
-def unreachable(address: str) -> UnreachableError:
-    return UnreachableError(f"Cannot reach {address}. Check the address and that the server is up.")
-
-
-def refusal(address: str, status: int, key_env: str | None, reason: str = "") -> ModelError:
-    """Errors are recorded, so `reason` must have been redacted."""
-    if status in (401, 403):
-        refused = f"{address} refused the key ({status}); "
-        if key_env:
-            return UnreachableError(refused, f"check {key_env}.")
-        return UnreachableError(refused, "name its variable with ", Setting("key_env"), ".")
-    if status == 402:
-        return UnreachableError(f"The credit at {address} is spent (402).")
-    if status == 404:
-        return UnreachableError(f"{address} answered 404. Check the address and the model's name.")
-    if status == 429:
-        return ModelError(
-            f"{address} is busy (429); wait, or lower ", Setting("requests_per_second"), "."
+    def unreachable(self) -> UnreachableError:
+        """Return the error for a connection that could not be made."""
+        return UnreachableError(
+            f"Cannot reach {self.address}. Check the address and that the server is up."
         )
-    error_type = RequestRefusedError if status in (400, 422) else ModelError
-    explanation = f": {reason}" if reason else ""
-    return error_type(f"{address} answered {status}{explanation}.")
+
+    def refusal(self, status: int, reason: str = "") -> ModelError:
+        """Return the error for a status. Errors are recorded, so `reason` must be redacted."""
+        address = self.address
+        if status in (401, 403):
+            refused = f"{address} refused the key ({status}); "
+            if self.key_env:
+                return UnreachableError(refused, f"check {self.key_env}.")
+            return UnreachableError(refused, "name its variable with ", Setting("key_env"), ".")
+        if status == 402:
+            return UnreachableError(f"The credit at {address} is spent (402).")
+        if status == 404:
+            return UnreachableError(
+                f"{address} answered 404. Check the address and the model's name."
+            )
+        if status in (429, 529):
+            return ModelError(
+                f"{address} is busy ({status}); wait, or lower ",
+                Setting("requests_per_second"),
+                ".",
+            )
+        error_type = RequestRefusedError if status in (400, 422) else ModelError
+        explanation = f": {reason}" if reason else ""
+        return error_type(f"{address} answered {status}{explanation}.")
 
 
 def usage_in(reply: object) -> Usage:
-    """The token counts in a reply's `usage`, which is optional and not always numbers."""
+    """Return the token counts in a reply's `usage`, which is optional and not always numbers."""
     usage = reply.get("usage") if isinstance(reply, dict) else None
     counts = usage if isinstance(usage, dict) else {}
     read, written = counts.get("prompt_tokens"), counts.get("completion_tokens")

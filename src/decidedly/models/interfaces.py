@@ -20,22 +20,33 @@ class Decider(Protocol):
         """Answer a request that is within `limits`: every question, over exactly its options."""
 
 
+class ServerDecider(Decider, Protocol):
+    """A decider that holds connections to a server."""
+
+    async def aclose(self) -> None:
+        """Close the connections."""
+
+
 @dataclass(frozen=True)
 class Prompt:
+    """What a model that writes is asked."""
+
     text: str
     max_tokens: int
     system: str = ""
-    stop: str | None = None  # ends a completion, which would otherwise run on; a chat turn ends
+    stop: str | None = None  # It ends a completion, which would otherwise run on.
 
 
 @dataclass(frozen=True)
 class Written:
+    """What a model wrote, and the tokens that it took."""
+
     text: str
     usage: Usage
     cut_at: int | None = None  # the cap on tokens, if that is what ended a chat turn
 
     def check_whole(self) -> None:
-        """For a reply that is of no use: if the cap is why, that is not the model's miss."""
+        """Raise an error if the cap cut the reply off, since that is not the model's mistake."""
         if self.cut_at is not None:
             raise ModelError(
                 f"The reply was cut off at {self.cut_at:,} tokens, which hidden reasoning "
@@ -50,4 +61,5 @@ class Writer(Protocol):
 
     name: str
 
-    async def write(self, prompt: Prompt) -> Written: ...
+    async def write(self, prompt: Prompt) -> Written:
+        """Return the model's reply to a prompt."""

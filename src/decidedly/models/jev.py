@@ -6,13 +6,11 @@ ADDRESS_ENV = "TYPESAFE_BASE_URL"
 LATEST = "jev-latest"
 
 
-def moved_address() -> str | None:
-    return os.environ.get(ADDRESS_ENV, "").strip() or None
-
-
 def default_jev() -> str:
+    """Return the served name that a bare `jev` stands for."""
     return os.environ.get("TYPESAFE_DEFAULT_MODEL", "").strip() or LATEST
 
 
 def jev_named(version: str) -> str:
+    """Return the served name of a version such as 1.14.0, or the default if it is empty."""
     return f"jev-{version.removeprefix('jev-')}" if version else default_jev()

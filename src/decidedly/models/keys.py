@@ -13,6 +13,7 @@ JEV_KEY = "TYPESAFE_API_KEY"
 
 
 def find_key(variable: str) -> str | None:
+    """Return a variable's value from the environment, or else from `.env`."""
     key = os.environ.get(variable, "").strip()
     if not key and Path(".env").is_file():
         key = (dotenv_values(stream=io.StringIO(read_text(".env"))).get(variable) or "").strip()
@@ -20,7 +21,8 @@ def find_key(variable: str) -> str | None:
 
 
 def require_key(variable: str) -> str:
-    if not variable.isidentifier():  # perhaps the key itself, so it is not quoted
+    """Return the key in a variable, or raise an error that does not quote it."""
+    if not variable.isidentifier():  # It may be the key itself.
         raise InputError(
             Setting("key_env"), " takes the name of a variable, such as MY_KEY, not a key."
         )

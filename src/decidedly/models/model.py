@@ -12,7 +12,7 @@ from decidedly.models.back_ends import BACK_ENDS, BackEnd
 from decidedly.models.built_in import BUILT_IN
 from decidedly.protocol.limits import USD_PER_MILLION_TOKENS
 
-_LEAST = {
+_LEAST_VALUES = {
     "timeout_s": 0.001,
     "max_options": 2,
     "max_questions": 1,
@@ -45,7 +45,7 @@ class Model:
     slots: int | None = None
 
     def __post_init__(self) -> None:
-        for name, least in _LEAST.items():
+        for name, least in _LEAST_VALUES.items():
             value = getattr(self, name)
             if value is not None and not least <= value < math.inf:
                 raise InputError(Setting(name), f" must be at least {least}, not {value}.")
@@ -63,11 +63,12 @@ class Model:
 
     @property
     def kind(self) -> str:
+        """The part of its name before the colon, such as `local`."""
         return (self.name or "").partition(":")[0]
 
     @property
     def back_end(self) -> BackEnd:
-        """What it can do."""
+        """The kind of model that it is, which says what it can do."""
         return BACK_ENDS[self.kind or "local"]
 
     @property
@@ -83,12 +84,21 @@ class Model:
 
     @property
     def target(self) -> str:
+        """The part of its name after the colon."""
         return (self.name or "").partition(":")[2]
 
     @property
     def source(self) -> str:
         """A local model's hub repository or folder."""
         return BUILT_IN.get(self.target) or str(Path(self.target).expanduser())
+
+    @property
+    def key_variable(self) -> str | None:
+        """The variable that holds its key. A service's own key never goes to a `base_url`."""
+        service = self.back_end.service
+        if self.key_env or self.base_url or service is None:
+            return self.key_env
+        return service.key_env
 
     def _check_name(self) -> None:
         bare = self.name in BACK_ENDS and not self.back_end.needs_target
@@ -98,8 +108,9 @@ class Model:
         if not known:
             raise InputError(
                 f"Unknown model {quoted(self.name)}. Use local:small, local:medium, local:large, "
-                "local:xlarge, local:OWNER/REPO, local:FOLDER, jev, systemone:NAME or "
-                "logprobs:NAME; evaluations also take embed, chat:, completion:, hf: and route:."
+                "local:xlarge, local:OWNER/REPO, local:FOLDER, llama.cpp:FILE_OR_REPO, "
+                "ollama:NAME, jev, openai:NAME, systemone:NAME or logprobs:NAME; evaluations also "
+                "take embed, chat:, completion:, hf: and route:."
             )
         if self.back_end.base_url == "needed" and self.base_url is None:
             raise InputError(
@@ -117,15 +128,17 @@ class Model:
 
 
 def as_model(model: "str | Model | None") -> Model:
+    """Return a `Model` for a name, or the `Model` that was given."""
     return model if isinstance(model, Model) else Model(model)
 
 
 def models_named(names: Sequence[str | None], connection: Model) -> list[Model]:
-    """Several models under one set of flags, of which the server and its key go to one service."""
+    """Return a model for each name, with shared settings. The address and key go to one service."""
     kinds = [(name or "").partition(":")[0] for name in names]
     known = {kind: BACK_ENDS[kind] for kind in kinds if kind in BACK_ENDS}
-    remote = set(kinds) - {kind for kind, it in known.items() if it.local}
-    served = {kind for kind, it in known.items() if it.base_url == "needed"}
+    started_here = {kind for kind, back_end in known.items() if back_end.runs_here}
+    remote = set(kinds) - started_here
+    served = {kind for kind, back_end in known.items() if back_end.base_url == "needed"}
     if not served and len(remote) > 1 and (connection.base_url or connection.key_env):
         raise InputError(
             Setting("base_url"),
@@ -135,8 +148,8 @@ def models_named(names: Sequence[str | None], connection: Model) -> list[Model]:
         )
     owners = served or remote or set(kinds)
     serverless = replace(connection, base_url=None, key_env=None)
-    # With no local model at all, --like-jev stays on, to be refused.
-    embedded = {"", *(kind for kind, it in known.items() if it.embedded)}.intersection(kinds)
+    # With no embedded model at all, `like_jev` stays on, to be refused.
+    embedded = {kind for kind in kinds if not kind or (kind in known and known[kind].embedded)}
     return [
         replace(
             connection if kind in owners else serverless,
@@ -148,6 +161,7 @@ def models_named(names: Sequence[str | None], connection: Model) -> list[Model]:
 
 
 def check_url(url: str, what: Setting | str) -> None:
+    """Refuse what is not a plain HTTP address. `what` names it in the error."""
     try:
         parts = urlsplit(url)
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0

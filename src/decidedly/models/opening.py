@@ -17,15 +17,15 @@ from decidedly.protocol.limits import Limits
 
 
 def implementation(model: Model) -> Any:
-    """The back end's class. The engine's packages are not installed where they lack wheels."""
+    """Import what opens a model. The engine's packages are absent where they lack wheels."""
     try:
-        return resolve_name(model.back_end.implementation)
+        return resolve_name(model.back_end.opener)
     except ImportError as error:
-        if not (model.back_end.local or model.back_end.read_here):
+        if not model.back_end.local:
             raise
         raise ModelError(
             f"{model.name} needs {error.name or 'a package'}, which is not available here. "
-            "Local models and logprobs: run on Python 3.11 to 3.14, on Linux, Windows, "
+            "Local models run on Python 3.11 to 3.14, on Linux, Windows, "
             "or macOS 14 and later on Apple silicon. Use ",
             Setting("model", "jev"),
             ", or ",
@@ -36,10 +36,10 @@ def implementation(model: Model) -> Any:
 
 @asynccontextmanager
 async def _opened(model: Model, progress: Progress) -> AsyncIterator[Any]:
-    back_end = implementation(model)
+    open_model = implementation(model)
     if model.back_end.embedded:
         announce_download(model.source)
-    opened = await back_end.open(model, progress)
+    opened = await open_model(model, progress)
     if not hasattr(opened, "aclose"):
         yield opened
         return
@@ -51,6 +51,7 @@ async def _opened(model: Model, progress: Progress) -> AsyncIterator[Any]:
 async def open_decider(
     model: ResolvedModel, progress: Progress = quietly
 ) -> AsyncIterator[Decider]:
+    """Open a model that answers typed questions, with what it was taught and the user's caps."""
     if model.overlay:
         async with model.overlay.open(model.bare(), progress) as taught:
             yield StandIn(taught) if model.like_jev else taught
@@ -62,12 +63,14 @@ async def open_decider(
 
 
 def open_writer(model: Model) -> AbstractAsyncContextManager[Writer]:
+    """Open a model that writes text."""
     if not model.back_end.writes:
         raise InputError(f"{model.name} does not write; use chat:, completion: or hf:.")
     return _opened(model, quietly)
 
 
 def capped(limits: Limits, model: Model) -> Limits:
+    """Return the limits with those that the user has stated in their place."""
     context = model.max_context_tokens or limits.context_tokens
     return replace(
         limits,

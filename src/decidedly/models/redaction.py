@@ -16,20 +16,20 @@ _ORDINARY = re.compile(
 
 
 def redact(reason: str, sent: str, key: str | None) -> str:
-    """The reason, with `[…]` for whatever it shares with the user's text or the key."""
+    """Return the reason with `[…]` for whatever it shares with the user's text or the key."""
     if re.search(r"<(!doctype|html|body)", reason, re.IGNORECASE):
         return ""
     text = " ".join((reason.replace(key, "[key]") if key else reason).split())[:_SHOWN_CHARS]
-    escaped = json.dumps(sent) + ascii(sent.encode(errors="replace"))  # as a server may echo it
+    escaped = json.dumps(sent) + ascii(sent.encode(errors="replace"))  # A server may echo it so.
     private = f"{sent} {escaped} {key or ''}".casefold()
     words = set(_WORD.findall(private))
 
-    def shared(match: re.Match[str]) -> bool:
+    def is_shared(match: re.Match[str]) -> bool:
         word = match[0].casefold()
         telling = len(word) >= _FRAGMENT_CHARS or not word.isascii()
         return word in words or (telling and word in private)
 
-    runs = [list(run) for hit, run in groupby(_WORD.finditer(text), shared) if hit]
+    runs = [list(run) for hit, run in groupby(_WORD.finditer(text), is_shared) if hit]
     for run in reversed(runs):
         if not all(_ORDINARY.fullmatch(match[0]) for match in run):
             text = f"{text[: run[0].start()]}[…]{text[run[-1].end() :]}"

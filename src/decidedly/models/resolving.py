@@ -8,9 +8,10 @@ from typing import Literal, Protocol, TypeAlias
 
 from decidedly.errors import InputError, Setting
 from decidedly.hub.revisions import DEFAULT_ENCODER
+from decidedly.models.addresses import chosen_address
 from decidedly.models.built_in import default_judge
 from decidedly.models.interfaces import Decider
-from decidedly.models.jev import LATEST, default_jev, moved_address
+from decidedly.models.jev import LATEST, default_jev
 from decidedly.models.keys import JEV_KEY, find_key
 from decidedly.models.model import Model
 from decidedly.progress import Progress
@@ -18,24 +19,27 @@ from decidedly.progress import Progress
 Purpose: TypeAlias = Literal["compose", "judge"]
 Needs: TypeAlias = Literal["choices", "any question"]
 
-_DECIDERS = "local:, jev, systemone: or logprobs:"
+_DECIDERS = "local:, llama.cpp:, ollama:, jev, openai:, systemone: or logprobs:"
 
 
 class Overlay(Protocol):
     """What a model was taught. It answers in the model's place, and opens the model if it must."""
 
     @property
-    def fingerprint(self) -> str: ...
+    def fingerprint(self) -> str:
+        """A hash of the taught file."""
 
     @property
-    def rows_at_once(self) -> int | None: ...
+    def rows_at_once(self) -> int | None:
+        """How many rows to answer at once, or None to leave that to the model."""
 
     def default_name(self, base_url: str | None) -> str | None:
         """Name the model that it needs, or return None if the usual default will do."""
 
     def open(
         self, model: "ResolvedModel", progress: Progress
-    ) -> AbstractAsyncContextManager[Decider]: ...
+    ) -> AbstractAsyncContextManager[Decider]:
+        """Open the decider that answers as it was taught."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,7 @@ class Identity:
     name: str  # as the user knows it, less a route's query, which may hold a token
     source: str  # the name without the built-in aliases, which a later release may move
     server: str | None  # the address that is asked, unless it is the service's own
-    version: str | None  # what the environment has made of a bare `jev`
+    version: str | None  # what the environment has made of a bare `jev`, or a GGUF file's stamp
     like_jev: bool
     taught: str | None  # the fingerprint of the taught file
 
@@ -68,15 +72,17 @@ class ResolvedModel(Model):
 
     @property
     def identity(self) -> Identity:
+        """What tells its answers from any other model's."""
         name = self.name.partition("?")[0]
         source = name
         if self.back_end.local:
             weights = self.source if self.target else DEFAULT_ENCODER
             source = f"{self.kind}:{Path(weights).resolve() if Path(weights).is_dir() else weights}"
-        server = self.base_url
-        if server is None and self.kind == "jev":
-            server = moved_address()
+        server = chosen_address(self)
         version = default_jev() if name == "jev" and default_jev() != LATEST else None
+        if self.back_end.starts_server and (file := Path(self.target).expanduser()).is_file():
+            source, status = f"{self.kind}:{file.resolve()}", file.stat()
+            version = f"{status.st_size}-{status.st_mtime_ns}"
         taught = self.overlay.fingerprint if self.overlay else None
         return Identity(name, source, server, version, self.like_jev, taught)
 

@@ -7,12 +7,13 @@ import httpx2
 
 from decidedly.checks import quoted
 from decidedly.errors import InputError, ModelError
-from decidedly.models.endpoints import Bounds, refusal, unreachable
-from decidedly.models.keys import require_key
+from decidedly.models.endpoints import Endpoint
 from decidedly.models.model import Model, check_url
 
 
 class Route:
+    """Posts to the URL that a `route:` model names, with the user's headers."""
+
     def __init__(self, model: Model, headers: Mapping[str, str]) -> None:
         check_url(model.target, "The address after route:")
         for name, value in headers.items():
@@ -20,27 +21,30 @@ class Route:
                 raise InputError(
                     f"The header {quoted(name)} holds a character that HTTP does not allow."
                 )
-        key = {"Authorization": f"Bearer {require_key(model.key_env)}"} if model.key_env else {}
-        self._model = model
-        self._address = model.target.partition("?")[0]  # a query may hold a token
-        self._bounds = Bounds.of(model)
-        self._limiter = self._bounds.limiter()
-        self._client = httpx2.AsyncClient(headers={**key, **headers}, timeout=None)
+        self._url = model.target
+        # Errors name the endpoint's address, and a query may hold a token.
+        self._endpoint = Endpoint.of(model, self._url.partition("?")[0])
+        self._limiter = self._endpoint.limiter()
+        self._http = self._endpoint.http_client()
+        self._http.headers.update(self._endpoint.authorization)
+        self._http.headers.update(headers)
 
     async def aclose(self) -> None:
-        await self._client.aclose()
+        """Close the connections."""
+        await self._http.aclose()
 
     async def post(self, intent: str) -> str:
-        """The reply's body. A redirect is not followed, as the headers would go with it."""
+        """Post an intent, and return the body of the reply."""
+        endpoint = self._endpoint
         try:
-            async with self._limiter, asyncio.timeout(self._bounds.timeout_s):
-                reply = await self._client.post(self._model.target, json={"intent": intent})
+            async with self._limiter, asyncio.timeout(endpoint.timeout_s):
+                reply = await self._http.post(self._url, json={"intent": intent})
         except TimeoutError:
-            raise self._bounds.timed_out(self._address) from None
+            raise endpoint.timed_out() from None
         except httpx2.ConnectError:
-            raise unreachable(self._address) from None
+            raise endpoint.unreachable() from None
         except (httpx2.HTTPError, httpx2.InvalidURL):
-            raise ModelError(f"{self._address} sent no whole reply.") from None
+            raise ModelError(f"{endpoint.address} sent no whole reply.") from None
         if reply.status_code != httpx2.codes.OK:
-            raise refusal(self._address, reply.status_code, self._model.key_env)
+            raise endpoint.refusal(reply.status_code)
         return reply.text

@@ -9,6 +9,7 @@ from decidedly.progress import Progress
 
 
 def short_name(name: str) -> str:
+    """Return the alias of a built-in model, such as `local:small`, or else the name itself."""
     aliases = {f"local:{source}": f"local:{size}" for size, source in BUILT_IN.items()}
     return {**aliases, f"embed:{DEFAULT_ENCODER}": "embed"}.get(name, name)
 
@@ -19,10 +20,12 @@ def encoder_named(name: str = "embed") -> ResolvedModel:
 
 
 def large_embedder() -> ResolvedModel:
+    """Resolve the larger of the built-in sentence encoders."""
     return encoder_named(f"embed:{LARGE_ENCODER}")
 
 
 def source_of(model: Model) -> str:
+    """Return the repository or folder of a local model or an encoder."""
     return model.source if model.target else DEFAULT_ENCODER
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from decidedly.protocol.questions import Request
+from decidedly.protocol.questions import Choice, Request
 from decidedly.protocol.tokens import REQUEST_TOKENS, content_tokens, question_tokens
 
 USD_PER_MILLION_TOKENS = 0.042  # Jev's list price for input tokens
@@ -41,4 +41,12 @@ def exceeds_tokens(request: Request, limits: Limits) -> bool:
     return (
         state + sum(questions) > limits.request_tokens
         or state + max(questions) > limits.context_tokens
+    )
+
+
+def exceeds_counts(request: Request, limits: Limits) -> bool:
+    """Tell whether a request has too many questions, or a Choice with too many options."""
+    return len(request.questions) > limits.questions or any(
+        isinstance(question, Choice) and len(question.criteria) > limits.options
+        for question in request.questions.values()
     )

@@ -9,7 +9,7 @@ from decidedly.errors import TooLongError
 from decidedly.models.interfaces import Decider
 from decidedly.models.resolving import ResolvedModel
 from decidedly.protocol.answers import Response, Usage
-from decidedly.protocol.limits import modelled_seconds, modelled_tokens
+from decidedly.protocol.limits import exceeds_counts, modelled_seconds, modelled_tokens
 from decidedly.protocol.questions import Request
 from decidedly.running.budget import LimitError
 from decidedly.running.events import Exchanged, Listener
@@ -111,6 +111,8 @@ class Account:
         except TooLongError:
             self._adjust(-estimate)  # a refusal is not billed
             self._modelled_tokens -= estimate
+            if exceeds_counts(request, self.decider.limits):  # The refusal has shown a cap.
+                return await _drive(fitted(request, self.decider.limits), self._send_round)
             if self.decider.billed and (halves := halved(request)):
                 return await _drive(halves, self._send_in_turn)
             raise

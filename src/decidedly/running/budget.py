@@ -41,7 +41,7 @@ def with_default_cap(budget: Budget, model: Model, cap: DefaultCap) -> Budget:
     """
     if model.price is not None and budget.max_cost is None:
         return replace(budget, max_cost=cap.usd)
-    if model.price is None and model.key_env and budget.max_tokens is None:
+    if model.price is None and model.key_variable and budget.max_tokens is None:
         return replace(budget, max_tokens=cap.tokens)
     return budget
 

@@ -12,11 +12,12 @@ from starlette.types import Receive, Scope, Send
 from decidedly.models.jev import LATEST
 from decidedly.server.api_errors import ApiError
 from decidedly.server.dispatcher import Dispatcher
+from decidedly.server.openai_decisions import OPENAI_DECISIONS
 from decidedly.server.replies import json_reply
 from decidedly.server.system_one import SYSTEM_ONE
 from decidedly.server.wire_format import WireFormat
 
-WIRE_FORMATS = (SYSTEM_ONE,)
+WIRE_FORMATS = (SYSTEM_ONE, OPENAI_DECISIONS)
 
 # The protocol wants a date for each model, and a checkpoint carries none: this is the engine's.
 _RELEASE_DATE = "2026-12-25"

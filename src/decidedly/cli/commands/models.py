@@ -1,5 +1,6 @@
 """The models command: list, fetch and remove local models."""
 
+import asyncio
 from typing import Annotated, TypeAlias
 
 import typer
@@ -30,7 +31,7 @@ def overview(context: typer.Context) -> None:
 
 @_models.command("list")
 def list_models() -> None:
-    """Show each local model and the disk space that it takes.
+    """Show each local model and the disk space that it takes, and what a running Ollama offers.
 
     Example: decidedly models list
     """
@@ -44,6 +45,19 @@ def list_models() -> None:
         built = _megabytes(model.built_bytes) if model.built_bytes else "not yet"
         table.add_row(terminal.safe(model.name), terminal.safe(model.source), download, built)
     terminal.out.print(table)
+    _list_ollama_models()
+
+
+def _list_ollama_models() -> None:
+    from decidedly.models.ollama import usable_ollama_models
+
+    table = Table("in Ollama", "kind", "size", box=None, pad_edge=False)
+    for model in asyncio.run(usable_ollama_models()):
+        kind = "decision model" if model.decides else "generative model"
+        table.add_row(terminal.safe(f"ollama:{model.name}"), kind, _megabytes(model.size))
+    if table.rows:
+        terminal.out.print()
+        terminal.out.print(table)
 
 
 @command(_models)

@@ -16,7 +16,7 @@ from decidedly.cli.flags.taught import TaughtFlag
 from decidedly.cli.output import terminal
 from decidedly.errors import InputError, Setting
 from decidedly.flag_names import as_flag
-from decidedly.models.jev import ADDRESS_ENV, moved_address
+from decidedly.models.addresses import chosen_address
 from decidedly.models.keys import require_key
 from decidedly.models.model import Model
 from decidedly.models.resolving import ResolvedModel
@@ -151,9 +151,10 @@ def _check_open_to_all(host: str, model: ResolvedModel | None, recording: Path |
 def _check_not_asking_itself(model: ResolvedModel, listener: socket.socket) -> None:
     """Refuse a model at this server's own address, as `jev` is in its clients' shell."""
     host, port, *_ = listener.getsockname()
-    upstream = urlsplit(model.base_url or moved_address() or "")
+    upstream = urlsplit(chosen_address(model) or "")
     if upstream.hostname in (host, *_THIS_MACHINE) and upstream.netloc.endswith(f":{port}"):
-        setting = "--base-url" if model.base_url else ADDRESS_ENV
+        service = model.back_end.service
+        setting = service.address_env if service and not model.base_url else "--base-url"
         raise InputError(f"{setting} names this very server, which would ask itself.")
 
 

@@ -119,7 +119,9 @@ def _connection(
     ] = None,
     slots: Annotated[
         int | None,
-        option("--slots", "N", "Calls at once to a logprobs: server; 4 by default.", "Model"),
+        option(
+            "--slots", "N", "Calls at once to a model's server; 4, or 2 on llama.cpp:.", "Model"
+        ),
     ] = None,
     price: Annotated[
         float | None,
@@ -149,8 +151,9 @@ def _connection(
 ConnectionFlags: TypeAlias = Annotated[Model, Group(_connection)]
 
 MODEL_HELP = (
-    "local:small, local:medium, local:large, local:xlarge, local:REPO, local:FOLDER, jev, "
-    "systemone:NAME or logprobs:NAME. By default jev if TYPESAFE_API_KEY is set, else local."
+    "local:small, local:medium, local:large, local:xlarge, local:REPO, local:FOLDER, "
+    "llama.cpp:FILE_OR_REPO, ollama:NAME, jev, openai:NAME, systemone:NAME or logprobs:NAME. "
+    "By default jev if TYPESAFE_API_KEY is set, else local."
 )
 
 
