@@ -1,4 +1,4 @@
-"""Composing from Python."""
+"""The functions that compose text: `say`, `talk`, `diffuse`, `spell`, `title` and `replay`."""
 
 from collections.abc import Coroutine, Mapping, Sequence
 from pathlib import Path
@@ -17,6 +17,8 @@ from decidedly.tasks.compose.job import CompositionJob
 
 
 class _AsyncComposer(Protocol):
+    """The signature that the four composers share."""
+
     def __call__(
         self,
         question: str,
@@ -41,6 +43,8 @@ A budget that runs out gives the best text so far, with the limit's name in `sto
 
 
 def _composer(name: str, summary: str) -> _AsyncComposer:
+    """Make the async function of the composer with this name."""
+
     async def compose(
         question: str,
         *,
@@ -95,5 +99,5 @@ spell = blocking(spell_async)
 
 
 def replay(trace: str | Path) -> Composition:
-    """The result of a traced run, with no model. If the trace was cut short, `stop` is "cut"."""
+    """Return a traced run's result, with no model. If the trace was cut short, `stop` is "cut"."""
     return result_of(parse_trace(read_text(trace), trace))

@@ -1,4 +1,4 @@
-"""One composer, one question, one model: from checked input to a result."""
+"""Runs a composer on a model, from a checked job to a result, and reports every event."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -22,10 +22,12 @@ from decidedly.tasks.compose.catalogue import RECIPES
 from decidedly.tasks.compose.composer import Brief, Composed
 from decidedly.tasks.compose.job import CompositionJob
 
-# Of the model's context, what is kept free for rules, the draft and a question.
+# This much of the model's context is kept free for rules, the draft and a question.
 _RESERVED_TOKENS = 3_000
 # English runs at four or five bytes a token; denser text is caught when the model refuses it.
 _BYTES_PER_TOKEN = 3.5
+# A message also takes about this many bytes for its role and its JSON.
+_BYTES_PER_MESSAGE = 30
 
 
 async def compose_job(
@@ -38,6 +40,7 @@ async def compose_job(
     progress: Progress = quietly,
     gate: Callable[[], Awaitable[object]] | None = None,
 ) -> Composition:
+    """Open the model and compose. `gate` is awaited before each round, so it can pause the run."""
     with ExitStack() as stack:
         listeners = [on_event] if on_event else []
         if trace is not None:
@@ -53,20 +56,20 @@ async def compose_job(
 
 
 async def run_job(job: CompositionJob, account: Account) -> Composition:
-    """Compose. However the run ends, its last event holds the best text so far."""
+    """Compose with an open model. However the run ends, the last event has the best text."""
     state = RunState()
     listener = account.emit
 
     def emit(event: Event) -> None:
-        state.see(event)
+        state.apply(event)
         listener(event)
 
-    def finish(outcome: Composed) -> Composition:
-        result = state.composition(outcome, account.spent)
+    def finish(reply: Composed) -> Composition:
+        result = state.composition(reply, account.spent)
         emit(Finished(result=result))
         return result
 
-    messages = _fitting(job.messages, account.decider.limits.context_tokens)
+    messages = _within_context(job.messages, account.decider.limits.context_tokens)
     emit(
         Started(
             composer=job.composer,
@@ -97,18 +100,26 @@ async def run_job(job: CompositionJob, account: Account) -> Composition:
         raise
 
 
-def _fitting(messages: tuple[Message, ...], context_tokens: int) -> tuple[Message, ...]:
-    room = (context_tokens - _RESERVED_TOKENS) * _BYTES_PER_TOKEN
-    while sum(len(message.content.encode(errors="replace")) + 30 for message in messages) > room:
-        if (shorter := _without_oldest_turn(messages)) == messages:
+def _within_context(messages: tuple[Message, ...], context_tokens: int) -> tuple[Message, ...]:
+    """Drop the oldest turns of a conversation until it is estimated to fit the model's context."""
+    room_in_bytes = (context_tokens - _RESERVED_TOKENS) * _BYTES_PER_TOKEN
+    while sum(map(_size_in_bytes, messages)) > room_in_bytes:
+        shorter = _without_oldest_turn(messages)
+        if shorter == messages:
             break
         messages = shorter
     return messages
 
 
+def _size_in_bytes(message: Message) -> int:
+    return len(message.content.encode(errors="replace")) + _BYTES_PER_MESSAGE
+
+
 def _without_oldest_turn(messages: tuple[Message, ...]) -> tuple[Message, ...]:
     """Drop the oldest question with its reply. A system message and the last question stay."""
-    kept = messages[:1] if messages[0].role == "system" else ()
-    rest = messages[len(kept) :]
-    next_question = next((i for i, m in enumerate(rest) if i and m.role == "user"), 0)
-    return (*kept, *rest[next_question:])
+    system = messages[:1] if messages[0].role == "system" else ()
+    turns = messages[len(system) :]
+    for index in range(1, len(turns)):
+        if turns[index].role == "user":
+            return (*system, *turns[index:])
+    return messages

@@ -1,4 +1,4 @@
-"""A run as a stream of events: the composer's own, and the account's around them."""
+"""The events of a composer's run: its start, each request, the composer's moves, and its end."""
 
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, TypeAlias
@@ -16,7 +16,7 @@ TRACE_VERSION = 1
 
 
 class Started(BaseModel, frozen=True):
-    """The first event, and so the first line of a trace."""
+    """The run has begun. This is the first event, and so the first line of a trace."""
 
     type: Literal["started"] = "started"
     format: str = TRACE_FORMAT
@@ -31,7 +31,7 @@ class Started(BaseModel, frozen=True):
 
 
 class Exchanged(BaseModel, frozen=True):
-    """A request was answered. Those of one round were sent at once."""
+    """A request was answered. Requests with the same `round` were sent at once."""
 
     type: Literal["exchanged"] = "exchanged"
     round: int
@@ -43,6 +43,8 @@ class Exchanged(BaseModel, frozen=True):
 
 
 class Finished(BaseModel, frozen=True):
+    """The run has ended, in whatever way. This is the last event."""
+
     type: Literal["finished"] = "finished"
     result: Composition
 

@@ -1,4 +1,4 @@
-"""The chat command: a conversation in the terminal."""
+"""The `chat` command, which holds a conversation in the terminal."""
 
 import sys
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from decidedly.cli.commands.compose import (
+    InstructionFlag,
     SeedFlag,
     SetFlag,
     TriesFlag,
@@ -38,6 +39,7 @@ def chat(
     composer: Annotated[
         str, typer.Option("--composer", metavar="NAME", help=f"One of {', '.join(COMPOSERS)}.")
     ] = DEFAULT_COMPOSER,
+    instruction: InstructionFlag = None,
     tries: TriesFlag = None,
     vocab: VocabFlag = None,
     changes: SetFlag = None,
@@ -54,8 +56,10 @@ def chat(
 
     Example: decidedly chat --composer diffuse
     """
-    settings = chosen_settings(changes, {"tries": tries, "vocab": vocab})
-    settings_for(composer, settings)
+    settings = chosen_settings(
+        changes, {"instruction": instruction, "tries": tries, "vocab": vocab}
+    )
+    settings_for(composer, settings)  # a bad setting is refused before the first question
     check_outputs([trace], [vocab])
     if sys.stdin is None:
         raise InputError("chat reads questions from stdin, which is closed.")
@@ -63,7 +67,8 @@ def chat(
     history: list[Message] = []
     turns = count(1)
     status = 0
-    for question in _typed_lines() if at_keyboard else map(str.strip, sys.stdin):
+    questions = _typed_lines() if at_keyboard else map(str.strip, sys.stdin)
+    for question in questions:
         if question == "/quit":
             break
         if question == "/new":
@@ -88,13 +93,16 @@ def chat(
 
 
 def _typed_lines() -> Iterator[str]:
+    """Prompt for lines until Ctrl-D. The prompt goes to stderr if stdout is piped."""
     with suppress(ImportError):
         import readline  # noqa: F401  (gives input() history and editing keys)
     terminal.note(_HELP)
     try:
         while True:
-            if not sys.stdout.isatty():
+            if sys.stdout.isatty():
+                yield input("> ").strip()
+            else:
                 terminal.err.print("> ", end="")
-            yield input("> " if sys.stdout.isatty() else "").strip()
+                yield input().strip()
     except EOFError:
         terminal.note("")

@@ -1,4 +1,4 @@
-"""The commands that compose: talk, diffuse, spell, say and replay."""
+"""The commands that compose one reply, with `replay` and `settings`."""
 
 import time
 from collections.abc import Mapping
@@ -18,7 +18,7 @@ from decidedly.cli.flags.groups import (
     option,
 )
 from decidedly.cli.output import terminal
-from decidedly.cli.output.replies import compose_and_show, showing
+from decidedly.cli.output.replies import compose_and_show, run_display
 from decidedly.errors import InputError
 from decidedly.files.outputs import check_outputs
 from decidedly.files.text import read_text
@@ -45,6 +45,9 @@ MaxCharsFlag: TypeAlias = Annotated[
 LanguageFlag: TypeAlias = Annotated[
     str | None, option("--language", "CODE", "The word list: en by default, de, fr and so on.")
 ]
+InstructionFlag: TypeAlias = Annotated[
+    str | None, option("--instruction", "TEXT", "Tell the model what kind of reply you want.")
+]
 SetFlag: TypeAlias = Annotated[
     list[str] | None,
     option("--set", "NAME=VALUE", "Change a setting; `decidedly settings` lists them."),
@@ -63,8 +66,8 @@ _LONGEST_REPLAY_S = 15
 
 
 @dataclass(frozen=True)
-class Run:
-    """The flags that every composing command takes."""
+class _ComposingFlags:
+    """The values of the flags that all four composers take."""
 
     model: ModelFlags
     budget: BudgetFlags
@@ -76,6 +79,7 @@ class Run:
     as_json: JsonFlag = False
 
     def compose(self, composer: str, question: str, **flags: object) -> None:
+        """Compose, print and exit. `flags` are the composer's own settings, None if not given."""
         check_outputs([self.trace], [flag for flag in flags.values() if isinstance(flag, Path)])
         job = CompositionJob.of(
             composer,
@@ -90,13 +94,14 @@ class Run:
         raise typer.Exit(0 if result.complete else terminal.EXIT_LIMIT)
 
 
-RunFlags: TypeAlias = Annotated[Run, Group(Run)]
+RunFlags: TypeAlias = Annotated[_ComposingFlags, Group(_ComposingFlags)]
 
 
 @command(commands, "Compose")
 def say(
     *,
     question: QuestionArgument,
+    instruction: InstructionFlag = None,
     tries: Annotated[
         int | None, option("--tries", "N", "The most tries; another follows only a failed check.")
     ] = None,
@@ -138,6 +143,7 @@ def say(
     run.compose(
         "say",
         question,
+        instruction=instruction,
         tries=tries,
         vocab=vocab,
         inflect=inflect or None,
@@ -202,13 +208,14 @@ def replay(
     events = parse_trace(read_text(trace), trace)
     result = result_of(events)
     frames = sum(isinstance(event, Drafted) for event in events)
-    with showing(verbose=verbose, as_json=as_json) as audience:
+    with run_display(verbose=verbose, as_json=as_json) as display:
         for event in [*events, Finished(result=result)]:
-            audience.see(event)
+            display.show(event)
             if isinstance(event, Drafted) and terminal.err.is_terminal and not as_json:
                 time.sleep(min(_REPLAY_FRAME_S, _LONGEST_REPLAY_S / frames))
-    ended = {"complete": 0, "error": terminal.EXIT_FAILED}
-    raise typer.Exit(ended.get(result.stop, terminal.EXIT_LIMIT))
+    if result.stop == "error":
+        raise typer.Exit(terminal.EXIT_FAILED)
+    raise typer.Exit(0 if result.complete else terminal.EXIT_LIMIT)
 
 
 @command(commands, "Compose")
@@ -221,13 +228,14 @@ def settings() -> None:
         terminal.out.print(name, style="bold")
         for setting, field in composer.settings.model_fields.items():
             default = "" if field.default in (None, (), "") else field.default
-            terminal.print_line(f"  {f'{setting}={default}':<24}{field.description}")
+            assignment = f"{setting}={default}"
+            terminal.print_line(f"  {assignment:<24}{field.description}")
 
 
 def chosen_settings(changes: list[str] | None, flags: Mapping[str, object]) -> Mapping[str, object]:
+    """Join the values of `--set` with those of the flags that were given, and read word lists."""
     changed = {
         name.replace("-", "_"): value for name, value in named_values(changes, "--set").items()
     }
-    return with_vocabulary(
-        changed | {name: value for name, value in flags.items() if value is not None}
-    )
+    given = {name: value for name, value in flags.items() if value is not None}
+    return with_vocabulary(changed | given)

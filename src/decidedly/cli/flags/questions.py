@@ -1,6 +1,7 @@
-"""The questions of a command: a file of them, or a few given in place."""
+"""The flags that give a command its questions, in a file or on the command line."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
@@ -11,10 +12,15 @@ from decidedly.running.task_files import read_questions
 from decidedly.tasks.ask.question_set import Questions, parse_questions
 
 _PANEL = "Questions"
+# A name has two characters or more, so that a question may begin as in "x=3, or not?".
+_NAME_AND_QUESTION = re.compile(r"([^\W\d][\w-]+)=(.*)", re.DOTALL)
+_DESCRIPTION_SIGN = re.compile(r"(?<=[^<>!=])=(?!=)")
 
 
 @dataclass(frozen=True)
 class GivenQuestions:
+    """The values of the question flags, as they were typed."""
+
     file: Annotated[
         Path | None, option("--questions", "FILE", "Questions by name, in JSON or YAML.", _PANEL)
     ] = None
@@ -35,44 +41,56 @@ class GivenQuestions:
     ] = None
 
     def read(self) -> Questions | None:
-        """None if there are none, as a table's rows may bring their own."""
+        """Return the questions, or None if there are none, as a table may bring its own."""
         questions = dict(read_questions(self.file)) if self.file else {}
-        given: list[tuple[str, str, dict[str, Any]]] = [
-            (f"yes_no_{number}" if number > 1 else "yes_no", asked, {"type": "noul"})
-            for number, asked in enumerate(self.nouls or [], 1)
-        ]
-        if options := _items("--choice", self.choice, "--option", self.options):
-            pairs = [[part.strip() for part in it.partition("=")[::2]] for it in options]
-            # A list is checked for a name that is given twice, which a mapping would hide.
-            criteria = dict(pairs) if len(dict(pairs)) == len(pairs) else [it[0] for it in pairs]
-            given += [
-                ("choice", it, {"type": "choice", "criteria": criteria}) for it in self.choice or []
-            ]
-        if levels := _items("--scale", self.scale, "--level", self.levels):
-            given += [
-                ("scale", it, {"type": "score", "criteria": levels}) for it in self.scale or []
-            ]
-        for usual_name, asked, question in given:
-            named = re.fullmatch(r"([^\W\d][\w-]+)=(.*)", asked, re.DOTALL)
-            name, asked = named.groups() if named else (usual_name, asked)
+        for default_name, typed, question in self._typed_questions():
+            named = _NAME_AND_QUESTION.fullmatch(typed)
+            name, instructions = named.groups() if named else (default_name, typed)
             if name in questions:
                 raise InputError(f"Two questions are named {name!r}; rename one with NAME=.")
-            question = question | {"instructions": asked.strip()}
-            questions |= parse_questions({name: question}, "The command line")
+            document = {name: question | {"instructions": instructions.strip()}}
+            questions |= parse_questions(document, "The command line")
         return questions or None
+
+    def _typed_questions(self) -> Iterator[tuple[str, str, dict[str, Any]]]:
+        """Yield each question's default name, its flag's value, and its type and criteria."""
+        for number, typed in enumerate(self.nouls or [], 1):
+            yield "yes_no" if number == 1 else f"yes_no_{number}", typed, {"type": "noul"}
+        if self.choice or self.options:
+            typed, options = _with_criteria("--choice", self.choice, "--option", self.options)
+            yield "choice", typed, {"type": "choice", "criteria": _described(options)}
+        if self.scale or self.levels:
+            typed, levels = _with_criteria("--scale", self.scale, "--level", self.levels)
+            yield "scale", typed, {"type": "score", "criteria": levels}
 
 
 QuestionFlags: TypeAlias = Annotated[GivenQuestions, Group(GivenQuestions)]
 
 
-def _items(
-    flag: str, asked: list[str] | None, item_flag: str, items: list[str] | None
-) -> list[str]:
-    if not asked and not items:
-        return []
-    listed = [it.strip() for it in items[0].split(",")] if items and len(items) == 1 else items
-    if not asked or not listed or len(listed) < 2:
-        raise InputError(f"{flag} QUESTION goes with two or more of {item_flag}.")
-    if len(asked) > 1:
+def _with_criteria(
+    flag: str, questions: list[str] | None, criteria_flag: str, criteria: list[str] | None
+) -> tuple[str, list[str]]:
+    """Return a flag's one question with its options or levels, which one value may list."""
+    if criteria and len(criteria) == 1:
+        criteria = [criterion.strip() for criterion in criteria[0].split(",")]
+    if not questions or not criteria or len(criteria) < 2:
+        raise InputError(f"{flag} QUESTION goes with two or more of {criteria_flag}.")
+    if len(questions) > 1:
         raise InputError(f"Give {flag} once; for more such questions use --questions FILE.")
-    return listed
+    return questions[0], criteria
+
+
+def _described(options: list[str]) -> dict[str, str] | list[str]:
+    """Split each NAME=DESCRIPTION. If a name repeats, return the names, for parsing to refuse."""
+    names, descriptions = [], {}
+    for typed in options:
+        name, description = _name_and_description(typed)
+        names.append(name)
+        descriptions[name] = description
+    return descriptions if len(descriptions) == len(names) else names
+
+
+def _name_and_description(typed: str) -> tuple[str, str]:
+    """Split an option at its first `=`, unless that is part of a comparison such as `<=100`."""
+    name, *description = _DESCRIPTION_SIGN.split(typed, maxsplit=1)
+    return name.strip(), "".join(description).strip()

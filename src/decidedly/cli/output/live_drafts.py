@@ -15,9 +15,14 @@ from decidedly.tasks.compose.events import Discarded, Drafted, Graded, Scouted, 
 from decidedly.tasks.rivals import Rival
 
 _NARROWEST_PANEL = 24
+# A word below this probability is drawn in yellow.
+_SURE_PROBABILITY = 0.5
+_LOGGED_WORDS = 12
+_LOGGED_MOVES = 4
 
 
 def picture(state: RunState) -> RenderableType:
+    """Draw a panel for each try and, while the run lasts, what it has spent."""
     panels = [_panel(state, draft) for _, draft in sorted(state.drafts.items())]
     across = max(1, min(len(panels), err.width // _NARROWEST_PANEL))
     grid = Table.grid(expand=True)
@@ -36,12 +41,18 @@ def _panel(state: RunState, draft: Drafted) -> Panel:
     title = f"try {draft.attempt + 1}" if several else "reply"
     if draft.attempt in state.grades:
         title += f" · {state.grades[draft.attempt]:.1f} of 4"
-    body = Text.assemble(*(part for word in draft.words for part in (word.lead, _tinted(word))))
+    if won:
+        title += " ★"
+    body = Text()
+    for word in draft.words:
+        body.append(word.lead).append(_tinted(word))
     if draft.stop == COMPLETE:
-        body.append(draft.text[len("".join(word.lead + word.text for word in draft.words)) :])
+        words = "".join(word.lead + word.text for word in draft.words)
+        closing_mark = draft.text[len(words) :]
+        body.append(closing_mark)
     return Panel(
         body,
-        title=Text(title + (" ★" if won else "")),
+        title=Text(title),
         title_align="left",
         subtitle=None if draft.stop else Text(safe(draft.move)),
         subtitle_align="right",
@@ -52,16 +63,17 @@ def _panel(state: RunState, draft: Drafted) -> Panel:
 def _tinted(word: Word) -> Text:
     if word.blank:
         return Text(safe(word.text) or "___", style="dim italic")
-    return Text(safe(word.text), style="" if word.probability >= 0.5 else "yellow")
+    return Text(safe(word.text), style="" if word.probability >= _SURE_PROBABILITY else "yellow")
 
 
 def log_line(event: Event) -> str | None:
+    """Describe an event for `-v`, or return None if it is not worth a line."""
     match event:
         case Scouted():
             who = "all tries" if event.attempt is None else f"try {event.attempt + 1}"
-            return f"{who}: scouted {_listed(event.words[:12])}"
+            return f"{who}: scouted {_listed(event.words[:_LOGGED_WORDS])}"
         case Drafted() if event.move != "propose":
-            weighed = f"  [{_listed(event.frontier[:4])}]" if event.frontier else ""
+            weighed = f"  [{_listed(event.frontier[:_LOGGED_MOVES])}]" if event.frontier else ""
             return f"try {event.attempt + 1}: {event.move} → {event.text!r}{weighed}"
         case Graded():
             return f"try {event.attempt + 1}: graded {event.grade:.2f} of 4"

@@ -1,10 +1,11 @@
-"""A composer's run as the terminal shows it: drafts as they grow, and then the reply."""
+"""Shows a composer's run in the terminal: the drafts as they grow, and then the reply."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from rich.live import Live
 
@@ -27,21 +28,25 @@ def compose_and_show(
     verbose: bool,
     as_json: bool,
 ) -> Composition:
-    with showing(verbose=verbose, as_json=as_json) as audience:
-        progress = terminal.loading_progress(audience.live)
+    """Compose a reply while showing its drafts, and print it."""
+    with run_display(verbose=verbose, as_json=as_json) as display:
+        progress = terminal.loading_progress(display.live)
         return asyncio.run(
-            compose_job(job, model, budget, trace=trace, on_event=audience.see, progress=progress)
+            compose_job(job, model, budget, trace=trace, on_event=display.show, progress=progress)
         )
 
 
 @dataclass
-class _Audience:
+class _RunDisplay:
+    """The part of the terminal that follows a run."""
+
     live: Live
     verbose: bool
     state: RunState
 
-    def see(self, event: Event) -> None:
-        self.state.see(event)
+    def show(self, event: Event) -> None:
+        """Redraw the drafts after an event, and log it if asked to."""
+        self.state.apply(event)
         if self.verbose and (line := live_drafts.log_line(event)):
             terminal.note(line)
         if terminal.err.is_terminal:
@@ -49,40 +54,52 @@ class _Audience:
 
 
 @contextmanager
-def showing(*, verbose: bool, as_json: bool) -> Iterator[_Audience]:
-    """Shows a run as it goes, and at its end whatever text there is, however it ended."""
+def run_display(*, verbose: bool, as_json: bool) -> Iterator[_RunDisplay]:
+    """Yield a display for a run's events. However the run ends, print whatever text it has."""
     state = RunState()
     try:
         with terminal.live_area() as live:
-            yield _Audience(live, verbose, state)
+            yield _RunDisplay(live, verbose, state)
     finally:
         result = state.result
         # A run that failed before its first word has only its error to show.
         if result and (result.text or result.stop != "error"):
             if terminal.err.is_terminal and len(state.drafts) > 1:
                 terminal.err.print(live_drafts.picture(state))
-            _print_result(result, as_json=as_json)
-            wanted = state.started.settings.get("alternatives", 1) if state.started else 1
-            if 0 < len(result.alternatives) < wanted:
-                terminal.warn(f"Only {len(result.alternatives)} of {wanted} replies could differ.")
+            _print_reply(result, as_json=as_json)
+            _print_remarks(result, state.started.settings if state.started else {})
 
 
-def _print_result(result: Composition, *, as_json: bool) -> None:
+def _print_reply(result: Composition, *, as_json: bool) -> None:
     if as_json:
         terminal.print_json(result.model_dump(mode="json"))
-    else:
-        for text in filter(None, result.alternatives or [result.text]):
+        return
+    for text in result.alternatives or [result.text]:
+        if text:
             terminal.print_line(text)
-        if result.source:
-            terminal.note(f"From: {' '.join(result.source.split())}")
-        if not result.answered:
-            terminal.note("The text does not say.")
+    if result.source:
+        terminal.note(f"From: {' '.join(result.source.split())}")
+    if not result.answered:
+        terminal.note("The text does not say.")
+
+
+def _print_remarks(result: Composition, settings: Mapping[str, Any]) -> None:
+    """Tell on stderr how the reply falls short of what was asked for, and what it cost."""
+    grounded = settings.get("grounded", False)
     if not result.complete:
         kept = "this is the best text so far" if result.text else "there is no text yet"
         terminal.warn(f"Incomplete ({result.stop}): {kept}.")
+    elif grounded and result.answered and result.source is None:
+        terminal.warn("Weak answer: the text does not support it.")
     elif result.weak:
         terminal.warn("Weak answer: the model doubts it.")
-    unused = (
-        f" · {result.discarded_requests} unused look-ahead" if result.discarded_requests else ""
-    )
-    terminal.note(terminal.spending_line(result) + unused)
+
+    made, wanted = len(result.alternatives), settings.get("alternatives", 1)
+    if 0 < made < wanted:
+        test = "could differ and still follow from the text" if grounded else "could differ"
+        terminal.warn(f"Only {made} of {wanted} replies {test}.")
+
+    spending = terminal.spending_line(result)
+    if result.discarded_requests:
+        spending += f" · {result.discarded_requests} unused look-ahead"
+    terminal.note(spending)

@@ -12,7 +12,8 @@ There are four recipes, and each opens with an outline of its steps:
 
 The other modules are what the recipes share. Words come from `words` (those of a text), `frequency`
 (those of a language), and `vocabulary` and `phrases` (the user's lists), and `scouting` narrows
-them down. `prose` turns bare words into a sentence, `reporting` emits it, and `grading` scores it.
+them down. `loops` and `yes_or_no` refuse words that no reply should have, whatever the model says.
+`prose` turns bare words into a sentence, `reporting` emits it, and `grading` scores it.
 
 A try is one go at a reply, and a run may make several. Since `try` is a keyword, code and events
 call a try's number `attempt`. A share is the probability that an option got in a Choice.

@@ -23,6 +23,7 @@ from decidedly.tasks.compose import prose
 from decidedly.tasks.compose.composer import COMPLETE, Brief, Composed
 from decidedly.tasks.compose.events import Scouted, Word
 from decidedly.tasks.compose.grading import best_of
+from decidedly.tasks.compose.loops import would_loop
 from decidedly.tasks.compose.reporting import (
     frontier_of,
     report_discarded,
@@ -30,6 +31,7 @@ from decidedly.tasks.compose.reporting import (
     report_ending,
 )
 from decidedly.tasks.compose.scouting import ScoutingSettings, scouting_questions, shortlist
+from decidedly.tasks.compose.yes_or_no import is_yes_or_no, may_answer_yes_or_no
 from decidedly.tasks.rivals import Rival, rivals
 from decidedly.tasks.task import Task, send
 
@@ -89,6 +91,7 @@ class _TalkTry:
         self._attempt = attempt
         self._vocabulary = vocabulary
         self._words = brief.prefix_words()
+        self._may_open_with_yes_or_no = may_answer_yes_or_no(brief.question, settings.vocab or ())
         self._past_moves: list[_Move] = []
         # For each position, the words that were taken back there and so may not return to it.
         self._taken_back: dict[int, set[str]] = defaultdict(set)
@@ -129,11 +132,21 @@ class _TalkTry:
             moves.append(_Move("finish"))
         pairs = permutations(scouted[: self._settings.paired], 2)
         singles = [(word,) for word in scouted]
-        taken_back = self._taken_back[len(self._words)]
-        moves += [_Move("add", words) for words in (*pairs, *singles) if words[0] not in taken_back]
+        moves += [_Move("add", words) for words in (*pairs, *singles) if self._may_add(words)]
         if len(self._words) > self._brief.prefix_length:
             moves.append(_Move("take back", (self._words[-1].text,)))
         return moves
+
+    def _may_add(self, words: Sequence[str]) -> bool:
+        """Tell whether words may come next: they were not taken back here, and make no loop."""
+        draft = [word.text for word in self._words]
+        if words[0] in self._taken_back[len(draft)]:
+            return False
+        if not draft and not self._may_open_with_yes_or_no and is_yes_or_no(words[0]):
+            return False
+        return not any(
+            would_loop([*draft, *words[:position]], word) for position, word in enumerate(words)
+        )
 
     def _make_move(self, move: _Move, fits: Mapping[_Move, float]) -> None:
         self._past_moves.append(move)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from decidedly.lockstep import together
 from decidedly.protocol.answers import Response
-from decidedly.protocol.drafts import Place
+from decidedly.protocol.drafts import BLANK, Place
 from decidedly.protocol.questions import Request
 from decidedly.tasks.compose.composer import COMPLETE, Brief, Composed
 from decidedly.tasks.compose.diffuse.canvas import EMPTY_PLACE, NO_WORD, Canvas, Placement
@@ -21,6 +21,7 @@ from decidedly.tasks.compose.diffuse.settings import DiffuseSettings
 from decidedly.tasks.compose.events import Scouted
 from decidedly.tasks.compose.frequency import by_frequency, frequent_words
 from decidedly.tasks.compose.grading import best_of
+from decidedly.tasks.compose.loops import would_loop
 from decidedly.tasks.compose.reporting import (
     frontier_of,
     report_discarded,
@@ -29,6 +30,7 @@ from decidedly.tasks.compose.reporting import (
 )
 from decidedly.tasks.compose.scouting import scouting_questions, shortlist
 from decidedly.tasks.compose.words import distinct, words_to_reuse
+from decidedly.tasks.compose.yes_or_no import is_yes_or_no, may_answer_yes_or_no
 from decidedly.tasks.task import Task, send
 
 
@@ -77,6 +79,7 @@ class _DiffuseTry:
         self._pool = pool
         self._canvas = Canvas((*brief.prefix_words(), *[EMPTY_PLACE] * settings.blanks))
         self._look_ahead: _LookAhead | None = None
+        self._may_open_with_yes_or_no = may_answer_yes_or_no(brief.question, settings.vocab or ())
         self._reblank_count = 0
         # The patterns that were left by blanking a word again. They are never built again.
         self._abandoned: set[tuple[str, ...]] = set()
@@ -184,9 +187,23 @@ class _DiffuseTry:
         return chosen
 
     def _allows(self, placements: Sequence[Placement]) -> bool:
-        """Tell whether the placements lead to a canvas that is neither empty nor abandoned."""
+        """Tell whether the placements lead to a canvas that could be a reply, and is a new one."""
         result = self._canvas.with_placements(placements)
-        return bool(result.places) and result.pattern not in self._abandoned
+        if not result.places or result.pattern in self._abandoned:
+            return False
+        # A blank is unlike every other place, since it may yet become any word.
+        texts = [
+            f"{BLANK}{index}" if word.blank else word.text
+            for index, word in enumerate(result.places)
+        ]
+        after_prefix = range(self._brief.prefix_length, len(texts))
+        return all(self._may_follow(texts[:index], texts[index]) for index in after_prefix)
+
+    def _may_follow(self, draft: Sequence[str], word: str) -> bool:
+        """Tell whether a word makes no loop, and is no yes or no where none was asked for."""
+        if not draft:
+            return self._may_open_with_yes_or_no or not is_yes_or_no(word)
+        return not would_loop(draft, word)
 
     def _doubtable(self, canvas: Canvas) -> list[int]:
         """Return the indices of the words that may be blanked again. The prefix's may not."""
@@ -210,9 +227,13 @@ class _DiffuseTry:
         report_draft(self._brief, self._attempt, move, self._canvas.places, frontier)
 
     def _end(self, stop: str) -> Composed:
-        """Drop the blanks that are left, and return the reply."""
+        """Drop the blanks, and any word that was allowed only thanks to them. Return the reply."""
         self._discard_look_ahead()
-        return report_ending(self._brief, self._attempt, self._canvas.words, stop)
+        words = self._brief.prefix_words()
+        for word in self._canvas.words[len(words) :]:
+            if self._may_follow([kept.text for kept in words], word.text):
+                words.append(word)
+        return report_ending(self._brief, self._attempt, words, stop)
 
 
 def _clash(one: Placement, other: Placement) -> bool:

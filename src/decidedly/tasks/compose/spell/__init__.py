@@ -9,6 +9,7 @@ default mode is a beam search, which repeats these steps:
 3. The best become the next beam, and the others go to an archive. If none is left, backtrack to
    the best of the archive.
 
-Both modes refuse to stall, which is to repeat a character, a word or a block again and again.
+Both modes refuse to stall, which is to repeat a character, a word or a block again and again, or
+to say the same three words twice.
 `recipe` has these steps, and `questions` has the requests that they send.
 """

@@ -62,7 +62,7 @@ def next_characters(
         shares = response.choice(str(number)).probabilities
         by_character = {character: shares[_OPTION_NAMES[character]] for character in offered}
         if not text.strip():  # an empty reply is no reply, whatever the model thinks of it
-            del by_character[END]
+            by_character.pop(END, None)
         rankings.append(sorted(by_character.items(), key=lambda option: -option[1]))
     return rankings
 

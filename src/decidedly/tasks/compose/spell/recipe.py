@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from decidedly.tasks.compose.composer import COMPLETE, Brief, Composed
 from decidedly.tasks.compose.events import Drafted, Word
+from decidedly.tasks.compose.loops import ends_in_repeated_run
 from decidedly.tasks.compose.reporting import ending_move, frontier_of
 from decidedly.tasks.compose.spell.questions import (
     END,
@@ -14,6 +15,8 @@ from decidedly.tasks.compose.spell.questions import (
     next_characters,
 )
 from decidedly.tasks.compose.spell.settings import SpellSettings
+from decidedly.tasks.compose.words import words_in
+from decidedly.tasks.compose.yes_or_no import is_yes_or_no, may_answer_yes_or_no
 from decidedly.tasks.rivals import Rival, rivals
 from decidedly.tasks.task import Task
 
@@ -78,14 +81,14 @@ def _spell_greedily(brief: Brief, settings: SpellSettings) -> Task[Composed]:
         [options] = yield from next_characters(brief, [reply.text], withheld)
         likeliest, _ = options[0]
         longer = reply.followed_by(likeliest, options)
-        if longer.ended:
-            return _report_ending(brief, longer, COMPLETE)
-        if settings.is_stalled(longer.text):
+        if _is_dead_end(longer, brief, settings):
             stall_count += 1
             if stall_count == settings.max_stalls:
                 return _report_ending(brief, reply, "stalled")
-            withheld = {likeliest}
+            withheld.add(likeliest)
             _report(brief, "stall", reply)
+        elif longer.ended:
+            return _report_ending(brief, longer, COMPLETE)
         else:
             weighed = rivals((reply.text + character, share) for character, share in options)
             reply = longer
@@ -145,7 +148,9 @@ class _BeamSearch:
                 if share > 0 and not _is_stray_space(parent.text, character):
                     candidates.append(parent.followed_by(character, options))
         return _likeliest_first(
-            candidate for candidate in candidates if not settings.is_stalled(candidate.text)
+            candidate
+            for candidate in candidates
+            if not _is_dead_end(candidate, self._brief, settings)
         )
 
     def _judge(
@@ -182,6 +187,20 @@ class _BeamSearch:
 
 def _likeliest_first(hypotheses: Iterable[_Hypothesis]) -> list[_Hypothesis]:
     return sorted(hypotheses, key=lambda hypothesis: -hypothesis.mean_logprob)
+
+
+def _is_dead_end(hypothesis: _Hypothesis, brief: Brief, settings: SpellSettings) -> bool:
+    """Tell whether a hypothesis loops, or opens with a yes or a no where none was asked for."""
+    text = hypothesis.text
+    if not hypothesis.ended:
+        ends_in_word = text[-1:].isalnum()
+        if settings.is_stalled(text) or (ends_in_word and ends_in_repeated_run(words_in(text))):
+            return True
+    if brief.prefix or not is_yes_or_no(text):
+        return False
+    # "No" may still become "Nothing".
+    is_whole_word = hypothesis.ended or not text.isalpha()
+    return is_whole_word and not may_answer_yes_or_no(brief.question)
 
 
 def _is_stray_space(text: str, character: str) -> bool:

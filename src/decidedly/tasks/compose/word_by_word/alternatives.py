@@ -10,20 +10,6 @@ from decidedly.tasks.compose.words import folded, words_in
 from decidedly.tasks.task import Task
 
 _ASK_AGAIN = "Another reply, with a different meaning."
-# One example has a yes, a no and neither. The other has three different wishes.
-_EXAMPLES = {
-    "Is the kiln on?": ("Yes, it is.", "No, not yet.", "I don't know."),
-    "What shall I plant?": ("Beans, please.", "I want pears.", "Nothing, thank you."),
-}
-
-
-def example_turns() -> list[tuple[str, str]]:
-    """Return example exchanges in which each question gets three different replies."""
-    turns = []
-    for question, (first_reply, *later_replies) in _EXAMPLES.items():
-        turns.append((question, first_reply))
-        turns += [(_ASK_AGAIN, reply) for reply in later_replies]
-    return turns
 
 
 def write_alternatives(

@@ -8,6 +8,7 @@ from typing import TypeAlias
 from decidedly.lockstep import both
 from decidedly.tasks.compose.composer import COMPLETE, Brief, Composed
 from decidedly.tasks.compose.events import Word
+from decidedly.tasks.compose.loops import would_loop
 from decidedly.tasks.compose.reporting import frontier_of, report_draft
 from decidedly.tasks.compose.word_by_word.dictionary import DictionaryPage
 from decidedly.tasks.compose.word_by_word.finishing import finish
@@ -15,6 +16,7 @@ from decidedly.tasks.compose.word_by_word.lookup import WordLookup
 from decidedly.tasks.compose.word_by_word.questions import END, NextWordQuestion, lean_divisors
 from decidedly.tasks.compose.word_by_word.settings import WordByWordSettings
 from decidedly.tasks.compose.words import folded
+from decidedly.tasks.compose.yes_or_no import is_yes_or_no
 from decidedly.tasks.rivals import rivals
 from decidedly.tasks.task import Task, send
 
@@ -35,6 +37,7 @@ class WordByWordRun:
     front_page: DictionaryPage
     aim: str  # what the reply should be, in a sentence
     closing_mark: bool = True
+    may_open_with_yes_or_no: bool = True
     # Folded words that a later alternative may not use.
     barred_words: set[str] = field(default_factory=set)
     # Folded beginnings that a later try may not repeat. One that ends in END is a whole reply.
@@ -119,8 +122,10 @@ class _WordByWordTry:
             return False
         if word == END:
             return True
+        if not draft and not run.may_open_with_yes_or_no and is_yes_or_no(word):
+            return False
         is_forbidden = self._settings.bans(word) or folded(word) in run.barred_words
-        return not is_forbidden and not _would_repeat(draft, word)
+        return not is_forbidden and not would_loop(draft, word)
 
     def _add_word_or_stop(self, candidates: Mapping[str, float]) -> str | None:
         """Add the best candidate that fits and return None, or else return why the reply stops."""
@@ -201,11 +206,3 @@ def _grade_of(reply: Composed) -> float:
 
 def _folded_draft(draft: Draft) -> Draft:
     return tuple(map(folded, draft))
-
-
-def _would_repeat(draft: Draft, word: str) -> bool:
-    """Tell whether a word would repeat the last one, or complete a trigram that the draft has."""
-    if draft and draft[-1] == word:
-        return True
-    trigrams = {draft[start : start + 3] for start in range(len(draft))}
-    return len(draft) > 2 and (*draft[-2:], word) in trigrams

@@ -1,4 +1,4 @@
-"""Decides whether a text answers a question, and finds the sentence that a reply came from."""
+"""Decides whether a text answers a question and supports a reply, and finds a reply's source."""
 
 import math
 import re
@@ -6,10 +6,10 @@ from collections import Counter
 from itertools import pairwise
 
 from decidedly.protocol.drafts import Place
-from decidedly.protocol.questions import Noul
+from decidedly.protocol.questions import Noul, Request
 from decidedly.tasks.compose.composer import Brief
 from decidedly.tasks.compose.words import folded, words_in
-from decidedly.tasks.task import Task
+from decidedly.tasks.task import Task, send
 
 _UNKNOWN = "Unknown"
 _RULE = (
@@ -71,6 +71,14 @@ def answering_passage(brief: Brief, text: str, decline_at: float) -> Task[str | 
     if least_doubt >= decline_at:
         return None
     return passages[doubts.index(least_doubt)]
+
+
+def belief_in(reply: str, question: str, passage: str) -> Task[float]:
+    """Return the probability that a passage supports a reply to a question."""
+    asked = f'Going by the text alone, is "{reply}" a correct answer to "{question}"?'
+    request = Request(state=passage, questions={"supported": Noul(instructions=asked)})
+    response = yield from send(request)
+    return response.noul("supported")
 
 
 def source_of(reply: str, question: str, passage: str) -> str:
