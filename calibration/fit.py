@@ -1,4 +1,4 @@
-"""Fits the profiles of built-in models, and rewrites src/decidedly/engine/profiles.json.
+"""Fits the profiles of built-in models, and rewrites the package's profiles.json.
 
 python calibration/fit.py small medium large xlarge
 """
@@ -7,69 +7,75 @@ import argparse
 import json
 from pathlib import Path
 
-from fitting import Samples, fit
+from fitting import Layout, Samples, fit
 from gathering import Gatherer
-from labelled import training
+from labelled import training_tasks
 
 from decidedly.files.folders import cache_folder
 from decidedly.models.built_in import BUILT_IN
 
-FITTED = Path(__file__).parents[1] / "src/decidedly/engine/profiles.json"
+FITTED = Path(__file__).parents[1] / "src/decidedly/readouts/plain/profiles.json"
 
-_JUDGE = {
-    "noul": ["reminded", "yes"],
-    "sides": ["reminded", "yes"],
-    "choice": ["reminded", "likeness"],
-    "long": ["listed", "likeness", "mentioned"],
-    "score": ["listed", "listed prior", "spread"],
+_NOUL = [["listed", "yes"], ["listed", "reminded", "yes"]]
+_GUESS = ["guessed", "likeness", "mentioned"]
+_JUDGE: Layout = {
+    "noul": _NOUL,
+    "sides": _NOUL,
+    "choice": [["listed", "cosine"], ["listed", "reminded", "listed prior", "cosine"]],
+    "long": [_GUESS, [*_GUESS, "shortlisted"]],
+    "score": [["listed", "listed prior", "spread"]],
 }
-_GUESSING = _JUDGE | {"long": [*_JUDGE["long"], "guessed"]}
 # The two smallest make little of a list, so they are also asked without one.
 _FREE = ["free", "free prior"]
-_WRITER = _GUESSING | {
-    "noul": [*_JUDGE["noul"], "reminded prior"],
-    "sides": ["defined", "defined prior"],
-    "choice": ["listed", "listed prior", "likeness", *_FREE],
-    "score": [*_JUDGE["score"], *_FREE],
-    "names": ["guessed", "mentioned"],
+_WRITER: Layout = {
+    "noul": [["reminded", "reminded prior", "yes"]],
+    "sides": [["defined", "defined prior"]],
+    "choice": [["listed", "listed prior", "cosine", *_FREE]],
+    "long": [[*_GUESS, "shortlisted"]],
+    "score": [["listed", "listed prior", "spread", *_FREE]],
+    "names": [["guessed", "mentioned"]],
 }
-COLUMNS = {
+LAYOUTS: dict[str, Layout] = {
     "small": _WRITER,
     "medium": _WRITER,
-    "large": _JUDGE | {"sides": [*_JUDGE["sides"], "defined", "defined prior"]},
-    "xlarge": _GUESSING,
+    "large": {**_JUDGE, "sides": [["reminded", "yes", "defined", "defined prior"]]},
+    "xlarge": _JUDGE,
 }
 
 
 def add_folder(parser: argparse.ArgumentParser) -> None:
+    """Add the option that says where the models' outputs are saved."""
     folder = cache_folder() / "calibration"
     parser.add_argument("--folder", type=Path, default=folder, help="keeps what the models read")
 
 
 def training_samples(size: str, gatherer: Gatherer) -> Samples:
-    columns, samples = COLUMNS[size], {}
-    for task, examples in training().items():
-        # Only the default judge is worth the whole of the larger tasks.
-        examples = examples if size == "xlarge" or len(examples) < 20 else examples[::2]
-        evidence = gatherer.evidence(examples, columns)
-        samples[task] = list(zip(evidence, (it.right for it in examples), strict=True))
-        if evidence[0].readout == "names":  # our long menus are all bare, and must serve for both
-            slow = {readout: it for readout, it in columns.items() if readout != "names"}
-            few = examples[:12]
-            samples[task] += zip(
-                gatherer.evidence(few, slow), (it.right for it in few), strict=True
-            )
+    """Return every column that any look weighs, for each training example."""
+    everything = {
+        readout: [{name: 0.0 for names in looks for name in names}]
+        for readout, looks in LAYOUTS[size].items()
+    }
+    samples = {}
+    for task, examples in training_tasks().items():
+        if size != "xlarge" and len(examples) >= 20:
+            examples = examples[::2]  # Only the default judge is worth the whole of a large task.
+        evidence = gatherer.evidence(examples, everything)
+        if evidence[0].readout == "names":  # Our long menus are all bare, and must serve for both.
+            unhurried = {name: looks for name, looks in everything.items() if name != "names"}
+            evidence += gatherer.evidence(examples[:20], unhurried)
+            examples = examples + examples[:20]
+        samples[task] = list(zip(evidence, (example.right for example in examples), strict=True))
     return samples
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sizes", nargs="+", choices=COLUMNS)
+    parser.add_argument("sizes", nargs="+", choices=LAYOUTS)
     add_folder(parser)
     arguments = parser.parse_args()
     for size in arguments.sizes:
         gatherer = Gatherer(BUILT_IN[size], arguments.folder)
-        profile = fit(training_samples(size, gatherer), COLUMNS[size])
+        profile = fit(training_samples(size, gatherer), LAYOUTS[size])
         fitted = json.loads(FITTED.read_bytes()) | {BUILT_IN[size]: profile}
         FITTED.write_text(json.dumps(fitted, indent=1) + "\n", encoding="utf-8")
         print(size, json.dumps(profile), flush=True)

@@ -1,51 +1,71 @@
 """Fits a profile's weights to evidence."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from labelled import source_of
 from scipy.optimize import minimize
 
-from decidedly.readouts.plain.profiles import Evidence, Profile, Weights
+from decidedly.readouts.plain.profiles import Evidence, Profile, Readout, Weights, weigh
 
 # By task, the evidence on each question and the index of its right outcome.
 Samples: TypeAlias = Mapping[str, Sequence[tuple[Evidence, int]]]
+# For each readout, the names of the columns that each of its looks weighs.
+Layout: TypeAlias = Mapping[Readout, Sequence[Sequence[str]]]
 
-# A few hundred cases cannot justify extreme weights.
-RIDGE = 0.001
-# Our own cases are clearer than real ones, so a label is taken as this much in doubt.
-DOUBT = 0.03
-# People who rate the same text often differ by a level.
-OFF_BY_ONE = 0.25
-_LEAST_WEIGHT = 0.1
+# It holds a weight near 0 until enough rows speak for it.
+_RIDGE = 0.1
+# A label is taken as this much in doubt, so that clear cases do not make a profile too sure.
+_DOUBT = 0.01
+_LEAST_WEIGHT = 0.05
 
 
-def fit(samples: Samples, columns: Profile, without: str = "") -> Profile:
+class _Batch(NamedTuple):
+    """Questions with equally many outcomes, and how much each of them counts."""
+
+    columns: dict[str, np.ndarray]
+    right: np.ndarray
+    importance: float
+
+
+def fit(samples: Samples, layout: Layout, without: str = "") -> Profile:
+    """Fit each look of each readout, on every task but those of the data set `without`."""
+    kept = {task: rows for task, rows in samples.items() if source_of(task) != without}
+    return {
+        readout: [_fit(_batches(kept, readout), names) for names in looks]
+        for readout, looks in layout.items()
+    }
+
+
+def _batches(samples: Samples, readout: Readout) -> list[_Batch]:
     """A task counts as the square root of its size, so that no large one decides alone."""
-    profile = {}
-    for readout, names in columns.items():
-        rows = []
-        for task, own in samples.items():
-            alike = [it for it in own if it[0].readout == readout and task != without]
-            rows += [(evidence, right, len(alike) ** -0.5) for evidence, right in alike]
-        profile[readout] = _fit(rows, list(names))
-    return profile
+    batches = []
+    for task_rows in samples.values():
+        rows = [(evidence, right) for evidence, right in task_rows if evidence.readout == readout]
+        by_size = defaultdict(list)
+        for evidence, right in rows:
+            by_size[len(next(iter(evidence.columns.values())))].append((evidence.columns, right))
+        for alike in by_size.values():
+            columns, right = zip(*alike, strict=True)
+            stacked = {name: np.array([row[name] for row in columns]) for name in columns[0]}
+            batches.append(_Batch(stacked, np.array(right), len(rows) ** -0.5))
+    return batches
 
 
-def _fit(rows: Sequence[tuple[Evidence, int, float]], names: Sequence[str]) -> Weights:
+def _fit(batches: Sequence[_Batch], names: Sequence[str]) -> Weights:
     def loss(values: np.ndarray) -> float:
-        weights, fits = dict(zip(names, values, strict=True)), []
-        for evidence, right, _ in rows:
-            logprobs = np.log(evidence.probabilities(weights) + 1e-12)
-            own = logprobs[right]
-            if evidence.readout == "score":
-                beside = logprobs[np.abs(np.arange(len(logprobs)) - right) == 1]
-                own += OFF_BY_ONE * (beside.mean() - own)
-            fits.append((1 - DOUBT) * own + DOUBT * logprobs.mean())
-        return RIDGE * values @ values - np.average(fits, weights=[row[2] for row in rows])
+        weights = dict(zip(names, values, strict=True))
+        total = _RIDGE * values @ values
+        for batch in batches:
+            logprobs = np.log(weigh(batch.columns, weights) + 1e-12)
+            right = logprobs[np.arange(len(logprobs)), batch.right]
+            total -= batch.importance * ((1 - _DOUBT) * right + _DOUBT * logprobs.mean(1)).sum()
+        return total
 
     start = [-1.0 if name == "spread" else 0.0 for name in names]
-    best = minimize(loss, start, tol=1e-6, bounds=list(map(_bounds, names)))
+    best = minimize(loss, start, tol=1e-7, bounds=list(map(_bounds, names)))
     return dict(zip(names, best.x.round(3).tolist(), strict=True))
 
 

@@ -18,15 +18,14 @@ from decidedly.engine.checkpoints.tokenizer import ModelTokens
 from decidedly.engine.engine import Engine
 from decidedly.engine.network import Halt
 from decidedly.lockstep import together
-from decidedly.models.menu_encoder import load_menu_encoder
+from decidedly.models.menu_encoder import MenuEncoders
 from decidedly.progress import quietly
 from decidedly.readouts.plain.profiles import Evidence, Profile
 from decidedly.readouts.plain.readouts import PlainReadouts
-from decidedly.readouts.plain.similarity import Likeness
 from decidedly.readouts.scorer import Scorer
 
 _AT_ONCE = 12
-_likeness = Likeness(load_menu_encoder)
+_encoders = MenuEncoders()
 
 
 class _Paths:
@@ -56,16 +55,18 @@ class Gatherer:
         self._known = dict(map(json.loads, self._file.read_text().splitlines()))
 
     def evidence(self, examples: Sequence[Example], profile: Profile) -> list[Evidence]:
+        """Return the evidence on each example, as far as the profile has the model read."""
         found = []
         for start in range(0, len(examples), _AT_ONCE):
             reading = together(
-                PlainReadouts(self, profile, _likeness, it.state).evidence(it.question)
-                for it in examples[start : start + _AT_ONCE]
+                PlainReadouts(self, profile, _encoders, example.state).evidence(example.question)
+                for example in examples[start : start + _AT_ONCE]
             )
             found += self._run(reading)
         return found
 
-    reply_start, after, check_heard = Scorer.reply_start, Scorer.after, Scorer.check_heard
+    reply_start, after = Scorer.reply_start, Scorer.after
+    is_heard, check_heard = Scorer.is_heard, Scorer.check_heard
 
     def once(self, key, start, *, bulky):
         return start()
@@ -80,7 +81,7 @@ class Gatherer:
             real = [branch._replace(node=start) for branch in branches]
             return self._real.best_first(real, ending, margin)
 
-        return self._kept((branches[0].node, [it.tokens for it in branches], margin), read)
+        return self._kept((branches[0].node, [branch.tokens for branch in branches], margin), read)
 
     def _run(self, reading):
         try:

@@ -3,15 +3,14 @@
 import csv
 import json
 import runpy
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import yaml
 from pydantic import TypeAdapter
 
-from decidedly.evals.sampling import seeded_sample
-from decidedly.evals.suites.wic.decider_formats import verdict_request
-from decidedly.evals.suites.wic.pairs import read_pairs
 from decidedly.files.documents import read_document
 from decidedly.protocol.questions import Content, Noul, Question, Score
 from decidedly.running.task_files import read_menu
@@ -25,6 +24,8 @@ as_question = TypeAdapter(Question).validate_python
 
 
 class Example(NamedTuple):
+    """A question about a state, and its right outcome."""
+
     state: Content
     question: Question
     right: int  # the index of an option or a level; for a Noul, 1 is yes
@@ -32,82 +33,112 @@ class Example(NamedTuple):
 
 
 def example(state: Content, question: Question, label: str | int) -> Example:
+    """Return an example whose label is an outcome's name or, for a level, its index."""
     if isinstance(question, Noul):
         return Example(state, question, int(label in ("yes", True)))
+    if isinstance(question, Score) and isinstance(label, int):
+        return Example(state, question, label)
     return Example(state, question, list(question.criteria).index(label))
 
 
 def own_tasks() -> dict[str, list[Example]]:
+    """Return the model-labelled tasks of tasks.yaml."""
     # Every scalar stays text, so that `no` and `off` are names.
-    tasks, book = {}, yaml.load((HERE / "tasks.yaml").read_text(encoding="utf-8"), yaml.BaseLoader)
+    book = yaml.load((HERE / "tasks.yaml").read_text(encoding="utf-8"), yaml.BaseLoader)
+    tasks = {}
     for name, task in book.items():
         question = as_question(task["question"])
-        tasks[name] = [
-            example(state, question, label)
-            if not isinstance(question, Score)
-            else Example(state, question, int(label))
-            for label, state in task["rows"]
-        ]
+        as_label = int if isinstance(question, Score) else str
+        tasks[name] = [example(state, question, as_label(label)) for label, state in task["rows"]]
     return tasks
 
 
+def _labelled_rows(path: Path, questions: dict[str, Question], rows: int) -> list[Example]:
+    with path.open(encoding="utf-8", newline="") as file:
+        first_rows = list(csv.DictReader(file))[:rows]
+    return [
+        example(row["text"], question, row[name])
+        for name, question in questions.items()
+        for row in first_rows
+    ]
+
+
 def table(task: str, split: str, rows: int) -> list[Example]:
-    """Every question about each of the first rows."""
-    questions = json.loads((PUBLIC / task / "questions.json").read_bytes())
-    with (PUBLIC / task / f"{split}.csv").open(encoding="utf-8", newline="") as file:
-        first = list(csv.DictReader(file))[:rows]
-        return [
-            example(row["text"], as_question(question), row[name])
-            for name, question in questions.items()
-            for row in first
-        ]
+    """Return every question about each of the first rows of a public table."""
+    written = json.loads((PUBLIC / task / "questions.json").read_bytes())
+    questions = {name: as_question(question) for name, question in written.items()}
+    return _labelled_rows(PUBLIC / task / f"{split}.csv", questions, rows)
 
 
-def cases(path: Path) -> list[Example]:
-    """Cases that bring their own questions."""
+def cases(name: str, rows: int) -> list[Example]:
+    """Return the first cases of a public file in which each brings its own questions."""
+    lines = (PUBLIC / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
     return [
         example(case["state"], as_question(question), case["labels"][name])
-        for case in map(json.loads, path.read_text(encoding="utf-8").splitlines())
+        for case in map(json.loads, lines[:rows])
         for name, question in case["questions"].items()
     ]
 
 
-def wic(split: str, rows: int) -> list[Example]:
-    """The pairs that `eval wic --limit` takes, asked as it asks them."""
-    pairs = seeded_sample(read_pairs(PUBLIC.parent / "wic" / f"{split}.data.txt"), rows, 0).values()
-    requests = [(verdict_request(pair, "decide"), pair.same) for pair in pairs]
-    return [Example(it.state, it.questions["same"], int(same)) for it, same in requests]
+def tickets(rows: int) -> list[Example]:
+    """Return the README's question of which team takes a ticket."""
+    folder = HERE.parent / "examples"
+    team = read_document(folder / "tickets.yaml")["team"]
+    question = as_question(team | {"criteria": dict.fromkeys(team["criteria"])})
+    return _labelled_rows(folder / "tickets.csv", {"team": question}, rows)
 
 
-def rise(cases: str, options: str, *, described: bool) -> list[Example]:
-    """A question for each point of a RISE suite, as `choose` asks it."""
+def rise(cases: str, options: str, rows: int, *, described: bool) -> list[Example]:
+    """Return a question for each point of a RISE suite, as `choose` asks it."""
     folder = PUBLIC.parent / "rise"
     given = read_document(folder / f"jev-eval-{options}.json")
     menu = read_menu(rise_descriptions(given) if described else given)
     examples = []
     for field in menu.fields:
-        for case in read_document(folder / f"jev-eval-{cases}.json"):
+        for case in read_document(folder / f"jev-eval-{cases}.json")[:rows]:
             if accepted := case["expect"].get(field):
                 question = choice_request(case["intent"], menu).questions[field]
-                right, *also = (n for n, it in enumerate(question.criteria) if it in accepted)
+                names = list(question.criteria)
+                right, *also = (index for index, name in enumerate(names) if name in accepted)
                 examples.append(Example(case["intent"], question, right, tuple(also)))
     return examples
 
 
-def training() -> dict[str, list[Example]]:
-    return own_tasks() | {
-        "banking77": table("banking77", "train", 77),
-        "sst5": table("sst5", "train", 100),
-        "nlupp-banking": table("nlupp-banking", "train", 16),
-        "restaurant8k": _fields_given(8),
+_TABLES = ("trec6", "sst5", "reviews", "claims", "german-intents", "banking77", "clinc151")
+_CASE_FILES = ("jevbench-easy", "jevbench-original", "rules-test", "clauses")
+
+# The tasks that "the mean over tasks" is taken of. Each takes a number of rows.
+TEST_TASKS: dict[str, Callable[[int], list[Example]]] = {
+    "tickets": tickets,
+    **{task: partial(table, task, "test") for task in (*_TABLES, "nlupp-banking", "nlupp-hotels")},
+    **{name: partial(cases, name) for name in _CASE_FILES},
+    "long-reviews": lambda rows: table("long-reviews", "test", rows // 3),
+}
+RISE_TASKS: dict[str, Callable[[int], list[Example]]] = {
+    "rise-described": partial(rise, "cases", "options-candidate", described=True),
+    "rise-bare": partial(rise, "cases", "options-candidate", described=False),
+    "rise-phase": partial(rise, "phase-cases", "phase-options", described=True),
+}
+
+
+def source_of(task: str) -> str:
+    """Name the data set of a task. All tasks of one are left out of a fit together."""
+    return task.partition("-")[0] if task.startswith(("nlupp-", "rules-")) else task
+
+
+def training_tasks() -> dict[str, list[Example]]:
+    """Return all that the profiles are fitted on. No test row is among it."""
+    rows = {
+        "trec6": 72,
+        "sst5": 75,
+        "reviews": 60,
+        "claims": 60,
+        "german-intents": 48,
+        "banking77": 77,
+        "clinc151": 100,
+        "nlupp-banking": 24,
+        "nlupp-hotels": 24,
+        "long-reviews": 10,
     }
-
-
-def _fields_given(rows: int) -> list[Example]:
-    fields = json.loads((PUBLIC / "restaurant8k" / "fields.json").read_bytes())
-    lines = (PUBLIC / "restaurant8k" / "train.jsonl").read_text(encoding="utf-8").splitlines()
-    return [
-        Example(row["text"], Noul(instructions=f"Does it give {meaning}?"), int(bool(row[name])))
-        for row in map(json.loads, lines[:rows])
-        for name, meaning in fields.items()
-    ]
+    public = {task: table(task, "train", count) for task, count in rows.items()}
+    return public | {"rules-train": cases("rules-train", 50)} | own_tasks()

@@ -29,16 +29,20 @@ for line in sys.stdin:
 
 
 def _labels(example: Example) -> list[str]:
-    """Descriptions where they tell the options apart, and else names as words."""
+    """Return descriptions where they tell the options apart, and else names as words."""
     criteria = example.question.criteria
     if not isinstance(example.question, Choice):
         return [as_text(level) for level in criteria]
     names = [name.replace("_", " ") for name in criteria]
-    described = [as_text(it) or name for name, it in zip(names, criteria.values(), strict=True)]
+    meanings = map(as_text, criteria.values())
+    described = [meaning or name for name, meaning in zip(names, meanings, strict=True)]
     return described if len(set(described)) == len(names) else names
 
 
 def embed(example: Example) -> np.ndarray:
+    """Ask `embed`. It only picks among options, so it has even odds on a Noul."""
+    if isinstance(example.question, Noul):
+        return np.full(2, 0.5)
     question = {"type": "choice", "criteria": dict.fromkeys(_labels(example))}
     answer = decidedly.ask(example.state, {"q": question}, model="embed").answers["q"]
     return np.array([answer.probabilities[label] for label in _labels(example)])
@@ -61,7 +65,9 @@ def zero_shot() -> Iterator[Callable[[Example], np.ndarray]]:
             # It tests statements, so "Is the door shut?" becomes "the door is shut".
             asked = as_text(example.question.instructions).partition("?")[0]
             claim = re.sub(
-                r"^(Is|Was|Has|Are) (the \w+)", lambda it: f"{it[2]} {it[1].lower()}", asked
+                r"^(Is|Was|Has|Are) (the \w+)",
+                lambda match: f"{match[2]} {match[1].lower()}",
+                asked,
             )
             [yes] = scores(example, [claim], hypothesis_template="{}.")
             return np.array([1 - yes, yes])

@@ -14,7 +14,7 @@ from decidedly.engine.kernels import threads
 from decidedly.engine.network import Halt, HaltedError
 from decidedly.errors import TooLongError
 from decidedly.lockstep import together
-from decidedly.models.menu_encoder import load_menu_encoder
+from decidedly.models.menu_encoder import MenuEncoders
 from decidedly.protocol.questions import Choice, Noul, Request, Score
 from decidedly.readouts.probes import Probe
 from decidedly.readouts.scorer import Branch
@@ -38,7 +38,7 @@ def exact():
 
 @pytest.fixture(scope="module")
 def tuned():
-    return Engine(SMALL, load_encoder=load_menu_encoder)
+    return Engine(SMALL, load_encoder=MenuEncoders())
 
 
 def numbers(engine, questions=QUESTIONS, state=STATE):

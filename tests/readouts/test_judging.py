@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import decidedly
 from decidedly.engine.engine import Engine
 from decidedly.models.built_in import BUILT_IN
-from decidedly.models.menu_encoder import load_menu_encoder
+from decidedly.models.menu_encoder import MenuEncoders
 from decidedly.protocol.questions import Request
 from decidedly.readouts.plain import menus
 from decidedly.readouts.plain.profiles import DEFAULT, profile_of
@@ -91,7 +91,7 @@ def test_a_short_text_costs_little_more_than_itself_and_a_long_one_is_read_once(
         f"q{n}": {"type": "noul", "instructions": rule.format(n, n, n) + "Is it cold?"}
         for n in range(4)
     }
-    engine = Engine(BUILT_IN["small"], load_encoder=load_menu_encoder)
+    engine = Engine(BUILT_IN["small"], load_encoder=MenuEncoders())
 
     def tokens_for(text):
         return engine.answer(Request(state=text, questions=questions)).usage.input_tokens
@@ -103,5 +103,5 @@ def test_a_short_text_costs_little_more_than_itself_and_a_long_one_is_read_once(
 
 @given(st.integers(0, 10**6), st.sampled_from(["{}.5", "1{}", "{}0", "2.{}", "{},000"]))
 def test_a_number_is_not_mentioned_by_a_longer_one(number, form):
-    items = [menus.Item(str(number)), menus.Item(form.format(number))]
+    items = [menus.MenuItem(str(number)), menus.MenuItem(form.format(number))]
     assert list(menus.mentions(f"Make it {form.format(number)}.", items)) == [0, 1]

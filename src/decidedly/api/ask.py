@@ -34,16 +34,18 @@ async def ask_async(
     budget: Budget | None = None,
     taught: str | Path | None = None,
     accuracy: float | str | None = None,
+    think: bool = False,
 ) -> Answers:
     """Answer questions about a text or an object.
 
     `questions` is a file, or maps each name to a question: a mapping, or the official SDK's object.
     `taught` is a file that `teach` wrote. With it, `questions` may be left out, and an `accuracy`
-    such as 0.95 sets each `sure`.
+    such as 0.95 sets each `sure`. With `think`, the model reasons briefly first, and each answer
+    has its `reason`.
     """
     taught_file = read_taught(taught)
     asked, state = _questions(questions, taught_file), answering.checked_state(text)
-    judge = resolve_judge(model, asked, taught_file)
+    judge = resolve_judge(model, asked, taught_file, think=think)
     target = accuracy_target(taught_file, accuracy, asked)
     with progress_bars() as progress:
         async with Runner.open(judge, budget, progress) as runner:
@@ -60,6 +62,7 @@ async def ask_many_async(
     concurrency: int | None = None,
     taught: str | Path | None = None,
     accuracy: float | str | None = None,
+    think: bool = False,
     probabilities: bool = False,
     truncate: bool = False,
     fresh: bool = False,
@@ -82,9 +85,9 @@ async def ask_many_async(
     taught_file = read_taught(taught)
     asked, table = _questions(questions, taught_file), table_of(rows)
     texts = TextColumns(table, [text_column] if isinstance(text_column, str) else text_column)
-    judge = resolve_judge(model, asked, taught_file)
+    judge = resolve_judge(model, asked, taught_file, think=think)
     target = accuracy_target(taught_file, accuracy, asked)
-    job = ask_job(table, texts, asked, target, probabilities=probabilities)
+    job = ask_job(table, texts, asked, target, probabilities=probabilities, reasons=judge.think)
     return await fill_in_memory(
         table, job, judge, budget, concurrency, fresh=fresh, truncate=truncate
     )

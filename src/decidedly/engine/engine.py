@@ -12,7 +12,7 @@ from decidedly.protocol.answers import Response, Usage
 from decidedly.protocol.questions import Request
 from decidedly.readouts.dispatch import answer_request
 from decidedly.readouts.plain.profiles import profile_of
-from decidedly.readouts.plain.similarity import EncoderLoader, Likeness
+from decidedly.readouts.plain.similarity import EncoderLoader
 from decidedly.readouts.probes import Floats, Probing
 from decidedly.readouts.scorer import Scorer
 from decidedly.readouts.tokens import Tokens
@@ -35,7 +35,7 @@ class NetworkScorer(Scorer):
 class Engine:
     """One loaded model and its prefix cache. Any thread may `submit`; one does all the rest.
 
-    `load_encoder` is called when a long menu first needs a sentence encoder.
+    `load_encoder` is called when a menu needs a sentence encoder.
     """
 
     def __init__(
@@ -53,19 +53,23 @@ class Engine:
         self.scorer = NetworkScorer(model.full, model.tokens)
         self._shallow_tree = model.shallow
         self._profile = profile_of(source)
-        self._likeness = Likeness(load_encoder)
+        self._load_encoder = load_encoder
 
     def answer(self, request: Request, halt: Halt | None = None) -> Response:
         """Answer a request on this thread."""
         finish = self.submit(request, halt or Halt())
         return finish()
 
-    def submit(self, request: Request, halt: Halt) -> Callable[[], Response]:
+    def submit(
+        self, request: Request, halt: Halt, *, think: bool = False
+    ) -> Callable[[], Response]:
         """Let a request share passes from now on, and return a function that finishes it.
 
         The usage counts the tokens that were computed for it, so what was cached is free.
         """
-        probing = answer_request(self.scorer, self._profile, self._likeness, request)
+        probing = answer_request(
+            self.scorer, self._profile, self._load_encoder, request, think=think
+        )
         submission = self.scorer.scheduler.submit(probing, halt)
 
         def finish() -> Response:

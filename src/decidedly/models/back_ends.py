@@ -49,6 +49,11 @@ class BackEnd:
         """Whether it returns text, and not answers to typed questions."""
         return self.role == "writer"
 
+    @property
+    def can_think(self) -> bool:
+        """Whether its decisions are read from a model that can also write a reason for them."""
+        return self.embedded or self.read_here
+
 
 JEV = Service("https://api.typesafe.ai", ADDRESS_ENV, JEV_KEY)
 OLLAMA = Service("http://127.0.0.1:11434", "OLLAMA_HOST")

@@ -9,7 +9,7 @@ from decidedly.engine.builds import builds_by_source, builds_folder
 from decidedly.errors import InputError
 from decidedly.hub.cache import downloaded_bytes, remove_download
 from decidedly.models.built_in import BUILT_IN, announce_download, is_on_machine
-from decidedly.models.menu_encoder import load_menu_encoder
+from decidedly.models.menu_encoder import MenuEncoders
 from decidedly.models.model import Model
 from decidedly.models.opening import implementation
 from decidedly.models.versions import source_of
@@ -57,7 +57,7 @@ def fetch(model: Model, progress: Progress) -> None:
 
     announce_download(model.source)
     built_model(model.source, progress)
-    load_menu_encoder(progress)
+    MenuEncoders(progress)()
 
 
 def remove(model: Model, *, download: bool) -> int:

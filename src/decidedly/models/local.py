@@ -15,7 +15,7 @@ from decidedly.engine.engine import Engine
 from decidedly.engine.fixed_readouts import answer_logprobs, fixed_prompt, hidden_states
 from decidedly.engine.network import Halt
 from decidedly.errors import DecidedlyError, ModelError
-from decidedly.models.menu_encoder import load_menu_encoder
+from decidedly.models.menu_encoder import MenuEncoders
 from decidedly.models.model import Model
 from decidedly.progress import Progress
 from decidedly.protocol.answers import Response
@@ -59,10 +59,11 @@ class LocalDecider:
 
     billed = False
 
-    def __init__(self, name: str, engine: Engine) -> None:
+    def __init__(self, name: str, engine: Engine, *, think: bool = False) -> None:
         self.name = name
         self.limits = Limits(request_tokens=256_000, context_tokens=engine.context)
         self._engine = engine
+        self._think = think
 
     @classmethod
     async def open(cls, model: Model, progress: Progress) -> "LocalDecider":
@@ -77,13 +78,14 @@ class LocalDecider:
         def load() -> Engine:
             if model.source not in _engines:
                 _engines[model.source] = Engine(
-                    model.source, load_encoder=load_menu_encoder, progress=report
+                    model.source, load_encoder=MenuEncoders(), progress=report
                 )
             return _engines[model.source]
 
         try:
             remedy = f" To start afresh: decidedly models remove {model.name}"
-            return cls(str(model.name), await _on_worker(load, f"Cannot load {model.name}", remedy))
+            engine = await _on_worker(load, f"Cannot load {model.name}", remedy)
+            return cls(str(model.name), engine, think=model.think)
         finally:
             abandoned.set()
 
@@ -105,7 +107,9 @@ class LocalDecider:
 
     async def decide(self, request: Request) -> Response:
         """Answer a request, in passes that it shares with any others that are waiting."""
-        return await self._work(lambda engine, halt: engine.submit(request, halt))
+        return await self._work(
+            lambda engine, halt: engine.submit(request, halt, think=self._think)
+        )
 
     async def _work(self, prepare: Callable[[Engine, Halt], Callable[[], T]]) -> T:
         """Call `prepare` at once, and run the function that it returns on the engine's thread."""

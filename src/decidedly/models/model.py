@@ -28,7 +28,8 @@ _LEAST_VALUES = {
 class Model:
     """A model's name, as the `--model` flag takes it, and how to reach it.
 
-    With no name it is Jev when a key is set, and otherwise a built-in local model.
+    With no name it is Jev when a key is set, and otherwise a built-in local model. With
+    `think`, it reasons briefly before each plain answer, which only a model that writes can do.
     """
 
     name: str | None = None
@@ -43,6 +44,7 @@ class Model:
     max_context_tokens: int | None = None
     max_reply_tokens: int | None = None
     slots: int | None = None
+    think: bool = False
 
     def __post_init__(self) -> None:
         for name, least in _LEAST_VALUES.items():

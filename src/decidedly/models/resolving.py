@@ -52,6 +52,7 @@ class Identity:
     version: str | None  # what the environment has made of a bare `jev`, or a GGUF file's stamp
     like_jev: bool
     taught: str | None  # the fingerprint of the taught file
+    think: bool
 
     def __str__(self) -> str:
         """Return the name that records and reports show."""
@@ -60,6 +61,8 @@ class Identity:
             shown += f" (taught {self.taught[:8]})"
         if self.like_jev:
             shown += " (like Jev)"
+        if self.think:
+            shown += " (thinking)"
         return shown
 
 
@@ -84,7 +87,7 @@ class ResolvedModel(Model):
             source, status = f"{self.kind}:{file.resolve()}", file.stat()
             version = f"{status.st_size}-{status.st_mtime_ns}"
         taught = self.overlay.fingerprint if self.overlay else None
-        return Identity(name, source, server, version, self.like_jev, taught)
+        return Identity(name, source, server, version, self.like_jev, taught, self.think)
 
     def bare(self) -> "ResolvedModel":
         """Return the model itself, neither taught nor made to look like Jev."""
@@ -120,6 +123,14 @@ def resolve(
         raise InputError(f"{name} does not answer typed questions; use {_DECIDERS}.")
     if resolved.back_end.only_choices and needs == "any question" and not overlay:
         raise InputError(f"{name} answers only Choices; use {_DECIDERS}.")
+    if resolved.think and overlay:
+        raise InputError(Setting("think"), " does not go with ", Setting("taught"), ".")
+    if resolved.think and not resolved.back_end.can_think:
+        raise InputError(
+            f"{name} only decides, and cannot write a reason. ",
+            Setting("think"),
+            " needs a local: or logprobs: model.",
+        )
     return resolved
 
 
@@ -135,7 +146,7 @@ def _default_name(model: Model, purpose: Purpose, hosted: bool) -> str:
             Setting("base_url"),
             ", to say whose key it is.",
         )
-    if hosted and not model.like_jev and find_key(JEV_KEY):
+    if hosted and not model.like_jev and not model.think and find_key(JEV_KEY):
         return "jev"
     # The medium model writes well, but judging takes a larger one.
     return default_judge() if purpose == "judge" else "local:medium"
@@ -143,5 +154,5 @@ def _default_name(model: Model, purpose: Purpose, hosted: bool) -> str:
 
 def names_in(shown: str) -> list[str]:
     """Return the names in a list of shown identities, less routes, which are not shown whole."""
-    names = re.sub(r" \((taught \w+|like Jev)\)", "", shown).split(", ")
+    names = re.sub(r" \((taught \w+|like Jev|thinking)\)", "", shown).split(", ")
     return [name for name in names if not name.startswith("route:")]

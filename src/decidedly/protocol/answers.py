@@ -16,6 +16,9 @@ Probability: TypeAlias = Annotated[float, Field(ge=0, le=1.0001)]
 # Rounding to this many decimals removes the noise of adding floats, and nothing else.
 _SCORE_DECIMALS = 10
 
+# What a model that was told to think gave as its reasoning. It is for the user: no task reads it.
+Reason: TypeAlias = Annotated[str | None, Field(exclude_if=lambda reason: reason is None)]
+
 
 class _AnswerBase(BaseModel, frozen=True):
     # A taught model sets this if the state is like those that it was taught on. It is no part of
@@ -28,6 +31,7 @@ class ChoiceAnswer(_AnswerBase, frozen=True):
 
     type: Literal["choice"] = "choice"
     probabilities: dict[str, Probability] = Field(min_length=1)
+    reason: Reason = None
 
     def ranked(self) -> list[tuple[str, float]]:
         """Return the options with their probabilities, most probable first.
@@ -59,6 +63,7 @@ class NoulAnswer(_AnswerBase, frozen=True):
 
     type: Literal["noul"] = "noul"
     noul: Probability
+    reason: Reason = None
 
 
 class ScoreAnswer(_AnswerBase, frozen=True):
@@ -67,6 +72,7 @@ class ScoreAnswer(_AnswerBase, frozen=True):
     type: Literal["score"] = "score"
     probabilities: dict[int, Probability] = Field(min_length=1)
     legend: dict[int, Content] = {}  # each level's description
+    reason: Reason = None
 
     @computed_field  # type: ignore[prop-decorator]
     @property

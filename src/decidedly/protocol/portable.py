@@ -91,7 +91,7 @@ def retold(answer: Answer, answered: Question, asked: Question) -> Answer:
         probabilities = {
             asked_names[name]: probability for name, probability in answer.probabilities.items()
         }
-        return ChoiceAnswer(probabilities=probabilities)
+        return ChoiceAnswer(probabilities=probabilities, reason=answer.reason)
     return answer
 
 

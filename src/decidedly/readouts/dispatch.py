@@ -10,7 +10,8 @@ from decidedly.protocol.questions import Choice, Content, Noul, Question, Reques
 from decidedly.readouts.draft.readouts import DraftReadouts
 from decidedly.readouts.plain.profiles import Profile
 from decidedly.readouts.plain.readouts import PlainReadouts
-from decidedly.readouts.plain.similarity import Likeness
+from decidedly.readouts.plain.similarity import EncoderLoader
+from decidedly.readouts.plain.thinking import ThinkingReadouts
 from decidedly.readouts.probes import Probing
 from decidedly.readouts.quote import QuoteReadouts
 from decidedly.readouts.scorer import Scorer
@@ -24,14 +25,20 @@ _DRAFT_KINDS = {
 
 
 def answer_request(
-    scorer: Scorer, profile: Profile, likeness: Likeness, request: Request
+    scorer: Scorer,
+    profile: Profile,
+    load_encoder: EncoderLoader | None,
+    request: Request,
+    *,
+    think: bool = False,
 ) -> Probing[dict[str, Answer]]:
-    """Answer all of a request's questions side by side."""
-    readouts = _Readouts(scorer, profile, likeness, request.state)
+    """Answer all of a request's questions side by side. With `think`, plain ones get a reason."""
+    readouts = _Readouts(scorer, profile, load_encoder, request.state)
 
     def answer(asked: Question) -> Probing[Answer]:
         question = restored(asked)
-        return retold((yield from readouts.answer(question)), question, asked)
+        answering = readouts.reasoned_answer if think else readouts.answer
+        return retold((yield from answering(question)), question, asked)
 
     answers = yield from together(map(answer, request.questions.values()))
     return dict(zip(request.questions, answers, strict=True))
@@ -47,17 +54,31 @@ class _Readouts:
     """The readouts of every kind, over the state of one request."""
 
     def __init__(
-        self, scorer: Scorer, profile: Profile, likeness: Likeness, state: Content
+        self, scorer: Scorer, profile: Profile, load_encoder: EncoderLoader | None, state: Content
     ) -> None:
         self._scorer = scorer
-        self._profile = profile
         self._state = state
-        self._plain = PlainReadouts(scorer, profile, likeness, state)
+        self._plain = PlainReadouts(scorer, profile, load_encoder, state)
+        self._thinking = ThinkingReadouts(scorer, self._plain, state)
 
     @cached_property
     def _drafts(self) -> DraftReadouts | None:
         state = read_as(DraftState, self._state)
         return DraftReadouts(self._scorer, state) if state else None
+
+    def reasoned_answer(self, question: Question) -> Probing[Answer]:
+        """Answer after reasoning, unless the question is about a draft or a quote."""
+        if place_of(question) or read_as(Quote, question.instructions):
+            return (yield from self.answer(question))
+        column, reason = yield from self._thinking.thought(question)
+        shares = column.tolist()
+        if isinstance(question, Noul):
+            return NoulAnswer(noul=shares[1], reason=reason)
+        if isinstance(question, Score):
+            legend = dict(enumerate(question.criteria))
+            return ScoreAnswer(probabilities=dict(enumerate(shares)), legend=legend, reason=reason)
+        probabilities = dict(zip(question.criteria, shares, strict=True))
+        return ChoiceAnswer(probabilities=probabilities, reason=reason)
 
     def answer(self, question: Question) -> Probing[Answer]:
         if isinstance(question, Noul):
@@ -96,8 +117,7 @@ class _Readouts:
         return self._plain_probabilities(question)
 
     def _plain_probabilities(self, question: Question) -> Probing[list[float]]:
-        evidence = yield from self._plain.evidence(question)
-        return list(map(float, evidence.probabilities(self._profile[evidence.readout])))
+        return list(map(float, (yield from self._plain.probabilities(question))))
 
     def _quote_readouts(self, question: Choice | Noul) -> QuoteReadouts | None:
         quote = read_as(Quote, question.instructions)

@@ -85,6 +85,10 @@ class Scorer:
         """Return the log-probability below which a branch's ending is estimated, not probed."""
         return -math.inf
 
+    def is_heard(self, start: Node, logprobs: Iterable[float]) -> bool:
+        """Tell whether any of these answers was given by the model, and not only estimated."""
+        return True
+
     def check_heard(self, start: Node, logprobs: Iterable[float]) -> None:
         """Raise if all these answers were only estimated, as they may be from a server's list."""
 
@@ -134,6 +138,22 @@ class Scorer:
         if ending is not None:
             probes.append(mass(node, ending))
         return math.fsum((yield probes))
+
+    def write_line(self, node: Node, max_tokens: int) -> Probing[str]:
+        """Return what the model writes after a node if it always takes its likeliest token.
+
+        It stops at the end of the first line that holds any text, or after `max_tokens`.
+        """
+        written = b""
+        for _ in range(max_tokens):
+            [token] = yield [Probe(node, lambda row: int(row.argmax()))]
+            if token in self.tokens.turn_ends:
+                break
+            written = (written + self.tokens.spellings[token]).lstrip()
+            if b"\n" in written:
+                break
+            node = self.tree.extend(node, [token])
+        return written.decode(errors="ignore").partition("\n")[0]
 
     def best_first(
         self, branches: Sequence[Branch], ending: TokenIds, margin: float, floor: float = -math.inf

@@ -11,7 +11,12 @@ from decidedly.hub.revisions import revision
 from decidedly.models.resolving import ResolvedModel
 from decidedly.progress import quietly
 
-_SPOKEN_NAMES = {"source": "model", "version": "model's version", "taught": "taught file"}
+_SPOKEN_NAMES = {
+    "source": "model",
+    "version": "model's version",
+    "taught": "taught file",
+    "think": "thinking",
+}
 
 
 def fingerprint(content: object) -> str:

@@ -111,7 +111,8 @@ def _merged(question: Choice, heats: list[ChoiceAnswer], final: ChoiceAnswer) ->
     }
     total = sum(weights.values()) or 1.0
     return ChoiceAnswer(
-        probabilities={option: weights[option] / total for option in question.criteria}
+        probabilities={option: weights[option] / total for option in question.criteria},
+        reason=final.reason,
     )
 
 

@@ -30,13 +30,18 @@ def stored_cells(answers: Mapping[str, Answered]) -> dict[str, Any]:
         cells[f"{name}_probabilities"] = answer.probabilities
         if answer.familiar:
             cells[f"{name}_familiar"] = True
+        if answer.reason is not None:
+            cells[f"{name}_reason"] = answer.reason
     return cells
 
 
 class AnswerColumns:
     """The columns of a table's answers. With `every_outcome`, each outcome has one of its own."""
 
-    def __init__(self, target: AccuracyTarget | None, *, every_outcome: bool) -> None:
+    def __init__(
+        self, target: AccuracyTarget | None, *, every_outcome: bool, reasons: bool
+    ) -> None:
+        self._reasons = reasons
         self._target = target
         self._every_outcome = every_outcome
         self._has_warned = False
@@ -74,6 +79,8 @@ class AnswerColumns:
                 cells[f"{name}_yes"] = answer.probabilities[YES]
             elif isinstance(question, Score) and answer.probabilities:
                 cells[f"{name}_score"] = _expected_level(answer.probabilities.values())
+            if self._reasons:
+                cells[f"{name}_reason"] = answer.reason
             if self._every_outcome:
                 for outcome, probability in answer.probabilities.items():
                     cells[f"{name}_p_{outcome}"] = probability
@@ -91,6 +98,8 @@ class AnswerColumns:
             parts.append("yes")
         elif isinstance(question, Score):
             parts.append("score")
+        if self._reasons:
+            parts.append("reason")
         if self._every_outcome:
             parts += [f"p_{outcome}" for outcome in its_outcomes]
         return name, parts
@@ -106,6 +115,7 @@ class AnswerColumns:
             probability=probability,
             probabilities=probabilities,
             familiar=stored.get(f"{name}_familiar", False),
+            reason=stored.get(f"{name}_reason"),
         )
 
     def _without_stored_probabilities(

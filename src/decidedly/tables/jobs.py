@@ -63,12 +63,14 @@ def ask_job(
     target: AccuracyTarget | None = None,
     *,
     probabilities: bool = False,
+    reasons: bool = False,
 ) -> TableJob:
     """Return the job that puts the `shared` questions to each row, or those that a row brings.
 
-    With `probabilities`, it adds a column for every outcome.
+    With `probabilities`, it adds a column for every outcome, and with `reasons` one for the
+    reasoning of a model that thinks.
     """
-    columns = AnswerColumns(target, every_outcome=probabilities)
+    columns = AnswerColumns(target, every_outcome=probabilities, reasons=reasons)
 
     def question_sets() -> Iterator[Questions]:
         previous = shared or {}

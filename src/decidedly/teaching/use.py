@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -48,12 +49,15 @@ def resolve_judge(
     *,
     writers: bool = False,
     hosted: bool = True,
+    think: bool = False,
 ) -> ResolvedModel:
     """Resolve the model that is to answer these questions, with what it was taught.
 
     `asked` is None where the questions are not known beforehand, as on a server.
     """
     model = as_model(model)
+    if think:
+        model = replace(model, think=True)
     overlay = taught.for_run(asked, judge_named=model.name is not None) if taught else None
     only_choices = all(isinstance(question, Choice) for question in (asked or {}).values())
     needs: Needs = "choices" if only_choices else "any question"

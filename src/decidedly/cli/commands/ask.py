@@ -1,13 +1,14 @@
 """Defines the ask command, for one text or a table."""
 
 import asyncio
+from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
 import typer
 from rich.text import Text
 
-from decidedly.cli.flags.groups import BudgetFlags, JsonFlag, ModelFlags, command, option
+from decidedly.cli.flags.groups import BudgetFlags, JsonFlag, ModelFlags, ThinkFlag, command, option
 from decidedly.cli.flags.questions import QuestionFlags
 from decidedly.cli.flags.tables import TableFlags
 from decidedly.cli.flags.taught import AccuracyFlag, TaughtFlag
@@ -44,6 +45,7 @@ def ask(
     ] = False,
     as_json: JsonFlag = False,
     model: ModelFlags,
+    think: ThinkFlag = False,
     taught_file: TaughtFlag = None,
     accuracy: AccuracyFlag = None,
     budget: BudgetFlags,
@@ -56,6 +58,7 @@ def ask(
     """
     if (text is None) == (table.input is None):
         raise InputError("Give either a TEXT or --input TABLE; each takes - for stdin.")
+    model = replace(model, think=think)
     taught = read_taught(taught_file)
     questions = given.read() or (taught.questions if taught else None)
     target = accuracy_target(taught, accuracy, questions, terminal.note)
@@ -64,7 +67,9 @@ def ask(
         return resolve_judge(named, questions, taught)
 
     if text is None:
-        job = partial(ask_job, shared=questions, target=target, probabilities=probabilities)
+        job = partial(
+            ask_job, shared=questions, target=target, probabilities=probabilities, reasons=think
+        )
         table.fill(job, model, judge, budget, reads=[given.file, taught_file], as_json=as_json)
         return
 
@@ -109,6 +114,9 @@ def _print_answers(result: Answers, questions: Questions) -> None:
             for name, answer in answers
         ]
         print_table([""] * 4, lines)
+    for name, answer in answers:
+        if answer.reason:
+            terminal.print_line(f"{name}, reason: {' '.join(answer.reason.split())}")
 
 
 def _mark(answer: Answered) -> str:

@@ -4,7 +4,14 @@ from dataclasses import replace
 from typing import Annotated
 
 from decidedly.cli.flags.evals import CasesFlag, HarnessFlags, OptionsFlag
-from decidedly.cli.flags.groups import BudgetFlags, Group, ModelFlags, named_values, option
+from decidedly.cli.flags.groups import (
+    BudgetFlags,
+    Group,
+    ModelFlags,
+    ThinkFlag,
+    named_values,
+    option,
+)
 from decidedly.cli.flags.taught import TaughtFlag
 from decidedly.cli.output import terminal
 from decidedly.cli.output.printed_tables import print_table
@@ -69,6 +76,7 @@ def choices(
         bool, option("--only-recorded", "", "Drop the cases that have no row.")
     ] = False,
     model: ModelFlags,
+    think: ThinkFlag = False,
     taught_file: TaughtFlag = None,
     calls: Annotated[CallOptions, Group(_call_options)],
     min_explicit: Annotated[
@@ -103,7 +111,7 @@ def choices(
     _print_warnings(case_set)
     if record is None:
         taught = read_taught(taught_file)
-        model = replace(model, name=harness.model_names(CHOICES, [model.name])[0])
+        model = replace(model, name=harness.model_names(CHOICES, [model.name])[0], think=think)
         judge = resolve_judge(model, whole_questions(case_set.menu), taught, writers=True)
         warn_if_taught_on(taught, [case.intent for case in case_set.cases])
         record = harness.run(

@@ -1,11 +1,12 @@
 """The `eval questions` command."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from decidedly.cli.flags.evals import HarnessFlags, LimitFlag
-from decidedly.cli.flags.groups import MODEL_HELP, BudgetFlags, ConnectionFlags, option
+from decidedly.cli.flags.groups import MODEL_HELP, BudgetFlags, ConnectionFlags, ThinkFlag, option
 from decidedly.cli.flags.layout import LayoutFlags
 from decidedly.cli.flags.questions import QuestionFlags
 from decidedly.cli.flags.tables import TextColumnFlag, texts_in
@@ -41,6 +42,7 @@ def questions(
         list[str] | None, option("--model", "MODEL", f"{MODEL_HELP} Repeatable.", "Model")
     ] = None,
     connection: ConnectionFlags,
+    think: ThinkFlag = False,
     taught_file: TaughtFlag = None,
     budget: BudgetFlags,
     min_correct: Annotated[
@@ -62,6 +64,7 @@ def questions(
             raise InputError("Give --cases TABLE, or a finished record with --input.")
         taught = read_taught(taught_file)
         asked = given.read() or (taught.questions if taught else None)
+        connection = replace(connection, think=think)
         named = dict.fromkeys(models_named(harness.model_names(QUESTIONS, names), connection))
         models = [resolve_judge(model, asked, taught) for model in named]
         with open_table(cases, text_columns or [], layout) as table:

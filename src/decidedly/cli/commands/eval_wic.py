@@ -1,6 +1,6 @@
 """The `eval wic` command."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -14,11 +14,12 @@ from decidedly.evals.comparing import Comparison
 from decidedly.evals.gates import check_arms, parse_minimum
 from decidedly.evals.records import STUDY_FORMAT
 from decidedly.evals.sampling import seeded_sample
-from decidedly.evals.suites.wic.decider_formats import DECIDER_FORMATS
+from decidedly.evals.suites.wic.decider_formats import DECIDER_FORMATS, THINK_FORMAT
 from decidedly.evals.suites.wic.download import wic_file
 from decidedly.evals.suites.wic.pairs import read_pairs
 from decidedly.evals.suites.wic.run import (
     MAX_TRAINING_PAIRS,
+    OWN_REASONING_SETTING,
     WicExperiment,
     run_wic,
     training_sample,
@@ -58,8 +59,10 @@ class _WicFlags:
         int, option("--train-limit", "N", f"Training pairs; {MAX_TRAINING_PAIRS} at most.")
     ] = MAX_TRAINING_PAIRS
     composer: Annotated[
-        str, option("--composer", "NAME", "What writes the senses for decide-think.")
-    ] = DEFAULT_COMPOSER
+        str | None,
+        option("--composer", "NAME", "Have it write decide-think's senses, as it must on Jev."),
+    ] = None
+    think: Annotated[bool, option("--think", "", "The same as --format decide-think.")] = False
     seed: Annotated[int, option("--seed", "N", "Seeds the samples; 0 by default.")] = 0
     names: Annotated[
         list[str] | None,
@@ -70,13 +73,23 @@ class _WicFlags:
         """Resolve the models, and read and sample the pairs."""
         named = models_named(harness.model_names(WIC, self.names), self.connection)
         models = [resolve(model, writers=True) for model in dict.fromkeys(named)]
+        if self.think:
+            for model in models:
+                resolve(replace(model, think=True))  # It refuses one that cannot think.
         pairs = read_pairs(self.data or wic_file("dev", terminal.note))
         tested = seeded_sample(pairs, self.limit, self.seed)
         training = {}
         if self.train:
             file = wic_file("train", terminal.note) if self.train == _WIC_ITSELF else self.train
             training = training_sample(read_pairs(file), tested, self.train_limit, self.seed)
-        return WicExperiment(models, self.formats or [], tested, training, self.composer, self.seed)
+        formats = [*(self.formats or [])]
+        if self.think:
+            formats.append(THINK_FORMAT)
+        own_reasoning = self.composer is None
+        if resumed := harness.read_resumed(WIC):
+            own_reasoning = own_reasoning and OWN_REASONING_SETTING in resumed.settings
+        composer = self.composer or DEFAULT_COMPOSER
+        return WicExperiment(models, formats, tested, training, composer, self.seed, own_reasoning)
 
 
 def wic(
@@ -95,7 +108,7 @@ def wic(
 
     Several --model and --format values give a grid.
 
-    Example: decidedly eval wic --limit 100 --train wic
+    Example: decidedly eval wic --limit 100
     """
     minimum = parse_minimum(Setting("min_correct"), min_correct)
     harness.check_files(flags.data, flags.train)

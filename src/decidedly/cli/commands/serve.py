@@ -4,6 +4,7 @@ import asyncio
 import socket
 import time
 from contextlib import AsyncExitStack, ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 from urllib.parse import urlsplit
@@ -11,7 +12,7 @@ from urllib.parse import urlsplit
 import typer
 
 from decidedly.cli import ports
-from decidedly.cli.flags.groups import Group, build_model, command, option
+from decidedly.cli.flags.groups import Group, ThinkFlag, build_model, command, option
 from decidedly.cli.flags.taught import TaughtFlag
 from decidedly.cli.output import terminal
 from decidedly.errors import InputError, Setting
@@ -59,6 +60,7 @@ def _as_serve_flag(setting: Setting) -> str:
 def serve(
     *,
     model: Annotated[Model, _MODEL_FLAGS],
+    think: ThinkFlag = False,
     taught_file: TaughtFlag = None,
     max_cost: Annotated[
         float | None,
@@ -104,6 +106,7 @@ def serve(
     key = _key_for_clients(client_key, client_key_env)
     host_names = {parse_host_name(name) for name in allowed_hosts or []}
     budget = Budget(max_cost=max_cost)
+    model = replace(model, think=think)
     resolved = None
     if record or not replay:
         resolved = resolve_judge(model, None, read_taught(taught_file), hosted=False)

@@ -193,6 +193,9 @@ def _budget(
 
 ModelFlags: TypeAlias = Annotated[Model, Group(build_model)]
 BudgetFlags: TypeAlias = Annotated[Budget, Group(_budget)]
+ThinkFlag: TypeAlias = Annotated[
+    bool, option("--think", "", "Reason briefly before each answer, and give the reason.", "Model")
+]
 JsonFlag: TypeAlias = Annotated[bool, option("--json", "", "Print one JSON object.")]
 
 

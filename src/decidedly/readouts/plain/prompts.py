@@ -16,7 +16,7 @@ from decidedly.readouts.scorer import Scorer
 
 YES_OR_NO = " Answer yes or no."
 
-_OPENING = "Answer:"
+_ANSWER_LABEL = "Answer:"
 # A text counts as short if it has at most this many tokens more than its question.
 _SHORT_BY = 32
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+|\n")
@@ -24,55 +24,79 @@ _REMINDER_CHARS = 200
 
 
 def listing(lines: Sequence[str]) -> str:
+    """Return options as the list that follows a question."""
     return "\nOptions:" + "".join(f"\n- {line}" for line in lines)
 
 
-def reminder(asked: str, names: Sequence[str] = ()) -> str:
-    """The sentence that asks, without a long question's rules, and the names to answer with."""
+def definitions(yes: str, no: str) -> str:
+    """Return the lines that follow a Noul to say what its sides mean. Either may be empty."""
+    meanings = {"Yes": yes, "No": no}
+    return "".join(f"\n{side} means: {meaning}" for side, meaning in meanings.items() if meaning)
+
+
+def reminder(asked: str) -> str:
+    """Return the sentence of a question that does the asking, without any rules around it."""
     sentences = _SENTENCE_END.split(asked)
-    asking = next((it for it in reversed(sentences) if it.endswith("?")), sentences[0])
-    answers = f" Answer {', '.join(names[:-1])} or {names[-1]}." if names[1:] else ""
-    return f"Question: {asking[-_REMINDER_CHARS:]}{answers}"
+    questions = [sentence for sentence in sentences if sentence.endswith("?")]
+    asking = questions[-1] if questions else sentences[0]
+    return f"Question: {asking[-_REMINDER_CHARS:]}"
 
 
-# Worked examples fix the form of an answer, in each layout. Every prompt opens with them.
+# Worked examples fix the form of an answer, in each layout, and every prompt opens with them.
+# Several are near misses, because a model otherwise says yes to whatever is on the same subject.
 _EXAMPLES = {
     f"Question: Did the glaze crack?{YES_OR_NO}\n"
-    "Text: The kiln ran too hot, but every pot came out whole.\n"
-    "Question: Did the glaze crack?": "no",
+    "Text: The kiln ran too hot, but every pot came out whole.": "no",
     f"Question: Which ribbon should be used?{listing(['blue', 'green', 'red', 'silver'])}\n"
-    "Text: Tie it with something the colour of grass.\n"
-    "Question: Which ribbon should be used? Answer blue, green, red or silver.": "green",
+    "Text: Tie it with something the colour of grass.": "green",
     "Text: The ferry does not sail when the river is in flood.\n"
     f"Question: Is this about a boat?{YES_OR_NO}": "yes",
+    f"Question: Is the writer asking about seeds?{YES_OR_NO}\n"
+    "Text: Which spade is best for a stony garden?": "no",
     "Question: Where is the jam?\nText: It is under the house, with the coal.": "cellar",
     f"Question: How windy is it?{listing(['still', 'breezy', 'windy', 'very windy'])}\n"
-    "Text: Slates are coming off the roof.": "very windy",
+    "Text: The washing sways a little on the line.": "breezy",
+    f"Question: Keep this note?{YES_OR_NO}{definitions('It gives a colour', 'It gives none')}\n"
+    "Text: The shed is to be painted red.": "yes",
+    f"Question: Does the writer want to borrow something?{YES_OR_NO}\n"
+    "Text: What time does the library close?": "no",
+    f"Question: Would the writer go back?{YES_OR_NO}\n"
+    "Text: Steep path, but what a view from the top.": "yes",
+    "Text: The choir meets in the barn every Thursday.\n"
+    f"Question: Is this about a concert?{YES_OR_NO}": "no",
+    "Question: Who should see this note?"
+    f"{listing(['cook', 'gardener: lawns, beds and trees', 'mechanic', 'vet: sick animals'])}\n"
+    "Text: The van will not start again.": "mechanic",
 }
 _TURNS = (
     ("system", ["You read carefully and judge accurately."]),
     ("user", ["Answer each question about the text that comes with it."]),
 )
-_SHEET = "".join(f"{asked}\n{_OPENING} {answer}\n\n" for asked, answer in _EXAMPLES.items())
+_WORKED = "".join(f"{asked}\n{_ANSWER_LABEL} {answer}\n\n" for asked, answer in _EXAMPLES.items())
 
 
 class Prompts:
-    """The prompts about one text. Those about a text of our own are kept between commands."""
+    """The prompts about one text. Those about a `fixed` text of our own are kept on disk."""
 
-    def __init__(self, scorer: Scorer, text: str, *, own: bool = False) -> None:
+    def __init__(self, scorer: Scorer, text: str, *, fixed: bool = False) -> None:
         self._scorer = scorer
-        self._own = own
-        self._trunk = scorer.tree.keep(scorer.after(scorer.reply_start(_TURNS), _SHEET))
+        self._fixed = fixed
+        self._opening = scorer.tree.keep(scorer.after(scorer.reply_start(_TURNS), _WORKED))
         self._text = scorer.tokens.encode(f"Text: {text}\n")
 
-    def answer_start(self, asked: str, afterword: str = "", again: str = "") -> Node:
-        """The afterword differs from text to text, so it comes last in either layout."""
+    def answer_start(self, asked: str, *, afterword: str = "", reminder: str = "") -> Node:
+        """Return the node at which the answer to a question begins.
+
+        The afterword differs from text to text, so it comes last in either layout. The reminder is
+        needed only where the text has come between the question and its answer.
+        """
         tree, tokens = self._scorer.tree, self._scorer.tokens
         question = tokens.encode(f"Question: {asked}\n")
         if len(self._text) <= len(question) + _SHORT_BY * tokens.grain:
-            node = tree.extend(tree.keep(tree.extend(self._trunk, question)), self._text)
-            afterword = again + afterword
+            node = tree.extend(tree.keep(tree.extend(self._opening, question)), self._text)
+            afterword = reminder + afterword
         else:
-            node = tree.extend(tree.extend(self._trunk, self._text), question)
-        start = tree.extend(node, tokens.encode(f"{afterword}\n{_OPENING}".lstrip()) + tokens.cue)
-        return tree.keep(start) if self._own else start
+            node = tree.extend(tree.extend(self._opening, self._text), question)
+        closing = tokens.encode(f"{afterword}\n{_ANSWER_LABEL}".lstrip())
+        start = tree.extend(node, closing + tokens.cue)
+        return tree.keep(start) if self._fixed else start

@@ -1,7 +1,9 @@
 """How much a text resembles each option of a menu, by a sentence encoder."""
 
+import math
+from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -11,9 +13,8 @@ from decidedly.readouts.plain.profiles import Column
 from decidedly.readouts.probes import Floats
 
 # Sentence encoders are trained on a softmax over cosines at this scale.
-SCALE = 20.0
-
-# The larger, the less is made of what sets similar options apart.
+_SCALE = 20.0
+# The larger this is, the less is made of what sets similar options apart.
 _RIDGE = 10.0
 # An option like these resembles no text that it is right for.
 _CATCH_ALLS = ("none of these", "none of the above", "other", "something else", "unknown")
@@ -27,50 +28,77 @@ class TextEncoder(Protocol):
         """Return a unit vector for each text."""
 
 
-# It returns None where no encoder can be had.
-EncoderLoader: TypeAlias = Callable[[], TextEncoder | None]
+# Returns an encoder that knows the language of a text and its options, or None if none can be had.
+EncoderLoader: TypeAlias = Callable[[str, Sequence[str]], TextEncoder | None]
 
 
 class Resemblance(NamedTuple):
-    scores: Column
+    """How a text compares with each option, as logits.
+
+    `cosines` are next to equal for options that are alike, such as "true" and "false", so they say
+    little where an encoder knows little. `likeness` stresses what sets the options apart instead.
+    """
+
+    cosines: Column
+    likeness: Column
     catch_alls: NDArray[np.bool_]
 
 
-class Likeness:
-    """Loads the encoder when a menu first needs it. Without it, spellings are compared."""
-
-    def __init__(self, load_encoder: EncoderLoader | None) -> None:
-        self._load_encoder = load_encoder
-        self._measure = lru_cache(64)(self._measure_for)
-
-    def __call__(self, text: str, options: tuple[str, ...]) -> Resemblance:
-        return self._measure(options)(text)
-
-    @cached_property
-    def _embedder(self) -> TextEncoder | None:
-        return self._load_encoder() if self._load_encoder else None
-
-    def _measure_for(self, options: tuple[str, ...]) -> Callable[[str], Resemblance]:
-        if (embedder := self._embedder) is None:
-            return _by_spelling(options)
-        vectors = embedder.vectors(options).astype(float)
-        catch_alls = (vectors @ embedder.vectors(_CATCH_ALLS).T).max(axis=1) > _CATCH_ALL_COSINE
-        # What the options have in common says nothing of which one is meant, so it is played down.
-        centre = vectors.mean(axis=0)
-        own = vectors - centre
-        shared = own.T @ own / (_RIDGE * (own**2).sum(axis=1).mean() + 1e-9)
-        axes = np.linalg.solve(np.eye(len(centre)) + shared, own.T).T
-        axes *= SCALE / np.sqrt((axes * own).sum(axis=1, keepdims=True) + 1e-9)
-        return lambda text: Resemblance(axes @ (embedder.vectors([text])[0] - centre), catch_alls)
-
-
-def _by_spelling(options: tuple[str, ...]) -> Callable[[str], Resemblance]:
-    from sklearn.feature_extraction.text import TfidfVectorizer
-
-    trigrams = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3))
-    known = trigrams.fit_transform([*options, *_CATCH_ALLS])
-    vectors, others = known[: len(options)], known[len(options) :]
-    catch_alls = (vectors @ others.T).toarray().max(axis=1) > _CATCH_ALL_COSINE
-    return lambda text: Resemblance(
-        SCALE / 2 * (vectors @ trigrams.transform([text]).T).toarray()[:, 0], catch_alls
+def resemblance(
+    load_encoder: EncoderLoader | None, text: str, options: Sequence[str]
+) -> Resemblance:
+    """Compare a text with each option. With no encoder, only their spelling is compared."""
+    encoder = load_encoder(text, options) if load_encoder else None
+    if encoder is None:
+        return _by_spelling(text, options)
+    menu = _embedded_menu(encoder, tuple(options))
+    [vector] = encoder.vectors([text])
+    return Resemblance(
+        cosines=_SCALE * (menu.vectors @ vector),
+        likeness=_SCALE * (menu.axes @ (vector - menu.vectors.mean(axis=0))),
+        catch_alls=menu.catch_alls,
     )
+
+
+class _EmbeddedMenu(NamedTuple):
+    """Each option's vector, and the direction that best tells it from the others."""
+
+    vectors: NDArray[np.float64]
+    axes: NDArray[np.float64]
+    catch_alls: NDArray[np.bool_]
+
+
+@lru_cache(64)
+def _embedded_menu(encoder: TextEncoder, options: tuple[str, ...]) -> _EmbeddedMenu:
+    vectors = encoder.vectors(options).astype(float)
+    catch_alls = (vectors @ encoder.vectors(_CATCH_ALLS).T).max(axis=1) > _CATCH_ALL_COSINE
+    # What the options have in common says nothing of which one is meant, so it is played down.
+    centred = vectors - vectors.mean(axis=0)
+    shared = centred.T @ centred / (_RIDGE * (centred**2).sum(axis=1).mean() + 1e-9)
+    axes = np.linalg.solve(np.eye(len(shared)) + shared, centred.T).T
+    axes /= np.sqrt((axes * centred).sum(axis=1, keepdims=True) + 1e-9)
+    return _EmbeddedMenu(vectors, axes, catch_alls)
+
+
+def _by_spelling(text: str, options: Sequence[str]) -> Resemblance:
+    """Spelling is enough to help with a shortlist, and too poor a guide for a short menu."""
+    likeness = np.array([_trigram_cosine(option, text) for option in options])
+    catch_alls = [
+        any(_trigram_cosine(option, phrase) > _CATCH_ALL_COSINE for phrase in _CATCH_ALLS)
+        for option in options
+    ]
+    return Resemblance(np.zeros(len(options)), _SCALE / 2 * likeness, np.array(catch_alls))
+
+
+def _trigram_cosine(one: str, other: str) -> float:
+    other_trigrams = _trigrams(other)
+    return sum(share * other_trigrams.get(run, 0) for run, share in _trigrams(one).items())
+
+
+@lru_cache(1024)
+def _trigrams(text: str) -> dict[str, float]:
+    """Return how often each run of three characters occurs in a text, as a unit vector."""
+    padded = f" {text.lower()} "
+    counts = Counter(padded[start : start + 3] for start in range(len(padded) - 2))
+    length = math.hypot(*counts.values())
+    return {run: count / length for run, count in counts.items()}

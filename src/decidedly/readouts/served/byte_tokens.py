@@ -20,7 +20,7 @@ from decidedly.readouts.tokens import (
     Turn,
 )
 
-CLOSING = 256  # It is added to a byte to give its closing token.
+CLOSING = 256  # added to a byte
 TURN_END, CUE = 512, 513
 ROLES = {514: "system", 515: "user", 516: "assistant"}
 # Each of these stands for all of the model's tokens that match, and for the end of its turn.
@@ -32,12 +32,12 @@ KINDS = {
 }
 SIZE = 521
 
-_ROLE_TOKENS = {role: token for token, role in ROLES.items()}
+_OPENS = {role: token for token, role in ROLES.items()}
 _UP_TO_A_SPACE = re.compile(rb"\s*\S+|\s+")
 
 
 class ByteTokens(Tokens):
-    """Two tokens for each byte, and a few that stand for roles and for kinds of token."""
+    """Spells texts a byte at a time, and marks turns with tokens of its own."""
 
     cue = (CUE,)
     grain = 4
@@ -55,13 +55,13 @@ class ByteTokens(Tokens):
         return tuple(token for piece in pieces for token in (*piece[:-1], piece[-1] + CLOSING))
 
     def chat_around(self, turns: Sequence[Turn]) -> tuple[list[int], list[int]]:
-        """Open each turn with its role's token alone, as the server applies its own template."""
-        conversation = [
+        """Open each turn with its role's token, since the server applies its own template."""
+        head = [
             token
             for role, pieces in turns
-            for token in (_ROLE_TOKENS[role], *self.encode("".join(pieces)))
+            for token in (_OPENS[role], *self.encode("".join(pieces)))
         ]
-        return conversation, [_ROLE_TOKENS["assistant"]]
+        return head, [_OPENS["assistant"]]
 
     def starting_with(self, text: bytes) -> TokenIds:
         return self.spelling_exactly(text)

@@ -8,7 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from decidedly.checks import check_text
 from decidedly.errors import InputError
-from decidedly.protocol.answers import Answer, ChoiceAnswer, NoulAnswer
+from decidedly.protocol.answers import Answer, ChoiceAnswer, NoulAnswer, Reason
 from decidedly.protocol.questions import Content, Question, Request, compact_json
 from decidedly.tasks.ask.question_set import NO, YES, Questions, outcomes
 from decidedly.tasks.ask.tags import joined, tag_groups, users_names
@@ -45,7 +45,7 @@ class Answered(BaseModel, frozen=True):
 
     `value` is an option's name, a boolean or a level's text, and `probability` is that value's.
     `probabilities` has every outcome, in the question's order; a Noul's are `yes` and `no`. `sure`
-    is present only if an accuracy was asked for.
+    is present only if an accuracy was asked for, and `reason` only if the model was told to think.
 
     For a question of tags, `value` lists those that apply. `probabilities` has the probability that
     each applies, and `probability` is that of the least certain decision, for or against a tag.
@@ -57,6 +57,7 @@ class Answered(BaseModel, frozen=True):
     sure: bool | None = Field(default=None, exclude_if=lambda sure: sure is None)
     # The text is like those that the question was taught on. No other text's answer is sure.
     familiar: SkipJsonSchema[bool] = Field(default=False, exclude=True, repr=False)
+    reason: Reason = None
 
     @property
     def outcome(self) -> str:
@@ -98,11 +99,13 @@ def with_tags_joined(answers: Mapping[str, Answered], questions: Questions) -> d
     for name, nouls in tag_groups(questions).items():
         by_tag = {tag: answers[noul] for tag, noul in nouls.items()}
         marks = [answer.sure for answer in by_tag.values()]
+        reasons = [f"{tag}: {answer.reason}" for tag, answer in by_tag.items() if answer.reason]
         by_name[name] = Answered(
             value=[tag for tag, answer in by_tag.items() if answer.value],
             probability=min(answer.probability for answer in by_tag.values()),
             probabilities={tag: answer.probabilities[YES] for tag, answer in by_tag.items()},
             sure=None if None in marks else all(marks),
+            reason="\n".join(reasons) or None,
         )
     return {name: by_name[name] for name in users_names(questions)}
 
@@ -143,5 +146,9 @@ def in_users_terms(question: Question, answer: Answer) -> Answered:
     rounded = [round(min(1.0, max(0.0, share)), _DECIMALS) for share in shares]
     probabilities = dict(zip(names, rounded, strict=True))
     return Answered(
-        value=value, probability=max(rounded), probabilities=probabilities, familiar=answer.familiar
+        value=value,
+        probability=max(rounded),
+        probabilities=probabilities,
+        familiar=answer.familiar,
+        reason=answer.reason,
     )

@@ -1,7 +1,7 @@
 """Asks each model about each pair, in each format that suits it, and records the answers."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 
 from decidedly.errors import InputError, Setting
@@ -34,6 +34,7 @@ from decidedly.tasks.compose.catalogue import DEFAULT_COMPOSER, settings_for
 from decidedly.tasks.task import send
 
 MAX_TRAINING_PAIRS = 400
+OWN_REASONING_SETTING = "reasoning"
 
 _WHICH_FORMATS_SUIT = (
     f"chat:, completion: and hf: take {', '.join(WRITER_FORMATS)}; "
@@ -51,6 +52,8 @@ class WicExperiment:
     training: Mapping[str, Pair] = field(default_factory=dict)  # to fit deciders' thresholds on
     composer: str = DEFAULT_COMPOSER  # writes the senses for decide-think
     seed: int = 0
+    # Whether a model that can write its own reasoning does so, in place of the composer's senses.
+    own_reasoning: bool = True
 
     def __post_init__(self) -> None:
         settings_for(self.composer, {})  # refuses an unknown composer
@@ -67,10 +70,16 @@ class WicExperiment:
 
     def formats_of(self, model: ResolvedModel) -> list[str]:
         """Return the formats to run a model in. By default a writer takes six, a decider one."""
+        if not self.formats and model.back_end.writes:
+            return list(WRITER_FORMATS)
         if not self.formats:
-            return list(WRITER_FORMATS) if model.back_end.writes else [PLAIN_FORMAT]
+            return [THINK_FORMAT if self.reasons_itself(model) else PLAIN_FORMAT]
         suited = WRITER_FORMATS if model.back_end.writes else DECIDER_FORMATS
         return [name for name in dict.fromkeys(self.formats) if name in suited]
+
+    def reasons_itself(self, model: ResolvedModel) -> bool:
+        """Tell whether a model writes its own reasoning for decide-think."""
+        return self.own_reasoning and model.back_end.can_think
 
     def empty_record(self) -> Record[WicRow]:
         """Return a record with the settings that a resumed run must share, and no rows."""
@@ -82,6 +91,9 @@ class WicExperiment:
             "seed": self.seed,
             "wording": WORDING_VERSION,
         }
+        thinkers = filter(self.reasons_itself, self.models)
+        if any(THINK_FORMAT in self.formats_of(model) for model in thinkers):
+            settings[OWN_REASONING_SETTING] = True
         return Record(WIC.name, ", ".join(str(model.identity) for model in self.models), settings)
 
     def planned_rows(self, model: ResolvedModel) -> list[WicRow]:
@@ -127,10 +139,10 @@ async def run_wic(experiment: WicExperiment, budget: Budget, options: RunOptions
         work = []
         for model in experiment.models:
             pending = record.pending(experiment.planned_rows(model))
-            if pending:
-                work.append((model, pending))
+            for asked, rows in _by_thinking(experiment, model, pending):
+                work.append((asked, rows))
                 if not model.back_end.local:
-                    options.announce(_estimate(model, pending))
+                    options.announce(_estimate(asked, rows))
         for model, pending in work:
             activity = str(model.identity)
             if model.back_end.writes:
@@ -142,6 +154,17 @@ async def run_wic(experiment: WicExperiment, budget: Budget, options: RunOptions
                     answer = partial(_ask_decider, runner, ledger, experiment)
                     await record.fill(pending, answer, model, activity)
         return record.finish()
+
+
+def _by_thinking(
+    experiment: WicExperiment, model: ResolvedModel, rows: Sequence[WicRow]
+) -> list[tuple[ResolvedModel, list[WicRow]]]:
+    """Give each row to the model as it is, or to the same model told to think."""
+    groups: dict[bool, list[WicRow]] = {}
+    for row in rows:
+        thinks = row.variant == THINK_FORMAT and experiment.reasons_itself(model)
+        groups.setdefault(thinks, []).append(row)
+    return [(replace(model, think=thinks), group) for thinks, group in groups.items()]
 
 
 async def _ask_writer(write: Callable[[Prompt], Awaitable[Written]], row: WicRow) -> WicRow:
@@ -157,7 +180,7 @@ async def _ask_decider(
     runner: Runner, ledger: Ledger, experiment: WicExperiment, row: WicRow
 ) -> WicRow:
     compositions = []
-    if row.variant == THINK_FORMAT:
+    if row.variant == THINK_FORMAT and not runner.model.think:
         jobs = sense_jobs(row.pair, experiment.composer, experiment.seed)
         for job in jobs:
             compositions.append(await run_job(job, runner.account_in(ledger)))
@@ -171,6 +194,7 @@ async def _ask_decider(
         update={
             "probability": response.noul("same"),
             "senses": senses,
+            "reason": response.answers["same"].reason,
             "input_tokens": composing_tokens + account.spent.modelled_tokens,
             "answered_by": account.answered_by,
         }
@@ -185,6 +209,6 @@ def _estimate(model: ResolvedModel, rows: Sequence[WicRow]) -> str:
         tokens = sum(modelled_tokens(verdict_request(row.pair, row.variant)) for row in rows)
     estimate = f"{model.name}: {len(rows):,} requests, an estimated {tokens:,} input tokens"
     thinking_pairs = sum(row.variant == THINK_FORMAT for row in rows)
-    if thinking_pairs:
+    if thinking_pairs and not model.think:
         estimate += f", and {2 * thinking_pairs:,} senses to compose at what an answer costs"
     return f"{estimate}."
