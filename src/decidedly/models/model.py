@@ -102,6 +102,15 @@ class Model:
             return self.key_env
         return service.key_env
 
+    def refuse_thinking(self) -> None:
+        """Raise an error if the model, which has turned out only to decide, was told to think."""
+        if self.think:
+            raise InputError(
+                f"{self.name} only decides, and cannot write a reason. ",
+                Setting("think"),
+                " needs a model that writes, such as a local: one.",
+            )
+
     def _check_name(self) -> None:
         bare = self.name in BACK_ENDS and not self.back_end.needs_target
         known = self.kind in BACK_ENDS and bool(self.target or bare)

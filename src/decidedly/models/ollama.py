@@ -49,6 +49,7 @@ async def open_ollama_model(model: Model, progress: Progress) -> ServerDecider:
         described = await _describe(http, endpoint, model.target)
     # Each route's client takes a second to import.
     if described.decides:
+        model.refuse_thinking()
         from decidedly.models.systemone import SystemOneDecider
 
         return SystemOneDecider(name, model.target, endpoint)

@@ -125,12 +125,8 @@ def resolve(
         raise InputError(f"{name} answers only Choices; use {_DECIDERS}.")
     if resolved.think and overlay:
         raise InputError(Setting("think"), " does not go with ", Setting("taught"), ".")
-    if resolved.think and not resolved.back_end.can_think:
-        raise InputError(
-            f"{name} only decides, and cannot write a reason. ",
-            Setting("think"),
-            " needs a local: or logprobs: model.",
-        )
+    if not resolved.back_end.can_think:
+        resolved.refuse_thinking()
     return resolved
 
 

@@ -8,7 +8,7 @@ from decidedly.errors import ModelError
 from decidedly.hub.cache import is_downloaded
 from decidedly.hub.downloads import refusing_downloads
 from decidedly.hub.revisions import DEFAULT_ENCODER
-from decidedly.models.menu_encoder import load_menu_encoder
+from decidedly.models.menu_encoder import MenuEncoders
 from decidedly.models.resolving import ResolvedModel
 from decidedly.models.versions import short_name
 
@@ -18,7 +18,7 @@ def no_more_downloads(model: ResolvedModel) -> Iterator[None]:
     """Fetch the small encoder that the model may need later, and refuse all else in the block."""
     reads_menus = model.back_end.embedded or model.back_end.read_here
     if reads_menus and not is_downloaded(DEFAULT_ENCODER):
-        load_menu_encoder()
+        MenuEncoders()()
     with refusing_downloads(_not_on_machine):
         yield
 

@@ -53,6 +53,8 @@ class LlamaCppDecider:
         """Download the model if need be, and wait for a server that has loaded it."""
         find_program()  # Without it, nothing is worth downloading.
         settings = await asyncio.to_thread(_settings, model, progress)
+        if settings.is_decision_model:
+            model.refuse_thinking()
         server = acquire_server(settings)
         try:
             await server.wait_until_ready(progress)

@@ -45,12 +45,12 @@ class Completions:
         self.habits = Habits()
 
     async def continue_reply(
-        self, turns: Turns, begun: str, length: int = 1, *, private: bool = True
+        self, turns: Turns, begun: str, length: int = 1, *, stop: str = "", private: bool = True
     ) -> ChatReply:
-        """Ask for `length` more tokens of a reply that has `begun` so."""
-        fields: dict[str, Any] = {}
+        """Ask for `length` more tokens of a reply that has `begun` so, up to any `stop`."""
+        fields: dict[str, Any] = {"stop": [stop]} if stop else {}
         if begun:  # Given an empty turn to continue, llama.cpp leaves out the turn's opening.
-            turns, fields = (*turns, ("assistant", begun)), _CONTINUE
+            turns, fields = (*turns, ("assistant", begun)), fields | _CONTINUE
         reply = await self.complete(turns, length, fields, private=private)
         if not reply.positions() and reply.finish_reason == "length":
             return await self.complete(turns, length, fields | _WHOLE_CHARACTER, private=private)

@@ -13,7 +13,7 @@ from decidedly.models.endpoints import Endpoint
 from decidedly.models.logprobs.completions import Completions
 from decidedly.models.logprobs.probing import probe
 from decidedly.models.logprobs.top_tokens import TopTokens, top_tokens
-from decidedly.models.menu_encoder import load_menu_encoder
+from decidedly.models.menu_encoder import MenuEncoders
 from decidedly.models.model import Model
 from decidedly.models.openai_client import OpenAIClient
 from decidedly.progress import Progress
@@ -44,7 +44,11 @@ class LogprobsDecider:
         served_name = completions.served_name
         profile = profile_of(built_in_behind(served_name) or served_name)
         self._engine = ServedEngine(
-            self.name, profile, load_menu_encoder, continues=completions.habits.continues
+            self.name,
+            profile,
+            MenuEncoders(),
+            continues=completions.habits.continues,
+            think=model.think,
         )
         self._slots = asyncio.Semaphore(model.slots or _SLOTS)
         self._kept: LRUCache[Call, TopTokens] = LRUCache(_KEPT_CALLS)

@@ -25,6 +25,8 @@ class TopTokens(NamedTuple):
 
 async def top_tokens(completions: Completions, call: Call) -> TopTokens:
     """Return what follows the call's text, or each step of the model's own answer to its prompt."""
+    if call.write_tokens:
+        return await _written_line(completions, call)
     if completions.habits.continues:
         found = await _continued(completions, call)
     else:
@@ -36,6 +38,15 @@ async def top_tokens(completions: Completions, call: Call) -> TopTokens:
             "weigh one answer against another."
         )
     return found
+
+
+async def _written_line(completions: Completions, call: Call) -> TopTokens:
+    """Have the model write the line that the call's text begins, and list it as one token."""
+    begun = call.lead if completions.habits.continues else ""
+    reply = await completions.continue_reply(call.turns, begun, call.write_tokens, stop="\n")
+    positions = reply.positions(restore_spaces=completions.habits.drops_spaces)
+    line = b"".join(position.written for position in positions)
+    return TopTokens({b"": [(line.strip().removeprefix(call.lead.encode()), 1.0)]}, reply.usage)
 
 
 async def _continued(completions: Completions, call: Call) -> TopTokens:
