@@ -28,7 +28,6 @@ from decidedly.protocol.answers import Answer
 from decidedly.protocol.questions import Request, compact_json
 from decidedly.readouts.dispatch import answer_request
 from decidedly.readouts.plain.profiles import profile_of
-from decidedly.readouts.plain.similarity import Likeness
 from decidedly.readouts.probes import Floats, Probing
 
 # So many embeddings, and so many outputs of each projection, are drawn. The rest repeat them.
@@ -62,14 +61,14 @@ class _OneLayerNetwork(Network):
 class Miniature:
     """A miniature takes requests as the engine does. At most its tokenizer is downloaded."""
 
-    def __init__(self, source: str, progress: Progress) -> None:
+    def __init__(self, source: str, progress: Progress, *, think: bool) -> None:
         self._folder = build_path(source)
         if not is_complete(self._folder):
             self._folder = checkpoint_without_weights(source, progress)
         self._config = read_config(self._folder / "config.json", source)
         self._network = _OneLayerNetwork(self._config)
         self._profile = profile_of(source)
-        self._likeness = Likeness(None)
+        self._think = think
 
     @property
     def skipped_seconds(self) -> float:
@@ -100,7 +99,7 @@ class Miniature:
         return NetworkScorer(PrefixTree(self._network), ModelTokens(self._folder, self._config))
 
     def _probing(self, request: Request) -> Probing[dict[str, Answer]]:
-        return answer_request(self._scorer, self._profile, self._likeness, request)
+        return answer_request(self._scorer, self._profile, None, request, think=self._think)
 
 
 class _MadeUpParameters:
@@ -113,7 +112,7 @@ class _MadeUpParameters:
         self._projections: dict[str, int8.Projection] = {}
 
     def embedded(self, tokens: Sequence[int]) -> Floats:
-        return self._embeddings[np.asarray(tokens) % _DISTINCT_EMBEDDINGS]
+        return self._embeddings[[token % _DISTINCT_EMBEDDINGS for token in tokens]]
 
     def gain(self, name: str) -> Floats:
         is_of_head = name.endswith(("q_norm", "k_norm"))

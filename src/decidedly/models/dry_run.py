@@ -37,7 +37,7 @@ class DryRunDecider(ChanceDecider):
             implementation(self._model)  # explains a system on which the engine cannot run
             from decidedly.engine.miniature import Miniature
 
-            return Miniature(self._model.source, self._progress)
+            return Miniature(self._model.source, self._progress, think=self._model.think)
         except ModelError as error:
             _log.warning("Neither the time nor the texts' lengths can be checked. %s", error)
             return None

@@ -25,6 +25,17 @@ _BOUNDED_REQUESTS_PER_SECOND = 0.5
 _UNPACED = 1e6
 
 
+def request_rate(model: Model) -> float:
+    """Return how many requests a second a model's server may be sent."""
+    if model.requests_per_second:
+        return model.requests_per_second
+    if model.back_end.bounded:
+        return _BOUNDED_REQUESTS_PER_SECOND
+    if model.back_end.own_server or model.back_end.read_here:
+        return _UNPACED
+    return _REQUESTS_PER_SECOND
+
+
 @dataclass(frozen=True)
 class Endpoint:
     """A server's address and key, with how patiently and how often it is called."""
@@ -42,17 +53,15 @@ class Endpoint:
         back_end, key_env = model.back_end, model.key_variable
         key = require_key(key_env) if key_env else None
         address = address or address_of(model)
-        timeout_s, rate, retries = _TIMEOUT_S, _REQUESTS_PER_SECOND, _RETRIES
+        timeout_s, retries = _TIMEOUT_S, _RETRIES
         if back_end.bounded:
-            timeout_s, rate, retries = _BOUNDED_TIMEOUT_S, _BOUNDED_REQUESTS_PER_SECOND, 0
+            timeout_s, retries = _BOUNDED_TIMEOUT_S, 0
         elif back_end.own_server:
-            timeout_s, rate = _OWN_SERVER_TIMEOUT_S, _UNPACED
-        elif back_end.read_here:
-            rate = _UNPACED
+            timeout_s = _OWN_SERVER_TIMEOUT_S
         elif address.removesuffix("/v1") == JEV.address:
             timeout_s = _JEV_TIMEOUT_S
-        timeout_s, rate = model.timeout_s or timeout_s, model.requests_per_second or rate
-        return cls(address, key_env, key, timeout_s, rate, retries)
+        timeout_s = model.timeout_s or timeout_s
+        return cls(address, key_env, key, timeout_s, request_rate(model), retries)
 
     @property
     def root(self) -> str:

@@ -15,7 +15,7 @@ from decidedly.running.budget import LimitError
 from decidedly.running.events import Exchanged, Listener
 from decidedly.running.ledger import Ledger
 from decidedly.running.results import Spending
-from decidedly.running.splitting import fitted_round, halved
+from decidedly.running.splitting import fitted, fitted_round, halved
 from decidedly.tasks.task import Task
 
 T = TypeVar("T")

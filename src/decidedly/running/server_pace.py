@@ -2,7 +2,7 @@
 
 import json
 
-from decidedly.models.endpoints import Bounds
+from decidedly.models.endpoints import request_rate
 from decidedly.models.resolving import ResolvedModel
 from decidedly.running.results import Spending
 from decidedly.running.resuming import model_settings, run_fingerprint
@@ -36,4 +36,4 @@ class ServerPace:
             seconds = planned.modelled_seconds / min(self._workers, planned.requests or 1)
         else:
             return None
-        return max(seconds, planned.requests / Bounds.of(self._model).requests_per_second)
+        return max(seconds, planned.requests / request_rate(self._model))

@@ -39,7 +39,7 @@ class AnswerColumns:
     """The columns of a table's answers. With `every_outcome`, each outcome has one of its own."""
 
     def __init__(
-        self, target: AccuracyTarget | None, *, every_outcome: bool, reasons: bool
+        self, target: AccuracyTarget | None, *, every_outcome: bool, reasons: bool = False
     ) -> None:
         self._reasons = reasons
         self._target = target

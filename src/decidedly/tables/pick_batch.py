@@ -54,7 +54,8 @@ async def pick_batch(
         if isinstance(found, DecidedlyError):
             found.args = (f"The batch stopped at id {row.id}: ", *found.args)
             raise found
-        show(row, found, spent_by_row.pop(id(row), None) or Spending(model=found["model"]))
+        nothing_spent = Spending(model=found["model"])
+        show(row, found, spent_by_row.pop(id(row), nothing_spent))
 
     is_timed = runner.budget is not None and runner.budget.max_seconds is not None
     pace = Pace.of(runner.model, concurrency, timed=is_timed)

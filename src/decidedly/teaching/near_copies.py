@@ -45,7 +45,7 @@ def near_copy_groups(texts: Sequence[str], labels: Sequence[Hashable]) -> NDArra
     groups = _connected(tuple(texts), mask_identifiers=True).copy()
     sizes = np.bincount(groups)
     for group in np.flatnonzero(sizes > _FORM_SHARE_OF_TEXTS * len(texts)):
-        members = np.flatnonzero(groups == group)
+        members = np.flatnonzero(groups == group).tolist()
         agreeing = max(Counter(labels[member] for member in members).values())
         if agreeing <= (1 - _FORM_SHARE_OF_DISSENT) * len(members):
             form = tuple(texts[member] for member in members)

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
 from typing import NamedTuple, Protocol, TypeAlias
 
@@ -21,7 +21,7 @@ _CATCH_ALLS = ("none of these", "none of the above", "other", "something else", 
 _CATCH_ALL_COSINE = 0.6
 
 
-class TextEncoder(Protocol):
+class TextEncoder(Hashable, Protocol):
     """What the readouts need of a sentence encoder."""
 
     def vectors(self, texts: Sequence[str]) -> Floats:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from os.path import commonprefix
 from typing import Any, NamedTuple, NoReturn
 from weakref import WeakKeyDictionary
@@ -32,7 +33,8 @@ class _ScoredAnswer(NamedTuple):
     listed_bytes: int
 
 
-class _LineWanted(NamedTuple):
+@dataclass(frozen=True)
+class _LineWanted:
     """It stands as a probe's `read` to ask for a whole line in one call, not a token a call."""
 
     max_tokens: int

@@ -3,7 +3,7 @@
 import json
 import mimetypes
 from asyncio import to_thread
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
 from functools import partial
 from typing import Annotated, Any, Literal
@@ -38,7 +38,7 @@ LayoutQuery = Annotated[Layout, Depends()]
 
 # These are refused by name, since the table reader would advise saving them as UTF-8.
 _MEDIA_TYPES = ("image/", "audio/", "video/", "application/pdf")
-_JOBS = {
+_JOBS: dict[str, Callable[[TableSnapshot, Budget, StreamedRun], Awaitable[None]]] = {
     "answering": answer_rows,
     "updating": partial(answer_rows, only_free=True),
     "teaching": teach_from_labels,
