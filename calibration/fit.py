@@ -5,6 +5,7 @@ python calibration/fit.py small medium large xlarge
 
 import argparse
 import json
+import random
 from pathlib import Path
 
 from fitting import Layout, Samples, fit
@@ -58,7 +59,8 @@ def training_samples(size: str, gatherer: Gatherer) -> Samples:
     samples = {}
     for task, examples in training_tasks().items():
         if size != "xlarge" and len(examples) >= 20:
-            examples = examples[::2]  # Only the default judge is worth the whole of a large task.
+            # Only the default judge is worth the whole of a large task.
+            examples = random.Random(0).sample(examples, len(examples) // 2)
         evidence = gatherer.evidence(examples, everything)
         if evidence[0].readout == "names":  # Our long menus are all bare, and must serve for both.
             unhurried = {name: looks for name, looks in everything.items() if name != "names"}
