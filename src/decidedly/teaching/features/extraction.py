@@ -77,9 +77,7 @@ class FeatureExtractor:
         """Return the encoder that gives one kind of features, and load it if need be."""
         if kind not in self._open_encoders:
             model = self.encoders[kind]
-            decider = await implementation(model).open(
-                model, self._progress, self._embedding_version
-            )
+            decider = await implementation(model)(model, self._progress, self._embedding_version)
             self._open_encoders[kind] = decider.encoder
         return self._open_encoders[kind]
 
