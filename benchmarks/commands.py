@@ -1,4 +1,4 @@
-"""Whole commands on the medium model: against the last release, and with an economy turned off.
+"""Times whole commands on the medium model, with and without shared passes and cached prompts.
 
 python benchmarks/commands.py [say sharing second]
 """
@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from harness import DATA, RELEASE, python, released_environment
+from harness import DATA, python
 
 _SAY = """
 import sys, decidedly
@@ -24,18 +24,14 @@ import json, sys, time, decidedly
 texts, questions, concurrency = json.load(sys.stdin)
 decidedly.ask_many(texts[:2], questions, model="local:medium")
 started = time.perf_counter()
-decidedly.ask_many(texts[2:], questions, model="local:medium", concurrency=concurrency)
+decidedly.ask_many(texts[2:], questions, model="local:medium", concurrency=concurrency, fresh=True)
 print((len(texts) - 2) / (time.perf_counter() - started))
 """
 
 
 def say():
     questions = Path(__file__).with_name("questions.txt").read_text(encoding="utf-8")
-    ours, theirs = (
-        float(python("-c", _SAY, input=questions, env=env))
-        for env in (None, released_environment())
-    )
-    print(f"say: {ours:.2f} s an answer; {RELEASE} {theirs:.2f} s: {theirs / ours:.2f} times")
+    print(f"say: {float(python('-c', _SAY, input=questions)):.2f} s an answer")
 
 
 def sharing():

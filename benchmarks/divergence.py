@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from harness import RELEASE, shared_request
+from harness import shared_request
 from runtimes import LLAMA_CPP, OURS, runtime
 
 from decidedly.engine.building import built_model
@@ -38,6 +38,6 @@ def rows(name):
 
 
 exact = rows("transformers")
-for name in [OURS, RELEASE, *LLAMA_CPP] if sys.argv[2:] else [OURS]:
+for name in [OURS, *LLAMA_CPP] if sys.argv[2:] else [OURS]:
     losses = (exact * np.log(exact / rows(name))).sum(axis=1)
     print(f"{source}, {name}: KL {losses.mean():.4f} over {len(losses)} tokens", flush=True)

@@ -1,4 +1,4 @@
-"""The time of a pass, against the last release and llama.cpp. The runtimes take turns.
+"""Times a pass, against llama.cpp. The runtimes take turns.
 
 python benchmarks/engine.py [medium large]
 """
@@ -13,9 +13,8 @@ from functools import partial
 from statistics import median
 
 import numpy as np
-from harness import RELEASE
 from onnx import TensorProto, helper, numpy_helper
-from runtimes import LLAMA_CPP, OURS, UNCURED, runtime
+from runtimes import LLAMA_CPP, OURS, runtime
 
 from decidedly.encoders.runtime import open_session
 from decidedly.engine.building import built_model
@@ -60,7 +59,7 @@ def compare(size):
     source, context = BUILT_IN[size], [1, *tokens(1023)]
     with ExitStack() as stack:
         peers = LLAMA_CPP if "PEER_PYTHON" in os.environ else ()
-        names = [OURS, RELEASE, UNCURED, *peers]
+        names = [OURS, *peers]
         runtimes = {name: stack.enter_context(runtime(name, source)) for name in names}
         for new, cached, repeats in PASSES[size]:
             times = {name: [] for name in runtimes}

@@ -1,29 +1,24 @@
-"""What the benchmarks share: peers, the last release, servers on loopback, and memory readings.
+"""What the benchmarks share: peers, servers on loopback, and memory readings.
 
 Peers live in an environment of their own, whose interpreter PEER_PYTHON names.
 """
 
-import io
 import json
 import os
 import re
 import socket
 import subprocess
 import sys
-import tarfile
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx2
 
-from decidedly.files.folders import cache_folder
 from decidedly.models.built_in import BUILT_IN
 
 MEDIUM = BUILT_IN["medium"]
-_ROOT = Path(__file__).parents[1]
-DATA = _ROOT.parent / "shared" / "data"
-RELEASE = "de0451b"
+DATA = Path(__file__).parents[2] / "shared" / "data"
 
 _PEER = """
 import json, sys, time, torch, transformers
@@ -44,17 +39,6 @@ def peer_command(name):
     if "PEER_PYTHON" not in os.environ:
         sys.exit("Set PEER_PYTHON to the peers' interpreter; see docs/benchmarks.md.")
     return str(Path(os.environ["PEER_PYTHON"]).with_name(name))
-
-
-def released_environment():
-    """Under it, this interpreter runs the last release, which keeps builds of its own."""
-    folder = cache_folder() / "benchmarks" / RELEASE
-    if not folder.exists():
-        archive = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=_ROOT)
-        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-            files.extractall(folder, filter="data")
-    own = {"PYTHONPATH": str(folder / "src"), "DECIDEDLY_CACHE": str(folder / "cache")}
-    return os.environ | own | {"ORT_DISABLE_TELEMETRY": "1"}
 
 
 @contextmanager

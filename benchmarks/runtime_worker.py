@@ -12,13 +12,11 @@ import time
 import numpy as np
 
 
-def decidedly(source, saturating=""):
+def decidedly(source):
     from decidedly.engine import network
     from decidedly.engine.engine import Engine
     from decidedly.readouts.probes import Probe
 
-    if saturating:  # the last release without its cure: wrong here, but what it runs given VNNI
-        network.int8_saturates = lambda folder: False
     scorer = Engine(source).scorer
 
     def probing(nodes):
@@ -65,9 +63,8 @@ def transformers(source):
 
 
 if __name__ == "__main__":
-    read = {it.__name__: it for it in (decidedly, llama_cpp, transformers)}[sys.argv[1]](
-        *sys.argv[2:]
-    )
+    runtimes = {"decidedly": decidedly, "llama_cpp": llama_cpp, "transformers": transformers}
+    read = runtimes[sys.argv[1]](sys.argv[2])
     for line in sys.stdin:
         asked = json.loads(line)
         if asked["cached"]:

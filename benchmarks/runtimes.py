@@ -1,4 +1,4 @@
-"""The same weights under this engine, the last release's, llama.cpp and transformers."""
+"""Runs the same weights under this engine, llama.cpp and transformers."""
 
 import json
 import os
@@ -7,13 +7,13 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
-from harness import RELEASE, peer_command, released_environment
+from harness import peer_command
 
 from decidedly.engine.checkpoints.fetching import checkpoint_of
 from decidedly.files.folders import cache_folder
 from decidedly.progress import quietly
 
-OURS, UNCURED = "this engine", f"{RELEASE}, saturating"
+OURS = "this engine"
 LLAMA_CPP = ("llama.cpp Q8_0", "llama.cpp Q4_0")
 
 _QUANTISE = """
@@ -45,16 +45,14 @@ def _peer_python(*arguments):
 @contextmanager
 def runtime(name, source):
     """Gives `seconds(tokens, cached, rows)`, as `runtime_worker.py` describes."""
-    python, environment, arguments = sys.executable, None, ["decidedly", source]
+    python, arguments = sys.executable, ["decidedly", source]
     if name in LLAMA_CPP:
         python, arguments = peer_command("python"), ["llama_cpp", gguf(source, name.split()[1])]
     elif name == "transformers":
         python, arguments = peer_command("python"), [name, source]
-    elif name != OURS:
-        environment, arguments = released_environment(), arguments + ["yes"] * (name == UNCURED)
     command = [python, Path(__file__).with_name("runtime_worker.py"), *arguments]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(command, env=environment, text=True, **pipes) as worker:
+    with subprocess.Popen(command, text=True, **pipes) as worker:
 
         def seconds(tokens, cached=0, rows=None):
             asked = {"tokens": tokens, "cached": cached, "rows": rows}

@@ -4,16 +4,13 @@
 
 It uses the last 200 TREC questions; say was tuned on the first 100. The composers run through the
 hosted stand-in. Free writing is greedy, in float32, under the prompt that the composers get.
-Tokens are counted by today's estimate, and by that of the first release.
 """
 
 import json
-import runpy
 import sys
-from pathlib import Path
 from statistics import fmean
 
-from harness import DATA, MEDIUM, RELEASE, released_environment
+from harness import DATA, MEDIUM
 
 import decidedly
 from decidedly.engine.engine import Engine
@@ -25,7 +22,6 @@ from decidedly.readouts.scorer import likeliest
 
 LINES = (DATA / "qa" / "trec-300.jsonl").read_text(encoding="utf-8").splitlines()
 CASES = [json.loads(line) for line in LINES[100:]]
-RELEASED_TOKENS = []
 
 
 def write_freely():
@@ -44,25 +40,13 @@ def write_freely():
     return [
         text
         for batch in batches
-        for text in scorer.run(together(write(c["question"]) for c in batch), Halt())
+        for text in scorer.run(together(write(case["question"]) for case in batch), Halt())
     ]
 
 
 def composed(name):
-    model, estimate = decidedly.Model("local:medium", like_jev=True), released_estimate()
-    RELEASED_TOKENS.clear()
-
-    def count(event):
-        if event.type == "exchanged":
-            RELEASED_TOKENS.append(estimate(event.request))
-
-    compose = getattr(decidedly, name)
-    return (compose(case["question"], model=model, on_event=count) for case in CASES)
-
-
-def released_estimate():
-    source = Path(released_environment()["PYTHONPATH"], "decidedly", "protocol", "limits.py")
-    return runpy.run_path(str(source))["modelled_tokens"]
+    model, compose = decidedly.Model("local:medium", like_jev=True), getattr(decidedly, name)
+    return (compose(case["question"], model=model) for case in CASES)
 
 
 def summary(name, replies):
@@ -78,8 +62,7 @@ def summary(name, replies):
     return (
         f"{score}, {sum(reply.complete for reply in replies)} complete; "
         f"{len(weak)} flagged weak, {sum(weak)} of them correct; "
-        f"modelled tokens: mean {fmean(tokens):,.0f}, most {max(tokens):,}; "
-        f"by {RELEASE}'s estimate, mean {sum(RELEASED_TOKENS) / len(replies):,.0f}"
+        f"modelled tokens: mean {fmean(tokens):,.0f}, most {max(tokens):,}"
     )
 
 

@@ -233,8 +233,10 @@ def speed(folder, model="embed", many="2310"):
 def setfit(folder):
     labels = saved(rows_of(BANKING / "train.csv")[:385], folder / "cases.csv")
     command = [peer_command("python"), PEER, "setfit", labels, BANKING / "test.csv"]
-    it = json.loads(subprocess.check_output(command, cwd=folder).splitlines()[-1])
-    print(f"SetFit: {Share(*it['share']).percent()}, trained in {it['cpu_s']:.0f} s of CPU time")
+    peer = json.loads(subprocess.check_output(command, cwd=folder).splitlines()[-1])
+    print(
+        f"SetFit: {Share(*peer['share']).percent()}, trained in {peer['cpu_s']:.0f} s of CPU time"
+    )
 
 
 if __name__ == "__main__":

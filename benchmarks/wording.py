@@ -1,8 +1,8 @@
-"""Whether a literal reader can follow say's questions, today and in the first release.
+"""Whether a literal reader can follow say's questions.
 
     python benchmarks/wording.py
 
-A scripted server steers each version through the same sentences. Some of the questions that it
+A scripted server steers `say` through a few sentences. Some of the questions that it
 gets go to the strongest local judge with `kind` removed, so that the judge must read their words.
 A page is cut to twelve options, since the judge reads a longer menu only in part.
 """
@@ -12,7 +12,7 @@ import random
 import sys
 from pathlib import Path
 
-from harness import RELEASE, python, released_environment
+from harness import python
 
 import decidedly
 from decidedly.protocol.portable import restored
@@ -43,14 +43,16 @@ def right_option(request, question, words):
     at = len(place.get("before", request["state"]["draft"]).split())
     if "before" in place:
         text = (", " if at and words[at - 1].endswith(",") else "") + words[at].rstrip(",")
-        return "polish", at, next((it for it in options if options[it]["text"] == text), None)
+        return "polish", at, next((name for name in options if options[name]["text"] == text), None)
     word = words[at].rstrip(",").lower() if at < len(words) else "(end)"
-    starts = [it for it in options if it.endswith("…") and word.startswith(it[:-1])]
-    right = next((it for it in options if it.lower() == word), max(starts, key=len, default=None))
+    starts = [name for name in options if name.endswith("…") and word.startswith(name[:-1])]
+    right = next(
+        (name for name in options if name.lower() == word), max(starts, key=len, default=None)
+    )
     return ("word" if right and right.lower() == word else "start"), at, right
 
 
-def steps(asked, words, environment):
+def steps(asked, words):
     seen = []
 
     def reply(call):
@@ -68,7 +70,7 @@ def steps(asked, words, environment):
         return system_one(call.body, weight=weight)
 
     with Loopback(reply) as server:
-        python("-c", _SAY, asked, server.url, env=environment)
+        python("-c", _SAY, asked, server.url)
     return seen
 
 
@@ -84,18 +86,18 @@ def leads(right, state, question):
     kept = sorted(names, key=closeness)[-OPTIONS:]
     literal = {
         "type": "choice",
-        "instructions": {key: it for key, it in question["instructions"].items() if key != "kind"},
+        "instructions": {
+            key: part for key, part in question["instructions"].items() if key != "kind"
+        },
         "criteria": {name: question["criteria"][name] for name in names if name in kept},
     }
     return decidedly.ask(state, {"q": literal}, model="local:xlarge").answers["q"].value == right
 
 
-for version, environment in (("today", None), (RELEASE, released_environment())):
-    tally = {"word": [], "start": [], "polish": []}
-    for asked, sentence in SENTENCES.items():
-        words = sentence.split()
-        for kind, at, *step in steps(asked, words, environment):
-            if at in (1, len(words) - 1):
-                tally[kind].append(leads(*step))
-    counts = {kind: f"{sum(each)}/{len(each)}" for kind, each in tally.items()}
-    print(version, json.dumps(counts), flush=True)
+tally = {"word": [], "start": [], "polish": []}
+for asked, sentence in SENTENCES.items():
+    words = sentence.split()
+    for kind, at, *step in steps(asked, words):
+        if at in (1, len(words) - 1):
+            tally[kind].append(leads(*step))
+print(json.dumps({kind: f"{sum(each)}/{len(each)}" for kind, each in tally.items()}))

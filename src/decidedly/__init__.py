@@ -1,4 +1,4 @@
-"""Text from a model that can only decide, and measures of how well it decides.
+"""Gets labels, values and text from a model that can only decide, and measures how well it does.
 
 The names in `__all__` are the public interface; everything in a submodule may change.
 """
@@ -20,9 +20,11 @@ from decidedly.api.compose import (
     title,
     title_async,
 )
+from decidedly.api.evaluate import evaluate, evaluate_async
 from decidedly.api.pick import pick, pick_async, pick_many, pick_many_async
 from decidedly.api.teach import teach, teach_async
 from decidedly.errors import DecidedlyError, InputError, ModelError
+from decidedly.evals.suites.questions.figures import Evaluation
 from decidedly.models.model import Model
 from decidedly.running.budget import Budget
 from decidedly.running.results import Answers, Composition, Picks, Selection
@@ -46,6 +48,7 @@ __all__ = [
     "Classifier",
     "Composition",
     "DecidedlyError",
+    "Evaluation",
     "InputError",
     "Model",
     "ModelError",
@@ -63,6 +66,8 @@ __all__ = [
     "choose_async",
     "diffuse",
     "diffuse_async",
+    "evaluate",
+    "evaluate_async",
     "pick",
     "pick_async",
     "pick_many",

@@ -72,7 +72,7 @@ def test_yaml_may_be_written_as_people_do(cli, serve):
     """
     server = serve(reader)
     result = cli("ask", "off 3", "--questions", saved("q.yaml", text), *server.flags, "--json")
-    assert [it["value"] for it in result.json["answers"].values()] == [False, "3", "off"]
+    assert [answer["value"] for answer in result.json["answers"].values()] == [False, "3", "off"]
     sides = server.calls[0].body["questions"]["refund"]["criteria"]
     assert sides == {"true": "money back", "false": "anything else"}
 
@@ -128,8 +128,8 @@ def test_ask_many_gives_a_flat_row_for_every_row(serve):
     server = serve(reader)
     rows = [{"n": 1, "Text": "tech"}, {"n": 2, "Text": float("nan")}, {"n": 3, "Text": "tech"}]
     results = decidedly.ask_many(iter(rows), QUESTIONS, model=hosted(server))
-    assert [list(it) for it in results] == [["n", "Text", *ADDED, "decidedly_error"]] * 3
-    assert [it["team_answer"] for it in results] == ["tech", None, "tech"]
+    assert [list(row) for row in results] == [["n", "Text", *ADDED, "decidedly_error"]] * 3
+    assert [row["team_answer"] for row in results] == ["tech", None, "tech"]
     assert (results[1]["decidedly_error"], len(server.calls)) == ("The text is blank.", 1)
     assert decidedly.ask_many([], QUESTIONS, model=hosted(server)) == []
     with pytest.raises(decidedly.InputError, match="list"):
@@ -140,5 +140,5 @@ def test_ask_many_keeps_what_was_paid_for_when_the_budget_ends(serve):
     texts, budget = [f"tech {n}" for n in range(30)], decidedly.Budget(max_requests=3)
     with pytest.warns(UserWarning, match="max_requests"):
         results = decidedly.ask_many(texts, QUESTIONS, model=hosted(serve(reader)), budget=budget)
-    assert [it["text"] for it in results] == texts
-    assert [it["team_answer"] for it in results] == ["tech"] * 3 + [None] * 27
+    assert [row["text"] for row in results] == texts
+    assert [row["team_answer"] for row in results] == ["tech"] * 3 + [None] * 27

@@ -1,5 +1,6 @@
 """The examples run, on the small model."""
 
+import re
 import runpy
 import subprocess
 import sys
@@ -8,18 +9,46 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from lessons import TICKETS, UNSEEN, forgetful, teaching  # noqa: F401
+from loopback import Loopback
 from paths import EXAMPLES
+from picking import knowing
 
 import decidedly
 
 
-@pytest.mark.parametrize(
-    ("name", "shows"), [("compose.py", "Paris"), ("fill_form.py", "destination: ")]
-)
-def test_an_example_runs(name, shows, monkeypatch, capsys):
-    monkeypatch.setattr("sys.argv", [name, "local:small"])
-    runpy.run_path(str(EXAMPLES / name))
-    assert shows in capsys.readouterr().out
+@pytest.fixture
+def example(monkeypatch, capsys):
+    """Run an example on a model, and return the lines that it prints."""
+
+    def run(name, model):
+        monkeypatch.setattr("sys.argv", [name, model])
+        runpy.run_path(str(EXAMPLES / name))
+        return capsys.readouterr().out.splitlines()
+
+    return run
+
+
+def test_composing_names_the_capital_and_each_words_rivals(example):
+    reply, *words = example("compose.py", "local:small")
+    assert "Paris" in reply
+    assert [line.split()[0].strip(".,") for line in words] == reply.rstrip(".").split()
+    assert all(re.search(r"over \S+ 0\.\d\d", line) for line in words)
+
+
+def test_a_form_gets_the_values_that_the_model_points_at(example, monkeypatch):
+    values = {"origin": "Zürich", "destination": "New York", "date": "3 May"}
+    with Loopback(knowing(values)) as server:
+        monkeypatch.setenv("TYPESAFE_BASE_URL", server.url)
+        monkeypatch.setenv("TYPESAFE_API_KEY", "made-up")
+        lines = example("fill_form.py", "jev")
+    assert lines == [
+        *(f"{name}: {value}" for name, value in values.items()),
+        "airline: ask the user",
+    ]
+
+
+def test_settings_follow_the_wish(example):
+    assert any(line.startswith("sound: rain ") for line in example("choose_settings.py", "embed"))
 
 
 @pytest.mark.usefixtures("forgetful")

@@ -194,7 +194,8 @@ def test_without_the_runtime_a_server_works_and_a_local_model_says_what_to_use(s
         "import sys; sys.modules.update(onnxruntime=None, onnx=None, numba=None)\n"
         "from decidedly.cli.main import main\n"
         "ask = ['ask', 'x', '--yes-no', 'So?']\n"
-        "local = [main([*it, 'local:small']) for it in ([*ask, '--model'], ['models', 'fetch'])]\n"
+        "commands = ([*ask, '--model'], ['models', 'fetch'])\n"
+        "local = [main([*command, 'local:small']) for command in commands]\n"
         "print(main(ask + sys.argv[1:]), *local)"
     )
     flags = serve(lambda call: system_one(call.body)).flags

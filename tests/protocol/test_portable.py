@@ -26,9 +26,13 @@ def validation_error(question):
     if question["type"] != "noul" and len(criteria) < 2:
         return "one option"
     if question["type"] == "score":
-        return None if all(isinstance(it, str) and it.strip() for it in criteria) else "level"
+        return (
+            None
+            if all(isinstance(criterion, str) and criterion.strip() for criterion in criteria)
+            else "level"
+        )
     allowed = str | None if question["type"] == "choice" else str
-    if not all(isinstance(it, allowed) for it in criteria.values()):
+    if not all(isinstance(criterion, allowed) for criterion in criteria.values()):
         return "description"
     folded = {name.strip().casefold() for name in criteria}
     kinds = set(map(unicodedata.category, "".join(criteria)))
@@ -57,7 +61,7 @@ def strict(serve):
 )
 def test_every_task_is_legal(cli, strict, command):
     outcome = cli(*command, *strict.flags)
-    sent = [it for call in strict.calls for it in call.body["questions"].values()]
+    sent = [question for call in strict.calls for question in call.body["questions"].values()]
     assert sent
     assert not any(map(validation_error, sent)), outcome.err
 
@@ -122,7 +126,7 @@ def test_our_own_engine_answers_either_form_alike():
         ),
     ]
     for request in requests:
-        questions = {name: portable(it) for name, it in request.questions.items()}
+        questions = {name: portable(question) for name, question in request.questions.items()}
         narrowed = engine.answer(Request(state=request.state, questions=questions))
         for name, answer in engine.answer(request).answers.items():
             assert numbers(narrowed.answers[name]) == numbers(answer)
@@ -138,8 +142,8 @@ def test_a_taught_question_is_known_in_its_portable_form(cli, forgetful):  # noq
     command = ["ask", "Where is my parcel?", "--json", "--questions"]
     forms = Choice(criteria=teams), portable(Choice(criteria=teams))
     own, narrowed = (
-        cli(*command, saved("q.json", {"team": it.model_dump()}), "--taught", "taught.json")
-        for it in forms
+        cli(*command, saved("q.json", {"team": form.model_dump()}), "--taught", "taught.json")
+        for form in forms
     )
     assert "differs" not in narrowed.err
     assert narrowed.json["answers"] == own.json["answers"]

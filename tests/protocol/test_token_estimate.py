@@ -42,7 +42,7 @@ def test_dense_questions_are_split_before_they_are_sent(cli, serve, mark):
 
 def test_a_request_that_the_server_finds_too_long_is_split_again(cli, serve):
     def reply(call):
-        options = sum(len(it["criteria"]) for it in call.body["questions"].values())
+        options = sum(len(question["criteria"]) for question in call.body["questions"].values())
         return TOO_LONG if options > 4 else literal(call)
 
     menu = saved("m.json", {field: [f"{field}{n}" for n in range(9)] for field in "abc"})

@@ -29,14 +29,16 @@ def answer(text, question):
 
 def test_every_built_in_model_has_a_profile_of_its_own():
     profiles = [profile_of(source) for source in BUILT_IN.values()]
-    assert len({json.dumps(it) for it in [*profiles, DEFAULT]}) == len(BUILT_IN) + 1
-    assert all(it.keys() >= DEFAULT.keys() for it in profiles)
+    assert len({json.dumps(profile) for profile in [*profiles, DEFAULT]}) == len(BUILT_IN) + 1
+    assert all(profile.keys() >= DEFAULT.keys() for profile in profiles)
 
 
 def test_the_questions_that_once_failed(cli, shared):
     cases = saved("cases.jsonl", shared("faults/questions.jsonl").read_text(encoding="utf-8"))
     figures = cli("eval", "questions", "--cases", cases, "--model", MODEL, "--json").json
-    assert [name for name, it in figures["questions"].items() if it["correct"] < it["n"]] == []
+    assert [
+        name for name, score in figures["questions"].items() if score["correct"] < score["n"]
+    ] == []
 
 
 @pytest.mark.parametrize("size", [8, 9, 24, 25, 41, 51, 200])

@@ -91,7 +91,7 @@ def _with_objects(question):
     if question["type"] != "choice":
         return question
     criteria = {
-        name: json.loads(it) if isinstance(it, str) and it.startswith('{"') else it
-        for name, it in question["criteria"].items()
+        name: json.loads(about) if isinstance(about, str) and about.startswith('{"') else about
+        for name, about in question["criteria"].items()
     }
     return question | {"criteria": criteria}

@@ -26,9 +26,9 @@ def random_encoder(family):
         "embeddings.token_type_embeddings.weight": (2, WIDTH),
         "encoder.relative_attention_bias.weight": (32, HEADS),
     }
-    parts = [f"attention.{it}" for it in _ATTENTION[family]]
+    parts = [f"attention.{part}" for part in _ATTENTION[family]]
     parts += ["intermediate.dense", "output.dense", "output.LayerNorm"]
-    for name in ["embeddings.LayerNorm", *(f"encoder.layer.0.{it}" for it in parts)]:
+    for name in ["embeddings.LayerNorm", *(f"encoder.layer.0.{part}" for part in parts)]:
         shapes[f"{name}.weight"] = (WIDTH,) if "Norm" in name else (WIDTH, WIDTH)
         shapes[f"{name}.bias"] = (WIDTH,)
     tensors = {name: dice.randn(*shape).astype(np.float32) / 2 for name, shape in shapes.items()}

@@ -137,7 +137,7 @@ def test_a_row_may_bring_its_own_questions(cli, serve):
     table = saved("in.jsonl", "\n".join(map(json.dumps, lines)))
     out = cli("ask", "--input", table, *serve(reader).flags).out
     rows = [json.loads(line) for line in out.splitlines()]
-    assert [(it["team_answer"], it["urgent_answer"]) for it in rows] == [
+    assert [(row["team_answer"], row["urgent_answer"]) for row in rows] == [
         ("tech", None),
         (None, "yes"),
     ]
@@ -165,6 +165,6 @@ def test_any_cells_pass_through(cli, serve):
         rows, file = [[a, "tech", b] for a, b in pairs], io.StringIO()
         csv.writer(file, delimiter=separator).writerows([["a", "text", "b"], *rows])
         out = cli(*asking(file.getvalue()), *flags).out
-        assert [list(it.values())[:3] for it in rows_of(out, delimiter=separator)] == rows
+        assert [list(row.values())[:3] for row in rows_of(out, delimiter=separator)] == rows
 
     passes()

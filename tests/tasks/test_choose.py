@@ -254,7 +254,7 @@ def test_a_real_model_follows_a_plain_wish(model):
     menu = {"weather": ["snow", "sunshine", "thunder"]}
     wishes = {"A bright, sunny day.": "sunshine", "Let it snow.": "snow"}
     chosen = {wish: choose(wish, menu, model=model, cache=False) for wish in wishes}
-    assert {wish: it.decision["weather"] for wish, it in chosen.items()} == wishes
+    assert {wish: selection.decision["weather"] for wish, selection in chosen.items()} == wishes
 
 
 def test_the_example_runs(monkeypatch, capsys):

@@ -45,6 +45,9 @@ def test_a_composer_ends_with_no_budget_and_says_only_what_it_offered(composer, 
         assert re.fullmatch(r"[ -~\n\t]{0,25}", result.text)
     else:
         assert set(words_of(result.text)) <= {word.lower() for word in VOCAB}
+    words = words_of(result.text)
+    runs = list(zip(words, words[1:], words[2:], strict=False))
+    assert len(set(runs)) == len(runs), "It has gone round in a loop."
     assert result.text.strip() or not result.complete
     assert name != "never complete" or not result.complete
 

@@ -72,7 +72,9 @@ def test_the_questions_read_as_recorded():
         for request in (each.to_wire() for each in decider.requests):
             for id_, question in request["questions"].items():
                 label = f"{name}: {kind(question)}" + (
-                    " (polish)" if any("text" in (it or {}) for it in options_of(question)) else ""
+                    " (polish)"
+                    if any("text" in (option or {}) for option in options_of(question))
+                    else ""
                 )
                 shown = question | (
                     {"criteria": abridged(question["criteria"])} if "criteria" in question else {}

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -70,11 +71,13 @@ def test_no_name_or_number_is_on_offer_but_the_texts(listed):
     decider = Scripted(noul=lambda question: 0.0)
     settings = {"context": NOTICE, "grounded": True, "max_words": 1, "vocab": listed}
     compose(CompositionJob.of("say", "Do seven or 10 swim in Paris?", settings), decider)
-    [page, *_] = (it.questions["next"] for it in decider.requests if "next" in it.questions)
+    [page, *_] = (
+        request.questions["next"] for request in decider.requests if "next" in request.questions
+    )
     offered = {name.lower() for name in page.criteria}
     assert {"okoro", "pool", "at"} <= offered
     assert not offered & {"paris", "seven", "one", "two", "first"}
-    assert {it for it in offered if re.search(r"[\d…]", it)} <= {"9:30", "£4.50"}
+    assert {name for name in offered if re.search(r"[\d…]", name)} <= {"9:30", "£4.50"}
 
 
 def test_a_number_that_looks_like_a_lists_can_be_the_answer():
@@ -86,11 +89,66 @@ def test_a_number_that_looks_like_a_lists_can_be_the_answer():
 
 
 def test_the_real_model_answers_from_a_text():
-    reply = decidedly.say(
-        "What does a swim cost?", context=NOTICE, grounded=True, decline_at=1, model="local:small"
-    )
+    reply = decidedly.say("What does a swim cost?", context=NOTICE, model="local:small")
     assert "£4.50" in reply.text
-    assert reply.source == "A swim costs £4.50."
+    assert not re.match(r"(yes|no)\b", reply.text, re.IGNORECASE)
+
+
+@pytest.mark.slow
+def test_the_judge_answers_what_a_text_says_and_declines_the_rest():
+    answer = partial(decidedly.say, context=NOTICE, grounded=True)
+    assert answer("What does a swim cost?").source == "A swim costs £4.50."
+    assert not answer("How deep is the pool?").answered
+
+
+@pytest.mark.parametrize(
+    ("question", "opens_with_no"),
+    [
+        ("What does a swim cost?", False),
+        ("Can you tell me what it costs?", False),
+        ("Name a fish.", False),
+        ("Is the pool open?", True),
+        ("When it rains, is it open?", True),
+        ("Hungry?", True),
+    ],
+)
+def test_only_a_yes_or_no_question_is_answered_with_one(question, opens_with_no):
+    job = CompositionJob.of("say", question, {"max_words": 2, "tries": 1})
+    reply = compose(job, Scripted(**wanting("no", "water")))
+    assert (reply.words[0].text.lower().strip(",") == "no") == opens_with_no
+
+
+def test_an_alternative_that_the_text_does_not_support_is_left_out():
+    def alternatives(belief):
+        def noul(question):
+            return belief if "correct answer" in str(question["instructions"]) else 0.1
+
+        settings = {"context": NOTICE, "grounded": True, "alternatives": 3, "max_words": 1}
+        job = CompositionJob.of("say", "Who teaches?", settings)
+        return compose(job, Scripted(**wanting("okoro") | {"noul": noul})).alternatives
+
+    assert len(alternatives(0.9)) == 3
+    assert [text.lower() for text in alternatives(0.1)] == ["okoro."]
+
+
+@pytest.mark.parametrize("flags", [["--alternatives", 2], ["--inflect"]])
+def test_a_flag_adds_no_instruction_and_the_users_own_is_sent(cli, serve, flags):
+    server = serve(lambda call: system_one(call.body))
+    command = ["say", "Why?", "--vocab", saved("v.txt", "cat dog"), "--max-words", 1, *server.flags]
+
+    def first_messages(*more):
+        server.calls.clear()
+        cli(*command, *more)
+        return server.calls[0].body["state"]["messages"]
+
+    assert first_messages(*flags) == first_messages()
+    assert "Be kind." in first_messages(*flags, "--instruction", "Be kind.")[-1]["content"]
+
+
+def test_a_context_from_a_pipe_is_announced(cli, serve, monkeypatch):
+    server = serve(lambda call: system_one(call.body))
+    monkeypatch.setattr("decidedly.cli.output.terminal.piped_text", lambda: NOTICE)
+    assert "context from the pipe" in cli("say", "Who?", "--max-words", 1, *server.flags).err
 
 
 @given(
@@ -128,15 +186,18 @@ def test_phrases_stay_whole_and_alternatives_differ(name, seed, include, max_wor
 def test_phrases_read_the_same_however_they_were_saved(cli, serve, content):
     server = serve(lambda call: system_one(call.body))
     cli("say", "Hungry?", "--phrases", saved("p.txt", content), *server.flags)
-    [page, *_] = (it.body["questions"] for it in server.calls if "next" in it.body["questions"])
+    [page, *_] = (
+        call.body["questions"] for call in server.calls if "next" in call.body["questions"]
+    )
     assert set(page["next"]["criteria"]) == {"I want", "ice cream", "yes, please"}
 
 
-def test_the_real_model_gives_a_yes_a_no_and_a_third(cli):
+def test_the_real_model_speaks_from_a_board(cli):
     board = saved("p.txt", "yes\nno\nmaybe\nice\nice cream\nI want\nplease")
     flags = ["--phrases", board, "--model", "local:small"]
     replies = cli("say", "Are you hungry?", *flags, "--alternatives", 3).out.splitlines()
     assert len(set(replies)) == 3
+    assert re.match(r"yes|no", replies[0], re.IGNORECASE)
     assert "ice cream" in cli("say", "Which cold dessert?", *flags, "--prefix", "I want").out
 
 

@@ -176,8 +176,8 @@ def test_the_judge_is_read_through_a_prompt_that_the_file_keeps(cli, monkeypatch
     things = ["tea", "rain", "jazz", "cats", "golf", "snow", "soup", "maps"]
     rows = [
         {"text": text, "last": label}
-        for it in things
-        for text, label in ((f"{it}, then red", "colour"), (f"red, then {it}", "thing"))
+        for thing in things
+        for text, label in ((f"{thing}, then red", "colour"), (f"red, then {thing}", "thing"))
     ]
     last = {"type": "choice", "instructions": "What is last?", "criteria": ["colour", "thing"]}
     command = teaching(rows, {"last": last}, ["--model", "local:small"])
@@ -237,8 +237,8 @@ def test_the_cache_holds_no_text(cli):
 def test_a_menu_is_taught_from_the_cases_of_eval_choices(cli):
     wishes = {"owl": "silent", "frog": "rain", "cat": "jazz"}
     cases = [
-        {"id": f"{form}{it}", "intent": form.format(it), "expect": {"sound": [sound]}}
-        for it, sound in wishes.items()
+        {"id": f"{form}{wish}", "intent": form.format(wish), "expect": {"sound": [sound]}}
+        for wish, sound in wishes.items()
         for form in ("{} mode", "like a {}", "the {} one", "{}, please")
     ]
     cases[0]["expect"]["sound"].append("rain")
@@ -246,8 +246,8 @@ def test_a_menu_is_taught_from_the_cases_of_eval_choices(cli):
     taught = cli("teach", *files, "--output", "taught.json", "--model", "embed")
     assert "Not taught, for want of any label: 'size'" in taught.err
     flags = ["--options", "menu.json", "--taught", "taught.json", "--model", "embed"]
-    for it, sound in wishes.items():
-        chosen = cli("choose", f"{it} style", *flags, "--no-cache", "--json")
+    for wish, sound in wishes.items():
+        chosen = cli("choose", f"{wish} style", *flags, "--no-cache", "--json")
         assert chosen.json["decision"]["sound"] == sound
     measured = cli("eval", "choices", *files[:2], *flags, "--json")
     assert measured.json["explicit"]["passed"] == 12

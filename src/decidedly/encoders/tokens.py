@@ -23,7 +23,7 @@ _SKIN_TONE = regex.compile(r"\p{Emoji_Modifier}")
 
 
 class Piece(NamedTuple):
-    """As much of a text as the encoder reads at once."""
+    """A piece is as much of a text as the encoder reads at once."""
 
     ids: tuple[int, ...]  # with the prompt and the special tokens
     token_count: int  # without them

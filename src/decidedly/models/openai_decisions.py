@@ -68,7 +68,9 @@ class OpenAIDecider(RemoteDecider):
         state = _text_or_parts(request.state)
         body = wire.DecisionRequest(
             model=self._target,
-            input=state if isinstance(state, str) else [wire.Message(role="user", content=state)],
+            input=state
+            if isinstance(state, str)
+            else [wire.InputMessage(role="user", content=state)],
             questions=[_question(question) for question in request.questions.values()],
         )
         async with self._client.call(compact_json(request.state)):

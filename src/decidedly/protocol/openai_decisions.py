@@ -40,7 +40,7 @@ class RefusalPart(BaseModel, frozen=True):
 Part: TypeAlias = Annotated[TextPart | JsonPart | RefusalPart, Field(discriminator="type")]
 
 
-class Message(BaseModel, frozen=True):
+class InputMessage(BaseModel, frozen=True):
     """One turn of a conversation."""
 
     role: Literal["user", "assistant", "developer", "system"]
@@ -110,7 +110,7 @@ class DecisionRequest(BaseModel, frozen=True):
     """The body that is posted to `/v1/decisions`."""
 
     model: str
-    input: str | list[Message | ToolItem]
+    input: str | list[InputMessage | ToolItem]
     questions: list[DecisionQuestion] = Field(min_length=1)
 
 

@@ -41,11 +41,11 @@ def _state(asked: wire.DecisionRequest) -> Content:
     if isinstance(asked.input, str):
         return asked.input
     match asked.input:
-        case [wire.Message(role="user") as message]:
+        case [wire.InputMessage(role="user") as message]:
             return _content(message.content)
     return [
         {"role": item.role, "content": _content(item.content)}
-        if isinstance(item, wire.Message)
+        if isinstance(item, wire.InputMessage)
         else item.model_dump(exclude_none=True)
         for item in asked.input
     ]

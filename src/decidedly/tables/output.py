@@ -56,7 +56,7 @@ class TableOutput:
         self._errors = errors
         suffix = output.suffix.lower() if output else ""
         self._plan = OutputPlan(table, [*added, ERROR] if errors else added, suffix, in_place)
-        self._writer_class = output_format(table, suffix).module().Writer
+        self._writer_class = output_format(table, suffix).module().TableWriter
         self._writer_class.check(self._plan)
 
     @contextmanager

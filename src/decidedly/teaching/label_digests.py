@@ -23,4 +23,4 @@ def recall_labels(checksum: str) -> frozenset[str]:
     """Return the hashes of a taught file's labels, in hex, or none if it was taught elsewhere."""
     with WorkStore.open() as store:
         stored = store.namespace(_NAMESPACE).get(key_of(checksum), _LIFETIME_S)
-    return frozenset(stored.value.decode().split() if stored else ())
+    return frozenset(stored.value.decode().split()) if stored else frozenset()

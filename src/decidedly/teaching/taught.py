@@ -21,7 +21,7 @@ from decidedly.teaching.features.kinds import FeatureKind
 from decidedly.teaching.features.texts import canonical_text, text_digest
 from decidedly.teaching.features.versions import local_version
 from decidedly.teaching.label_digests import recall_labels
-from decidedly.teaching.prediction.decider import TaughtDecider, UntaughtAnswers
+from decidedly.teaching.prediction.decider import KnownAnswers, TaughtDecider
 from decidedly.teaching.prediction.matching import find_match, find_original
 from decidedly.teaching.prediction.sure_answers import (
     ExplainedThreshold,
@@ -51,7 +51,7 @@ class Taught:
     source: str  # what messages call it, which is usually its path
     asked: Questions | None = None  # the run's questions, if known, which decide what is loaded
     judge_named: bool = False  # the user chose the model, and did not leave it to the file
-    untaught_answers: UntaughtAnswers | None = None
+    untaught_answers: KnownAnswers | None = None
     _warned_of: set[str] = field(default_factory=set)
 
     @classmethod

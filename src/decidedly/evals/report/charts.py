@@ -49,7 +49,7 @@ class LegendEntry(NamedTuple):
     label: str
 
 
-class Chart(NamedTuple):
+class SvgChart(NamedTuple):
     """A picture, with its words kept apart since a page can wrap them and a picture cannot."""
 
     title: str
@@ -59,7 +59,7 @@ class Chart(NamedTuple):
     wide: bool = False
 
 
-def draw_charts(section: Section) -> list[Chart]:
+def draw_charts(section: Section) -> list[SvgChart]:
     """Return every chart that the runs of a section have the figures for."""
     arms = section.arms
     classifiers = [arm for arm in arms if arm.classes and arm.forecasts]
@@ -76,7 +76,7 @@ def draw_charts(section: Section) -> list[Chart]:
     return charts
 
 
-def _quality_against_cost(section: Section) -> Chart:
+def _quality_against_cost(section: Section) -> SvgChart:
     axes = _new_axes()
     by_grade = any(arm.grade for arm in section.arms)
 
@@ -99,10 +99,10 @@ def _quality_against_cost(section: Section) -> Chart:
         axes.set(ylabel=section.suite.score_name, ylim=_SHARE_RANGE)
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     caption = "Higher is better, and further left is cheaper. The bars are 95% intervals."
-    return Chart("Quality against cost", caption, _svg(axes), _legend(section.arms, is_drawn))
+    return SvgChart("Quality against cost", caption, _svg(axes), _legend(section.arms, is_drawn))
 
 
-def _calibration(arms: Sequence[Arm]) -> Chart:
+def _calibration(arms: Sequence[Arm]) -> SvgChart:
     axes = _new_axes()
     axes.plot([0, 1], [0, 1], color="grey", linestyle="dashed", linewidth=1)
     for number, arm in enumerate(arms):
@@ -122,10 +122,10 @@ def _calibration(arms: Sequence[Arm]) -> Chart:
     caption = (
         "Honest probabilities lie on the diagonal: of what is given 0.8, four in five are true."
     )
-    return Chart("Calibration", caption, _svg(axes), _legend(arms, _has_forecasts))
+    return SvgChart("Calibration", caption, _svg(axes), _legend(arms, _has_forecasts))
 
 
-def _coverage(arms: Sequence[Arm]) -> Chart:
+def _coverage(arms: Sequence[Arm]) -> SvgChart:
     axes = _new_axes()
     for number, arm in enumerate(arms):
         curve = coverage_curve(arm.forecasts)
@@ -141,10 +141,10 @@ def _coverage(arms: Sequence[Arm]) -> Chart:
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
     caption = "How often the answers are right if only the surest are kept, and the rest handed on."
-    return Chart("Accuracy against coverage", caption, _svg(axes), _legend(arms, _has_forecasts))
+    return SvgChart("Accuracy against coverage", caption, _svg(axes), _legend(arms, _has_forecasts))
 
 
-def _confusions(arm: Arm) -> Chart:
+def _confusions(arm: Arm) -> SvgChart:
     axes = Figure(figsize=(_MATRIX_INCHES, _MATRIX_INCHES)).add_axes((0, 0, 1, 1))
     places = {name: place for place, name in enumerate(arm.classes)}
     largest_count = max(arm.confusions.values())
@@ -162,7 +162,7 @@ def _confusions(arm: Arm) -> Chart:
     axes.set_yticks(range(len(names)), names, fontsize=font_size)
     axes.set(xlabel="answer", ylabel="label", xlim=(-1, len(names)), ylim=(len(names), -1))
     caption = "A square's area is its count of rows. Blue ones are right, and red ones are misses."
-    return Chart(f"Confusion matrix of {arm.label}", caption, _svg(axes), [], wide=True)
+    return SvgChart(f"Confusion matrix of {arm.label}", caption, _svg(axes), [], wide=True)
 
 
 def _new_axes() -> Axes:

@@ -117,7 +117,7 @@ def _dialect_of(file: TableFile, layout: Layout, survey: _Survey) -> Dialect:
     return Dialect(layout.separator, line_end, is_marked or is_recoded, survey.has_decimal_comma)
 
 
-class Writer:
+class TableWriter:
     """Writes each row as it comes. Cells that came from CSV go back exactly as they were."""
 
     def __init__(self, file: BinaryIO, plan: OutputPlan) -> None:

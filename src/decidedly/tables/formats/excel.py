@@ -165,7 +165,7 @@ def _padded(row: GridRow, width: int) -> list[Any]:
     return row.cells + [None] * (width - len(row.cells))
 
 
-class Writer:
+class TableWriter:
     """Adds the new cells to a copy of the input workbook, or else writes a new workbook."""
 
     def __init__(self, file: BinaryIO, plan: OutputPlan) -> None:

@@ -78,7 +78,7 @@ class RowWriter(Protocol):
 class FormatModule(Protocol):
     """A module that reads and writes one format."""
 
-    Writer: type[RowWriter]
+    TableWriter: type[RowWriter]
 
     def read(self, file: TableFile, known_columns: Sequence[str], layout: Layout) -> Table:
         """Check every row of the file, and return its table."""

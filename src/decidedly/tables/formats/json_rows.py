@@ -82,7 +82,7 @@ def _check_is_one_row(content: Any, file: TableFile, known_columns: Sequence[str
         )
 
 
-class Writer:
+class TableWriter:
     """Writes each row as it comes: as a line of its own, and under `.json` as a list's item."""
 
     def __init__(self, file: BinaryIO, plan: OutputPlan) -> None:

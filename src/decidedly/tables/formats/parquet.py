@@ -64,7 +64,7 @@ def _python_values(column: Any) -> list[Any]:
     return values
 
 
-class Writer:
+class TableWriter:
     """Collects the rows in a temporary file, since a column's type depends on all of its values.
 
     From Parquet to Parquet, the input's own columns are copied as Arrow data, so that their types

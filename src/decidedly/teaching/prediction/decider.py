@@ -28,7 +28,7 @@ _CLASSIFIER_LIMITS = Limits(request_tokens=256_000)
 _log = logging.getLogger(__name__)
 
 
-class UntaughtAnswers(Protocol):
+class KnownAnswers(Protocol):
     """A caller's own store of the model's untaught answers, which are then not paid for again."""
 
     def recall(self, state: Content, question: Question) -> Answer | None:
@@ -49,7 +49,7 @@ class TaughtDecider:
         file: TaughtFile,
         find: Callable[[str, Question], TaughtQuestion | None],
         extractor: FeatureExtractor,
-        known: UntaughtAnswers | None = None,
+        known: KnownAnswers | None = None,
     ) -> None:
         self._file = file
         self._known = known

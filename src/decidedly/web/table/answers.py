@@ -28,7 +28,7 @@ class ShownAnswer(NamedTuple):
     outdated: bool
 
 
-class _Shelf:
+class _JsonValues:
     """A namespace of JSON values, read whole once and written through."""
 
     def __init__(self, namespace: Namespace) -> None:
@@ -43,7 +43,7 @@ class _Shelf:
         self._namespace.put(encoded, lifetime_s)
         self._values |= encoded
 
-    def fill_from(self, other: "_Shelf", keys: Collection[bytes]) -> None:
+    def fill_from(self, other: "_JsonValues", keys: Collection[bytes]) -> None:
         """Take the other's values under those of these keys that have none here."""
         wanted = (other._values.keys() & keys) - self._values.keys()
         self.put({key: other.get(key) for key in wanted})
@@ -55,13 +55,13 @@ class TableAnswers:
     def __init__(self, store: WorkStore, snapshot: TableSnapshot) -> None:
         self._snapshot = snapshot
         root = store.namespace(*snapshot.folder.store_path, snapshot.reader)
-        self._failures = _Shelf(root.within("failures").within(snapshot.answers_key))
-        self._untaught: dict[str, _Shelf] = {}
-        self._taught: dict[str, _Shelf] = {}
+        self._failures = _JsonValues(root.within("failures").within(snapshot.answers_key))
+        self._untaught: dict[str, _JsonValues] = {}
+        self._taught: dict[str, _JsonValues] = {}
         for name, question in snapshot.asked.items():
             namespace = root.within(question_key(question))
-            self._untaught[name] = _Shelf(namespace)
-            self._taught[name] = _Shelf(namespace.within("taught"))
+            self._untaught[name] = _JsonValues(namespace)
+            self._taught[name] = _JsonValues(namespace.within("taught"))
 
     @classmethod
     @contextmanager
@@ -90,9 +90,9 @@ class TableAnswers:
 
     def put(self, name: str, teaching: str | None, answers: Mapping[bytes, Answered]) -> None:
         """Store answers to one asked question, which were given under a teaching or under none."""
-        shelf = self._taught[name] if teaching else self._untaught[name]
+        values = self._taught[name] if teaching else self._untaught[name]
         marked = {"teaching": teaching} if teaching else {}
-        shelf.put({key: dict(answer) | marked for key, answer in answers.items()})
+        values.put({key: dict(answer) | marked for key, answer in answers.items()})
 
     def fill_from(self, other: "TableAnswers") -> None:
         """Take the answers to this table's texts from one with the same reader and questions."""

@@ -22,7 +22,7 @@ class CorrectCount(BaseModel, frozen=True):
     f1: float | None = None  # of the answer yes, for a Noul
 
 
-class SureThreshold(BaseModel, frozen=True):
+class StoredThreshold(BaseModel, frozen=True):
     """The least probability from which answers are correct at the rate `accuracy`.
 
     `share` is the share of the held-out answers that reach that probability.
@@ -44,7 +44,7 @@ class TaughtFigures(BaseModel, frozen=True):
     # Version 1 counted every label. A taught file that was loaded brings its own counts.
     counted_on: Literal["all labels", "random labels", "file"] = "all labels"
     warnings: list[str]
-    promised: list[SureThreshold]  # one for each target accuracy that the labels can support
+    promised: list[StoredThreshold]  # one for each target accuracy that the labels can support
     in_use: bool = True
 
     @property

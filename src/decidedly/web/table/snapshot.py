@@ -135,7 +135,7 @@ class TableSnapshot:
 
     @cached_property
     def random_rows(self) -> dict[str, set[int]]:
-        """For each question, the labelled rows that were drawn at random."""
+        """The labelled rows that were drawn at random, by question."""
         rows = {}
         for name, labels in self.labels.items():
             order = (row for row in shuffled_rows(len(self.rows)) if not self.validation_error(row))

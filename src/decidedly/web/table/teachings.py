@@ -15,7 +15,7 @@ from decidedly.teaching.reports import Learned, Tally
 from decidedly.web.table.changes import TARGET_ACCURACIES
 from decidedly.web.table.document import (
     CorrectCount,
-    SureThreshold,
+    StoredThreshold,
     TableDocument,
     TaughtFigures,
     TeachingRound,
@@ -95,12 +95,12 @@ def _correct_count(tally: Tally | None) -> CorrectCount | None:
     return CorrectCount(**tally.model_dump()) if tally and tally.n else None
 
 
-def _thresholds(name: str, taught: "Taught") -> list[SureThreshold]:
+def _thresholds(name: str, taught: "Taught") -> list[StoredThreshold]:
     thresholds = []
     for accuracy in TARGET_ACCURACIES:
         cut, _ = taught.explain(name, taught.questions[name], accuracy)
         if cut:
-            thresholds.append(SureThreshold(accuracy=accuracy, least=cut.least, share=cut.share))
+            thresholds.append(StoredThreshold(accuracy=accuracy, least=cut.least, share=cut.share))
     return thresholds
 
 

@@ -55,7 +55,7 @@ export function Tries({ composer, tries, result, scouted, live, turnedAt, onRiva
 /** The tries that gave a result's alternatives, in order. One reply alone is no alternative. */
 function alternativesAmong(tries, result) {
   if (!(result?.alternatives?.length > 1)) return [];
-  const others = result.alternatives.slice(1).map((text) => tries.find((it) => it.text === text));
+  const others = result.alternatives.slice(1).map((text) => tries.find((attempt) => attempt.text === text));
   return [tries.find(({ attempt }) => attempt === result.attempt), ...others];
 }
 

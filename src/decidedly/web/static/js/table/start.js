@@ -83,7 +83,7 @@ export function Start({ errand, problem, adding, onFile, onSample, onOpen, onPro
           html`
             <section aria-label="Your tables">
               <h3 class="eyebrow">Your tables</h3>
-              <ol class="shelf">${tables.map(entry)}</ol>
+              <ol class="stored-tables">${tables.map(entry)}</ol>
             </section>
           `
         }
