@@ -9,7 +9,7 @@ from decidedly.models.built_in import BUILT_IN, DOWNLOAD_MB
 from decidedly.models.installed import installed_models
 from decidedly.models.keys import JEV_KEY, find_key
 from decidedly.models.model import Model, models_named
-from decidedly.models.resolving import Purpose, ResolvedModel, resolve
+from decidedly.models.resolving import ResolvedModel, resolve
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class PageModels:
     """The page's models. The browser knows only their names; addresses and keys stay here."""
 
     by_name: dict[str, ResolvedModel]
-    defaults: dict[Purpose, str]
+    defaults: dict[str, str]  # a name for each purpose: "compose", "ground" and "judge"
 
     @classmethod
     def of(cls, names: Sequence[str], connection: Model) -> "PageModels":
@@ -32,7 +32,9 @@ class PageModels:
         price = connection.usd_per_million_tokens
         by_name = {name: resolve(Model(name, usd_per_million_tokens=price)) for name in built_in}
         by_name |= {model.name: model for model in (*named, composing, judging)}
-        return cls(by_name, {"compose": composing.name, "judge": judging.name})
+        # Telling what a text leaves out takes the judging model, as it does on the command line.
+        defaults = {"compose": composing.name, "ground": judging.name, "judge": judging.name}
+        return cls(by_name, defaults)
 
     def with_taught_judge(self, taught: ResolvedModel) -> "PageModels":
         """Add a taught model as the default judge. The untaught one stays, to compare with."""

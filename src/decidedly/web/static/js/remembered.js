@@ -19,7 +19,7 @@ export function useRemembered(storage, key, initial) {
   return [value ?? initial, remember];
 }
 
-/** The model for `purpose`, "compose" or "judge". A new default on the server prevails. */
+/** The model for "compose", "ground" or "judge". A new default on the server prevails. */
 export function useModel(config, purpose) {
   const usual = config.default_models[purpose];
   const [name, choose] = useRemembered("localStorage", `${purpose} in place of ${usual}`, usual);

@@ -1,23 +1,21 @@
 // The chat view: a conversation, the box to ask in, and the inspector beside them.
 
-import { fileStem } from "../format.js";
 import { Inspector, Rewound, RunControls } from "../inspector/inspector.js";
 import { Flag, Problem } from "../parts.js";
-import { html, useEffect, useLayoutEffect, useMemo, useRef, useState } from "../preact.js";
+import { html, useEffect, useRef, useState } from "../preact.js";
 import { Legend } from "../run/legend.js";
-import { stateAt } from "../run/state.js";
 import { AskBox } from "./askbox.js";
 import { useComposing } from "./composing.js";
 import { ConversationBar, useConversations } from "./conversations.js";
+import { useFollowedEnd } from "./following.js";
+import { useInspected } from "./inspected.js";
 import { useRecipe } from "./recipe.js";
 import { changedSince, isNewTo, reseeded, shownIn } from "./replies.js";
-import { loadTrace } from "./store.js";
-import { useLiveElsewhere, whenEnded } from "./tabs.js";
+import { loadTrace, saveTrace } from "./store.js";
+import { useLiveElsewhere } from "./tabs.js";
 import { Turn } from "./turn.js";
 import { Welcome } from "./welcome.js";
 
-const NO_EVENTS = [];
-const NEAR_THE_END_PX = 80;
 const ROOM_FOR_THE_INSPECTOR = "(width >= 60rem) and (height >= 32rem)";
 
 export function Chat({ config }) {
@@ -26,10 +24,11 @@ export function Chat({ config }) {
   const form = useRecipe(config);
   const [inspecting, setInspecting] = useState(() => matchMedia(ROOM_FOR_THE_INSPECTOR).matches);
   const { id, turns } = conversations.current;
-  const inspected = useInspected(turns, run);
+  const inspected = useInspected(conversations.current, run);
   const elsewhere = useLiveElsewhere(turns, run?.replyId);
   const scroller = useFollowedEnd(`${id} ${turns.length}`);
   const busy = Boolean(run?.running);
+  useOwnContext(conversations, form);
   if (!conversations.saved) return null;
 
   /** Whether the server took the question. If not, the reason is shown. */
@@ -44,6 +43,19 @@ export function Chat({ config }) {
       conversations.setProblem(error.message);
       return false;
     }
+  }
+
+  /** Adds a copy of a turn's reply in which another of its alternatives counts. */
+  async function pickAlternative(index, attempt) {
+    const original = shownIn(turns[index]);
+    const reply = { ...original, id: crypto.randomUUID(), picked: attempt };
+    await loadTrace(original.id)
+      .then((events) => events && saveTrace(reply.id, events))
+      .catch(conversations.cannotStore);
+    conversations.setTurns((all) => {
+      const replies = [...all[index].replies, reply];
+      return all.with(index, { ...all[index], replies, shown: replies.length - 1 });
+    });
   }
 
   /** Whoever moves a run on wants to see where it goes. */
@@ -80,6 +92,7 @@ export function Chat({ config }) {
         onRetry=${() => again(reseeded(turn))}
         onRetryAnew=${isNewTo(turn, form.recipe) && (() => again(form.recipe))}
         onRival=${(words, rival) => again(reply.recipe, { words, rival })}
+        onPick=${(attempt) => pickAlternative(index, attempt)}
         onInspect=${() => {
           inspected.select(index);
           setInspecting(true);
@@ -114,60 +127,18 @@ export function Chat({ config }) {
   `;
 }
 
+/** A context belongs to its conversation, so it must not follow the user into another. */
+function useOwnContext({ saved, current }, form) {
+  const shownId = useRef(null);
+  useEffect(() => {
+    if (!saved) return;
+    const lastTurn = current.turns.at(-1);
+    if (shownId.current) form.takeContextOf(lastTurn && shownIn(lastTurn).recipe);
+    shownId.current = current.id;
+  }, [current.id, Boolean(saved)]);
+}
+
 function Pause({ run, children }) {
   const text = run?.held ? "Paused." : run?.running ? "Pausing…" : "The next reply starts paused.";
   return html`<div class="toolbar pause"><${Flag}>${text}<//>${children}</div>`;
-}
-
-/** The reply that the inspector shows, its events, and the step that they are wound to. */
-function useInspected(turns, run) {
-  const [index, select] = useState(null);
-  const [step, onStep] = useState(null); // null follows the run's end
-  const [stored, setStored] = useState(null);
-  const turn = turns[index] ?? turns.at(-1);
-  const reply = turn && shownIn(turn);
-  const inMemory = reply && reply.id === run?.replyId;
-
-  useLayoutEffect(() => onStep(null), [reply?.id, inMemory && run.running]);
-  useEffect(() => {
-    if (!reply || inMemory) return;
-    let wanted = true;
-    const keep = (events) => wanted && setStored({ replyId: reply.id, events });
-    whenEnded(reply.id)
-      .then(() => loadTrace(reply.id))
-      .then(keep, () => keep(NO_EVENTS));
-    return () => {
-      wanted = false;
-    };
-  }, [reply?.id, inMemory]);
-
-  const source = inMemory ? run : stored;
-  const events = (reply && source?.replyId === reply.id && source.events) || NO_EVENTS;
-  const steps = Math.min(step ?? events.length, events.length);
-  const standing = useMemo(() => stateAt(events, steps), [events, steps]);
-  const name = reply && `${fileStem(turn.question, reply.id)}.jsonl`;
-  return { reply, name, events, steps, standing, rewound: steps < events.length, onStep, select };
-}
-
-/**
- * Keeps a scroller at its end as it grows, but never past the start of the last reply, and only
- * until the reader leaves it. A new `topic` returns.
- */
-function useFollowedEnd(topic) {
-  const ref = useRef();
-  const following = useRef(true);
-  useLayoutEffect(() => {
-    following.current = true;
-    ref.current?.scrollTo(0, 0);
-  }, [topic]);
-  useLayoutEffect(() => {
-    const turn = following.current && ref.current?.querySelector(".turn:last-of-type");
-    if (!turn) return;
-    const { offsetTop } = turn.querySelector(".tries") ?? turn;
-    ref.current.scrollTop = Math.max(ref.current.scrollTop, offsetTop);
-  });
-  function onScroll({ target: { scrollHeight, scrollTop, clientHeight } }) {
-    following.current = scrollHeight - scrollTop - clientHeight < NEAR_THE_END_PX;
-  }
-  return { ref, onScroll };
 }

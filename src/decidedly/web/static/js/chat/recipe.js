@@ -1,6 +1,6 @@
 // The recipe of the next reply: its composer, model, seed and settings, and the fields to set them.
 
-import { spaced } from "../format.js";
+import { count, spaced } from "../format.js";
 import { Flag } from "../parts.js";
 import { html, useId } from "../preact.js";
 import { useModel, useRemembered } from "../remembered.js";
@@ -12,7 +12,8 @@ const OF_THE_CONTEXT = ["context", "grounded"];
 const FOREMOST = ["seed", "alternatives"];
 
 export function useRecipe(config) {
-  const [model, setModel] = useModel(config, "compose");
+  const composing = useModel(config, "compose");
+  const grounding = useModel(config, "ground");
   const [wanted, setComposer] = useRemembered(
     "sessionStorage",
     "composer",
@@ -23,6 +24,14 @@ export function useRecipe(config) {
   const typed = typedByComposer[composer] ?? {};
   const type = (name, value) =>
     setTypedByComposer({ ...typedByComposer, [composer]: { ...typed, [name]: value } });
+  const [model, setModel] = typed.grounded ? grounding : composing;
+
+  /** Takes the context of a conversation's latest recipe, or none if it has no turns. */
+  function takeContextOf(recipe) {
+    const { context = "", grounded = "" } = recipe?.settings ?? {};
+    const say = { ...typedByComposer.say, context, grounded };
+    setTypedByComposer({ ...typedByComposer, say });
+  }
 
   // Values go as they were typed, as on the command line. The server checks them.
   const controls = [SEED, ...config.composers[composer]];
@@ -38,11 +47,12 @@ export function useRecipe(config) {
     controls: general,
     changed: general.filter(({ name }) => typed[name]?.trim()).length,
     takesContext: general.length < controls.length,
-    tooSmallToGround: config.models.find(({ name }) => name === model).misses_absence,
+    model: config.models.find(({ name }) => name === model),
     typed,
     type,
     setComposer,
     setModel,
+    takeContextOf,
   };
 }
 
@@ -96,7 +106,7 @@ function Setting({ control, ...entry }) {
   `;
 }
 
-export function Context({ form: { recipe, tooSmallToGround, typed, type } }) {
+export function Context({ form: { model, typed, type } }) {
   return html`
     <div class="context panel">
       <textarea
@@ -113,13 +123,16 @@ export function Context({ form: { recipe, tooSmallToGround, typed, type } }) {
         />
         ${" "}Grounded: answer from this text alone, or not at all
       </label>
-      ${
-        typed.grounded &&
-        tooSmallToGround &&
-        html`<${Flag}>
-          ${recipe.model} is too small to tell what a text leaves out. local:xlarge does better.
-        <//>`
-      }
+      ${typed.grounded && html`<${GroundingModel} ...${model} />`}
     </div>
   `;
+}
+
+function GroundingModel({ name, download_mb, misses_absence }) {
+  if (misses_absence) {
+    const warning = `${name} is too small to tell what a text leaves out. local:xlarge does better.`;
+    return html`<${Flag}>${warning}<//>`;
+  }
+  const size = download_mb ? ` Asking first downloads it: ${count(download_mb)} MB, once.` : "";
+  return html`<p class="aside" role="status">Grounded replies come from ${name}.${size}</p>`;
 }

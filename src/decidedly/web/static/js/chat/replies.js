@@ -6,7 +6,10 @@ const SEEDS = 2 ** 32;
 export const shownIn = (turn) => turn.replies[turn.shown];
 
 /** A reply's text. One that was cut off by a reload has only its drafts. */
-export const textOf = (reply) => (reply.result ?? reply.tries[0])?.text ?? "";
+export function textOf(reply) {
+  const picked = reply.tries.find(({ attempt }) => attempt === reply.picked);
+  return (picked ?? reply.result ?? reply.tries[0])?.text ?? "";
+}
 
 /** Earlier turns as the model is told them, each with the reply that is shown. */
 export function historyOf(turns) {
@@ -50,7 +53,8 @@ export const isNewTo = (turn, recipe) =>
 /** The number, from 1, of an earlier reply that the shown one repeats by the same recipe, or 0. */
 export function repeated(turn) {
   const reply = shownIn(turn);
-  if (reply.result?.stop !== "complete" || !textOf(reply) || reply.turned_at !== null) return 0;
+  const isUsersChoice = reply.turned_at !== null || reply.picked !== undefined;
+  if (reply.result?.stop !== "complete" || !textOf(reply) || isUsersChoice) return 0;
   const same = (other) => alike(other.recipe, reply.recipe) && textOf(other) === textOf(reply);
   return turn.replies.slice(0, turn.shown).findIndex(same) + 1;
 }

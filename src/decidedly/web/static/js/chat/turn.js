@@ -23,6 +23,7 @@ export function Turn({ turn, run, elsewhere, moment, changed, busy, children, ..
       aria-busy=${live}
     >
       <h2 class="question">${turn.question}</h2>
+      ${reply.recipe.settings.context && html`<${GivenContext} text=${reply.recipe.settings.context} />`}
       ${changed && html`<${Outdated} question=${changed.question} />`}
       <${Tries}
         key=${reply.id}
@@ -32,7 +33,9 @@ export function Turn({ turn, run, elsewhere, moment, changed, busy, children, ..
         scouted=${scouted}
         live=${live || Boolean(moment)}
         turnedAt=${reply.turned_at}
+        picked=${reply.picked}
         onRival=${!busy && actions.onRival}
+        onPick=${!busy && actions.onPick}
       />
       ${children}
       ${run && html`<${Activity} run=${run} drafting=${tries.length > 0} />`}
@@ -42,6 +45,10 @@ export function Turn({ turn, run, elsewhere, moment, changed, busy, children, ..
     </article>
     <p class="unseen" role="status">${live ? "" : textOf(reply) || (reply.result && flagOf(reply.result))}</p>
   `;
+}
+
+function GivenContext({ text }) {
+  return html`<details class="given aside"><summary>Its context</summary><p>${text}</p></details>`;
 }
 
 function Outdated({ question }) {

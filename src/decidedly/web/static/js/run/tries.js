@@ -15,12 +15,13 @@ const ENDINGS = {
   stalled: "The reply went round in a loop",
 };
 
-export function Tries({ composer, tries, result, scouted, live, turnedAt, onRival }) {
+export function Tries({ composer, tries, result, scouted, live, turnedAt, picked, ...actions }) {
+  const { onRival, onPick } = actions;
   if (!tries.length)
     return scouted && html`<${Weighed} label="Scouted" options=${scouted.words} />`;
   const ended = Boolean(result) || !live;
   // With no result, as after a reload, the first try stands for the reply.
-  const won = (draft) => ended && draft.attempt === (result ?? tries[0]).attempt;
+  const won = (draft) => ended && draft.attempt === (picked ?? (result ?? tries[0]).attempt);
   const alone = tries.length === 1;
   const alternatives = alternativesAmong(tries, result);
 
@@ -39,7 +40,8 @@ export function Tries({ composer, tries, result, scouted, live, turnedAt, onRiva
         <${Caption} ...${{ draft, alone, number, moving }} won=${won(draft)} />
         <${Words} draft=${shown} moving=${moving} turnedAt=${turnedAt} onRival=${onRival} />
         ${moving && weighing}
-        ${won(draft) && result?.source && html`<${Source} sentence=${result.source} />`}
+        ${draft.attempt === result?.attempt && result.source && html`<${Source} sentence=${result.source} />`}
+        ${number > 0 && !won(draft) && onPick && html`<${PickButton} number=${number} onClick=${() => onPick(draft.attempt)} />`}
         ${unfilled > 0 && html`<p class="aside">Without ${counted(unfilled, "unfilled blank")}.</p>`}
         <${Withdrawn} label=${UNDOING[composer] ?? "Took back"} texts=${draft.withdrawn} />
       </li>
@@ -57,6 +59,10 @@ function alternativesAmong(tries, result) {
   if (!(result?.alternatives?.length > 1)) return [];
   const others = result.alternatives.slice(1).map((text) => tries.find((attempt) => attempt.text === text));
   return [tries.find(({ attempt }) => attempt === result.attempt), ...others];
+}
+
+function PickButton({ number, onClick }) {
+  return html`<button type="button" class="quiet" onClick=${onClick}>Use alternative ${number}</button>`;
 }
 
 function Source({ sentence }) {
