@@ -20,6 +20,9 @@ _RIDGE = 0.1
 # A label is taken as this much in doubt, so that clear cases do not make a profile too sure.
 _DOUBT = 0.01
 _LEAST_WEIGHT = 0.05
+# A model can all but ignore an option whose name does not appeal to it. That happens on too few
+# tasks to move a fit, and ruins those, so the encoder keeps a say. The README's example is one.
+_LEAST_COSINE_WEIGHT = 0.3
 
 
 class _Batch(NamedTuple):
@@ -73,6 +76,8 @@ def _bounds(name: str) -> tuple[float | None, float | None]:
     """However poorly a model did on these few tasks, evidence counts for and a prior against."""
     if name == "spread":
         return None, -0.5
+    if name == "cosine":
+        return _LEAST_COSINE_WEIGHT, None
     if name.endswith("prior"):
         return None, -_LEAST_WEIGHT
     return (None, None) if name == "yes" else (_LEAST_WEIGHT, None)

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import random
 import runpy
 from collections.abc import Callable
 from functools import partial
@@ -70,6 +71,23 @@ def table(task: str, split: str, rows: int) -> list[Example]:
     return _labelled_rows(PUBLIC / task / f"{split}.csv", questions, rows)
 
 
+def short_menus(task: str, menus: int) -> list[Example]:
+    """Return training rows of a long menu, asked with only a few of its options, drawn at random.
+
+    Sorting texts under a few bare names is the commonest job, and no public task has that form.
+    """
+    dice, examples = random.Random(0), []
+    pool = table(task, "train", 1000)
+    question = pool[0].question
+    names = list(question.criteria)
+    for _ in range(menus):
+        offered = dice.sample(names, dice.randint(3, 8))
+        narrowed = question.model_copy(update={"criteria": dict.fromkeys(offered)})
+        rows = [row for row in pool if names[row.right] in offered]
+        examples += [example(row.state, narrowed, names[row.right]) for row in dice.sample(rows, 9)]
+    return examples
+
+
 def cases(name: str, rows: int) -> list[Example]:
     """Return the first cases of a public file in which each brings its own questions."""
     lines = (PUBLIC / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
@@ -123,7 +141,9 @@ RISE_TASKS: dict[str, Callable[[int], list[Example]]] = {
 
 def source_of(task: str) -> str:
     """Name the data set of a task. All tasks of one are left out of a fit together."""
-    return task.partition("-")[0] if task.startswith(("nlupp-", "rules-")) else task
+    if task.startswith(("nlupp-", "rules-")):
+        return task.partition("-")[0]
+    return task.removesuffix("-short")
 
 
 def training_tasks() -> dict[str, list[Example]]:
@@ -141,4 +161,5 @@ def training_tasks() -> dict[str, list[Example]]:
         "long-reviews": 10,
     }
     public = {task: table(task, "train", count) for task, count in rows.items()}
+    public |= {f"{task}-short": short_menus(task, 8) for task in ("banking77", "clinc151")}
     return public | {"rules-train": cases("rules-train", 50)} | own_tasks()
