@@ -1,5 +1,6 @@
 """Asks plain questions from Python, about one text or about many."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,10 +21,13 @@ from decidedly.tables.in_memory import fill_in_memory, table_of
 from decidedly.tables.jobs import ask_job
 from decidedly.tasks.ask import answering
 from decidedly.tasks.ask.question_set import Questions
+from decidedly.teaching.unlabelled.table_job import with_learning
 from decidedly.teaching.use import accuracy_target, read_taught, resolve_judge
 
 if TYPE_CHECKING:
     from decidedly.teaching.taught import Taught
+
+_log = logging.getLogger(__name__)
 
 
 async def ask_async(
@@ -63,6 +67,7 @@ async def ask_many_async(
     taught: str | Path | None = None,
     accuracy: float | str | None = None,
     think: bool = False,
+    learn: bool | None = None,
     probabilities: bool = False,
     truncate: bool = False,
     fresh: bool = False,
@@ -71,6 +76,9 @@ async def ask_many_async(
 
     Strings or mappings give a list of dicts. A DataFrame or a Series, of pandas or Polars, gives a
     new DataFrame of the same library, with the same index.
+
+    On a large table, a classifier that learns from the rows themselves answers a Choice in place of
+    the embedded judge, if it passes a test against it. `learn` tries that on any table, or on none.
 
     With `truncate`, the start and the end of a text that is too long are read, and the column
     `decidedly_truncated` says so. Without it, such a row gets an error.
@@ -88,6 +96,7 @@ async def ask_many_async(
     judge = resolve_judge(model, asked, taught_file, think=think)
     target = accuracy_target(taught_file, accuracy, asked)
     job = ask_job(table, texts, asked, target, probabilities=probabilities, reasons=judge.think)
+    job = with_learning(job, table, judge, questions=asked, learn=learn, tell=_log.warning)
     return await fill_in_memory(
         table, job, judge, budget, concurrency, fresh=fresh, truncate=truncate
     )

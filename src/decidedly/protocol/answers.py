@@ -145,3 +145,8 @@ class Response(BaseModel, frozen=True):
         answer = self.answers[question_id]
         assert isinstance(answer, ScoreAnswer)
         return answer.score
+
+
+def names_jev(model: str) -> bool:
+    """Tell whether a reply's `model` is Jev, on whose answers its terms allow no training."""
+    return "jev" in model.lower()

@@ -40,6 +40,7 @@ class Estimate:
 
     spent: Spending
     seconds: float | None
+    seconds_if_learned: float | None = None  # for a run that first tries to learn from its table
 
 
 class DryRun(Generic[Row, T]):

@@ -23,6 +23,15 @@ def percent(share: float | None) -> str:
     return "" if share is None else f"{share:4.0%}"
 
 
+def duration(seconds: float) -> str:
+    """Return a length of time in its two largest units, such as "3 min 20 s"."""
+    minutes, seconds = divmod(round(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    if hours:
+        return f"{hours:,} h {minutes} min"
+    return f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
+
+
 def _on_one_line(cell: object) -> str:
     """Return a cell's text, with escapes for whatever would break a line or steer a terminal."""
     text = str(cell)

@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from decidedly.errors import DecidedlyError, Naming, Setting, as_keyword
-from decidedly.running.resuming import run_fingerprint
+from decidedly.running.resuming import fingerprint, run_fingerprint
 from decidedly.running.store import KEY_BYTES, MONTH_S, Namespace, WorkStore, key_of
 
 Row = TypeVar("Row")
@@ -87,6 +87,11 @@ class StoredRows(Generic[Row]):
         """
         self._stale_rows = rows
 
+    @property
+    def is_asked_anew(self) -> bool:
+        """Whether stored results are being passed over, and no new one has come yet."""
+        return self._stale_rows is not None
+
     def key(self, row: Row) -> bytes:
         return key_of(self._subject(row))
 
@@ -133,9 +138,64 @@ class StoredRows(Generic[Row]):
 
     def mark_finished(self) -> None:
         """Let the results that this run has used go, once they have been unused for a month."""
+        self.results.expire(self._keys_used(), MONTH_S)
+
+    def _keys_used(self) -> Iterable[bytes]:
         starts = range(0, len(self._used_keys), KEY_BYTES)
-        keys = (bytes(self._used_keys[start : start + KEY_BYTES]) for start in starts)
-        self.results.expire(keys, MONTH_S)
+        return (bytes(self._used_keys[start : start + KEY_BYTES]) for start in starts)
+
+
+class PartlyLearnedRows(StoredRows[Row]):
+    """These rows take their results from a model where it has answered all their questions.
+
+    Any other row's result joins what `learned` holds for it with the model's answers to the rest of
+    the questions. Those are stored under `learned_names`, which is None if there is no rest.
+    """
+
+    def __init__(
+        self, whole: StoredRows[Row], learned: Namespace, learned_names: list[str] | None
+    ) -> None:
+        super().__init__(whole.results, whole._subject, whole._naming, whole._acceptable)
+        self._started_at = whole._started_at
+        self._learned = learned
+        self._rest: StoredRows[Row] | None = None
+        if learned_names is not None:
+            results = whole.results.within("without").within(fingerprint(learned_names))
+            self._rest = StoredRows(results, whole._subject, whole._naming, whole._acceptable)
+
+    def ask_rest_anew(self, rows: Callable[[], Iterable[Row]]) -> None:
+        """Pass over the model's stored answers to the questions that were not learned."""
+        if self._rest:
+            self._rest.ask_anew(rows)
+
+    def learned_cells(self, key: bytes) -> dict[str, Any] | None:
+        """Return the learned part of a row's result, unless the model is to give all of it."""
+        stored = self._learned.get(key)
+        return dict(json.loads(stored.value)) if stored else None
+
+    def find(self, key: bytes, lifetime_s: float | None = None) -> StoredResult | None:
+        if whole := super().find(key, lifetime_s):
+            return whole
+        learned = self.learned_cells(key)
+        if learned is None:
+            return None
+        if self._rest is None:
+            return StoredResult(learned, self._started_at)  # No model's answer is reused.
+        rest = self._rest.find(key, lifetime_s)
+        return StoredResult(learned | rest.result, rest.stored_at) if rest else None
+
+    def keep(self, key: bytes, result: dict[str, Any]) -> None:
+        learned = self.learned_cells(key)
+        if learned is None or self._rest is None:
+            super().keep(key, result)
+        else:
+            self._used_keys += key
+            self._rest.keep(key, {name: result[name] for name in result if name not in learned})
+
+    def mark_finished(self) -> None:
+        super().mark_finished()
+        if self._rest:
+            self._rest.results.expire(self._keys_used(), MONTH_S)
 
 
 class DryRunRows(StoredRows[Row]):

@@ -17,6 +17,7 @@ from decidedly.tasks.ask.question_set import NO, YES, Questions, outcomes
 from decidedly.tasks.ask.tags import tag_noul
 
 _DECIMALS = 4
+_FROM_JEV = "from Jev"
 
 _log = logging.getLogger(__name__)
 
@@ -32,7 +33,30 @@ def stored_cells(answers: Mapping[str, Answered]) -> dict[str, Any]:
             cells[f"{name}_familiar"] = True
         if answer.reason is not None:
             cells[f"{name}_reason"] = answer.reason
+        if answer.from_jev:
+            cells[_FROM_JEV] = True
     return cells
+
+
+def recalled_answer(name: str, question: Question, stored: Mapping[str, Any]) -> Answered:
+    """Return the answer to a question that a row's `stored_cells` hold.
+
+    A journal kept only the answer's own probability, so the others may be missing.
+    """
+    outcome, probability = stored[f"{name}_answer"], stored[f"{name}_probability"]
+    probabilities = stored.get(f"{name}_probabilities", {})
+    if isinstance(question, Noul) and not probabilities:
+        other = round(1 - probability, _DECIMALS)
+        yes, no = (probability, other) if outcome == YES else (other, probability)
+        probabilities = {YES: yes, NO: no}
+    return Answered.model_construct(
+        value=outcome == YES if isinstance(question, Noul) else outcome,
+        probability=probability,
+        probabilities=probabilities,
+        familiar=stored.get(f"{name}_familiar", False),
+        from_jev=stored.get(_FROM_JEV, False),
+        reason=stored.get(f"{name}_reason"),
+    )
 
 
 class AnswerColumns:
@@ -105,34 +129,16 @@ class AnswerColumns:
         return name, parts
 
     def _recalled(self, name: str, question: Question, stored: Mapping[str, Any]) -> Answered:
-        """Return the stored answer to a question."""
-        outcome, probability = stored[f"{name}_answer"], stored[f"{name}_probability"]
-        probabilities = stored.get(f"{name}_probabilities")
-        if probabilities is None:
-            probabilities = self._without_stored_probabilities(question, outcome, probability)
-        return Answered.model_construct(
-            value=outcome == YES if isinstance(question, Noul) else outcome,
-            probability=probability,
-            probabilities=probabilities,
-            familiar=stored.get(f"{name}_familiar", False),
-            reason=stored.get(f"{name}_reason"),
-        )
-
-    def _without_stored_probabilities(
-        self, question: Question, outcome: str, probability: float
-    ) -> dict[str, float]:
-        """Return what can be known of an answer from a journal, which kept one probability."""
-        if isinstance(question, Noul):
-            other = round(1 - probability, _DECIMALS)
-            yes, no = (probability, other) if outcome == YES else (other, probability)
-            return {YES: yes, NO: no}
-        if (self._every_outcome or isinstance(question, Score)) and not self._has_warned:
+        """Return a stored answer, and warn once if a column will be empty for lack of its odds."""
+        answer = recalled_answer(name, question, stored)
+        needs_all = self._every_outcome or isinstance(question, Score)
+        if needs_all and not answer.probabilities and not self._has_warned:
             self._has_warned = True
             _log.warning(
                 "Answers from version 0.1 kept only their own probability, so their scores and "
                 "other probabilities are empty until they are asked anew."
             )
-        return {}
+        return answer
 
 
 def _expected_level(probabilities: Iterable[float]) -> float:

@@ -70,7 +70,7 @@ class TableFiller:
     ) -> None:
         self.rows, self.answers = RowCounts(), AnswerCounts(job)
         self._survey: Survey | None = None
-        self._job, self._model, self._options = job, model, options
+        self._store, self._job, self._model, self._options = store, job, model, options
         self._input_digest = file_digest(table.path) if table.path else None
         self._table = _unchanging(table, self._input_digest)
         self._settings = {**model_settings(model), **job.settings}
@@ -105,7 +105,11 @@ class TableFiller:
             self.reuse = rows.reuse
             size_of, concurrency = partial(row_size, self._job), self._options.concurrency
             dry_run = DryRun(self._model, self._job.task, size_of, concurrency, progress)
-            return await dry_run.run(self._table.rows(), self._count, rows)
+            estimate = await dry_run.run(self._table.rows(), self._count, rows)
+        if self._job.shortcut and estimate.seconds:
+            seconds = round(estimate.seconds * self._job.shortcut.share_of_time, 1)
+            return replace(estimate, seconds_if_learned=seconds)
+        return estimate
 
     async def run(self, budget: Budget, loading: Progress, progress: Progress) -> Spending:
         """Answer each row that has no stored result, and write the table."""
@@ -124,6 +128,11 @@ class TableFiller:
                 Runner.open(self._model, budget, loading) as runner,
                 self._destination.receiving(),
             ):
+                if self._job.shortcut:
+                    self._job, self._stored = await self._job.shortcut.prepare(
+                        self._job, self._stored, runner, self._store, progress
+                    )
+                    self.reuse = self._stored.reuse
                 self._survey = survey = Survey(self._table, self._job, self._model, self._stored)
                 survey.warn_of_long_texts(self._options.naming)
                 progress("Rows", 0, self._table.size)

@@ -118,9 +118,11 @@ async def fill_in_memory(
         if fresh:
             stored.ask_anew(table.rows)
         async with Runner.open(model, budget, progress) as runner:
-            Survey(table, job, model, stored).warn_of_long_texts(as_keyword)
-            progress("Rows", 0, table.size)
             try:
+                if job.shortcut:
+                    job, stored = await job.shortcut.prepare(job, stored, runner, store, progress)
+                Survey(table, job, model, stored).warn_of_long_texts(as_keyword)
+                progress("Rows", 0, table.size)
                 await runner.map(job.task, table.rows(), deliver, stored, concurrency)
             except DecidedlyError as error:
                 for row in islice(table.rows(), len(filled), None):

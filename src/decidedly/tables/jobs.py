@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from decidedly.checks import check_text
 from decidedly.names import name_of
+from decidedly.progress import Progress
 from decidedly.running.resuming import fingerprint
+from decidedly.running.runner import Runner
+from decidedly.running.store import WorkStore
+from decidedly.running.stored_rows import StoredRows
 from decidedly.tables.answer_columns import AnswerColumns, stored_cells
 from decidedly.tables.cases import TextColumns, questions_for
 from decidedly.tables.table import Row, Table
@@ -26,6 +30,24 @@ Cells: TypeAlias = dict[str, Any]
 
 def _the_answer(name: str, cells: Cells) -> list[str]:
     return [name_of(cells[f"{name}_answer"])]
+
+
+class Shortcut(Protocol):
+    """A step before a job's rows are asked, which may spare the model most of them."""
+
+    @property
+    def share_of_time(self) -> float:
+        """About what part of the model's time the run takes if the step succeeds."""
+
+    async def prepare(
+        self,
+        job: "TableJob",
+        stored: StoredRows[Row],
+        runner: Runner,
+        store: WorkStore,
+        progress: Progress,
+    ) -> tuple["TableJob", StoredRows[Row]]:
+        """Return the job and the finished rows with which the run is to go on."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +71,7 @@ class TableJob:
     _: KW_ONLY
     texts: TextColumns
     outcomes: Callable[[str, Cells], Iterable[str]] = _the_answer
+    shortcut: Shortcut | None = None
 
     def cells(self, row: Row, stored: Cells) -> Cells:
         """Return the cell of each added column, given the row's stored result."""
@@ -86,7 +109,9 @@ def ask_job(
         return [texts.of(row), None if table.has_header else row.values.get("questions")]
 
     def task(row: Row) -> Task[Cells]:
-        answers = yield from ask(texts.of(row), questions_for(table, row, shared))
+        questions = questions_for(table, row, shared)
+        to_ask = {name: questions[name] for name in questions if name not in row.answered}
+        answers = yield from ask(texts.of(row), to_ask)
         return stored_cells(answers)
 
     def derive(row: Row, stored: Cells) -> Cells:

@@ -31,13 +31,15 @@ class Row(NamedTuple):
     """One row. `values` holds its cells by column, and `place` names it in messages, as "row 12".
 
     `cells` holds them in order too where the table is a grid, whose columns may share a name.
-    `number` is the row's position in that grid, from 1.
+    `number` is the row's position in that grid, from 1. `answered` names any questions that need
+    not be asked about it, since a classifier has answered them.
     """
 
     place: str
     values: Mapping[str, Any]
     cells: Sequence[Any] = ()
     number: int = 0
+    answered: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)

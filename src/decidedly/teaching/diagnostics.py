@@ -47,6 +47,7 @@ def report_on(
         after=_tally(examples, result.held_out),
         unread=unread,
         warnings=warnings,
+        unlabelled=len(examples.unlabelled),
     )
 
 

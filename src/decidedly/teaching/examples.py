@@ -36,6 +36,7 @@ class Examples:
     descriptions: Sequence[str]  # what the question says of each outcome in `targets.described`
     targets: Targets
     shortlisted: bool = False  # it is a menu's field, of whose options `choose` offers only some
+    unlabelled: Sequence[str] = ()  # other texts from the same source
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -67,7 +68,7 @@ class _ExampleKey(NamedTuple):
     accepted: tuple[str, ...]
 
 
-def prepare_examples(name: str, labelled: Labelled) -> Examples:
+def prepare_examples(name: str, labelled: Labelled, unlabelled: Sequence[str] = ()) -> Examples:
     """Return the training examples that a question's labels amount to."""
     distinct: dict[_ExampleKey, LabelledState] = {}
     for label in labelled.labels:
@@ -84,7 +85,7 @@ def prepare_examples(name: str, labelled: Labelled) -> Examples:
 
     question = labelled.question
     outcome_names = outcomes(question)
-    descriptions = _outcome_descriptions(question)
+    descriptions = outcome_descriptions(question)
     targets = Targets(
         question_type=question.type,
         accepted=np.array([[each in key.accepted for each in outcome_names] for key in order]),
@@ -97,7 +98,9 @@ def prepare_examples(name: str, labelled: Labelled) -> Examples:
     labels = [distinct[key] for key in order]
     texts = [canonical_text(label.state) for label in labels]
     about = list(descriptions.values())
-    return Examples(name, question, labels, texts, about, targets, labelled.shortlisted)
+    if not isinstance(question, Choice):  # Self-training starts from the names of options.
+        unlabelled = ()
+    return Examples(name, question, labels, texts, about, targets, labelled.shortlisted, unlabelled)
 
 
 def _groups(distinct: Mapping[_ExampleKey, LabelledState]) -> list[list[_ExampleKey]]:
@@ -129,7 +132,7 @@ def _stratified_folds(*kinds: Collection[_ExampleKey]) -> dict[_ExampleKey, int]
     return {key: position % n_folds for position, key in enumerate(dealt)}
 
 
-def _outcome_descriptions(question: Question) -> Mapping[int, str]:
+def outcome_descriptions(question: Question) -> Mapping[int, str]:
     """Return what the question says of each outcome, by index, where it says anything."""
     contents: Sequence[Content | None]
     if isinstance(question, Noul):

@@ -52,6 +52,7 @@ class Plan:
             judge_tokens=self.judge_tokens // self.n_questions,
             baseline_accuracy=baseline_accuracy,
             answers_untaught=isinstance(examples.question, Choice) or not back_end.only_choices,
+            has_unlabelled=bool(examples.unlabelled),
         )
 
     def cells_to_read_all(self, examples: Examples) -> int:

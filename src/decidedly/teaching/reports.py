@@ -34,19 +34,23 @@ class Learned(BaseModel, frozen=True):
     `before` scores the untaught model, perhaps on a sample, and is None if that was not asked.
     `after` is cross-validated, and so is `tfidf`, which scores an SVM on TF-IDF and no model at
     all. All three are None if no label is counted.
+
+    `unlabelled` texts were given too. With no labels at all, `verdict` says what was made of them.
     """
 
     evidence: list[str]
-    labels: int
-    near_copies: int
-    hard: int
-    counted: int
-    majority: int
-    tfidf: Tally | None
-    before: Tally | None
-    after: Tally | None
-    unread: Unread | None
-    warnings: list[str]
+    labels: int = 0
+    near_copies: int = 0
+    hard: int = 0
+    counted: int = 0
+    majority: int = 0
+    tfidf: Tally | None = None
+    before: Tally | None = None
+    after: Tally | None = None
+    unread: Unread | None = None
+    warnings: list[str] = []
+    unlabelled: int = 0
+    verdict: str | None = None
 
 
 class Teaching(Spending, Printable, frozen=True):

@@ -5,7 +5,7 @@ The modules that do the work are imported late, since they load numpy and scikit
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from decidedly.errors import InputError, Setting
 from decidedly.files.permissions import Sources
@@ -14,9 +14,13 @@ from decidedly.models.resolving import ResolvedModel, resolve
 from decidedly.progress import Progress, quietly
 from decidedly.protocol.questions import Content
 from decidedly.running.budget import Budget
+from decidedly.tables.cases import TextColumns
+from decidedly.tables.table import Table
+from decidedly.tasks.ask.question_set import Questions
 from decidedly.teaching.labels import Labelled
 from decidedly.teaching.reports import Teaching
 from decidedly.teaching.selection.thresholds import DEFAULT_JUDGE_CELLS
+from decidedly.teaching.unlabelled.policy import fitting_sample
 from decidedly.teaching.use import resolve_judge
 
 if TYPE_CHECKING:
@@ -25,6 +29,19 @@ if TYPE_CHECKING:
 
 # The default bound on the work of teaching. A cell is one question about one short text.
 JUDGE_CELLS = DEFAULT_JUDGE_CELLS
+
+
+class UnlabelledTable(NamedTuple):
+    """A table of texts that have no labels, and the questions to learn about them."""
+
+    table: Table
+    texts: TextColumns
+    questions: Questions
+
+    def sample(self) -> list[Content]:
+        """Return the distinct texts, or a random sample if they are very many."""
+        states = (state for row in self.table.rows() if (state := self.texts.of(row)))
+        return fitting_sample(states, lambda state: state)
 
 
 def model_to_teach(model: Model, judge_cells: int) -> ResolvedModel:
@@ -52,19 +69,28 @@ async def run_teach(
     *,
     learn: bool = False,
     sources: Sources = (),
+    unlabelled: UnlabelledTable | None = None,
 ) -> tuple[Teaching, "Taught"]:
     """Teach the questions and write the taught file. Return its figures, and the file for use.
 
-    `learn` says that a server's model may be learned from. `sources` are the labels' files.
+    `learn` says that a server's model may be learned from. `sources` are the files of the texts.
+    With an `unlabelled` table, `labelled` may be empty.
     """
     from decidedly.teaching.features.texts import canonical_text
     from decidedly.teaching.label_digests import remember_labels
     from decidedly.teaching.taught import Taught
     from decidedly.teaching.taught_file import write_taught_file
     from decidedly.teaching.training import train
+    from decidedly.teaching.unlabelled.saving import train_without_labels
 
     resolved = model_to_teach(model, judge_cells)
-    trained = await train(labelled, resolved, judge_cells, budget, progress, learn=learn)
+    if unlabelled and not labelled:
+        trained = await train_without_labels(*unlabelled, resolved, budget, progress, learn=learn)
+    else:
+        texts = list(map(canonical_text, unlabelled.sample())) if unlabelled else []
+        trained = await train(
+            labelled, resolved, judge_cells, budget, progress, learn=learn, unlabelled=texts
+        )
     checksum = write_taught_file(output, trained.file, sources)
     remember_labels(checksum, map(canonical_text, _labelled_states(labelled)))
     teaching = Teaching(output=str(output), questions=trained.reports, **vars(trained.spent))

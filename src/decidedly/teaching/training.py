@@ -6,7 +6,7 @@ No choice is made here. Those are all in `plan` and `selection`.
 import asyncio
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import aclosing
 from typing import NamedTuple
 
@@ -32,14 +32,15 @@ from decidedly.teaching.features.versions import local_version
 from decidedly.teaching.labels import Labelled
 from decidedly.teaching.plan import Plan, minutes_for, plan_for
 from decidedly.teaching.reports import Learned, Unread
-from decidedly.teaching.selection.scope import SearchScope
-from decidedly.teaching.selection.search import (
+from decidedly.teaching.selection.requests import (
+    ArrayRequest,
     FeatureRequest,
     Search,
-    SearchResult,
+    UnlabelledRequest,
     UntaughtRequest,
-    select_classifier,
 )
+from decidedly.teaching.selection.scope import SearchScope
+from decidedly.teaching.selection.search import SearchResult, select_classifier
 from decidedly.teaching.taught_file import EMBEDDING_VERSION, TaughtFile, TaughtQuestion
 
 _log = logging.getLogger(__name__)
@@ -61,14 +62,17 @@ async def train(
     progress: Progress,
     *,
     learn: bool = False,
+    unlabelled: Sequence[str] = (),
 ) -> TrainingResult:
     """Select and fit a classifier for each question. The questions share `judge_cells` equally.
 
     With `learn`, a hosted model's answers may be joined with other features, unless it is Jev.
+    `unlabelled` has further texts, on which a Choice's classifier may train itself.
     """
     started = time.monotonic()
     questions = [
-        await asyncio.to_thread(prepare_examples, name, labels) for name, labels in labelled.items()
+        await asyncio.to_thread(prepare_examples, name, labels, unlabelled)
+        for name, labels in labelled.items()
     ]
     plan = await asyncio.to_thread(plan_for, questions, model, judge_cells)
     extractor = FeatureExtractor(model, plan.encoders, progress, budget)
@@ -138,6 +142,8 @@ class _Trainer:
                 array = await self._features.load(step.kind, examples, step.n_examples)
             elif isinstance(step, UntaughtRequest):
                 [array] = await self.untaught.load([(examples, step.n_examples)])
+            elif isinstance(step, UnlabelledRequest):
+                array = await self._features.embeddings(step.kind, examples.unlabelled)
             else:
                 return step
             self._progress(f"{examples.name}: cross-validating", 0, None)
@@ -173,7 +179,7 @@ class _Trainer:
 
 def _advance(
     search: Search[SearchResult | None], array: FloatArray | None
-) -> FeatureRequest | UntaughtRequest | SearchResult | None:
+) -> ArrayRequest | SearchResult | None:
     """Send a search the array that it waits for, and return its next request or else its result."""
     try:
         return search.send(array)

@@ -1,7 +1,7 @@
 """The closed list of models that the page may use."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from decidedly.checks import quoted
 from decidedly.errors import InputError
@@ -18,6 +18,7 @@ class PageModels:
 
     by_name: dict[str, ResolvedModel]
     defaults: dict[str, str]  # a name for each purpose: "compose", "ground" and "judge"
+    learn: bool | None = None  # whether tables are learned from, if the user has chosen
 
     @classmethod
     def of(cls, names: Sequence[str], connection: Model) -> "PageModels":
@@ -39,7 +40,8 @@ class PageModels:
     def with_taught_judge(self, taught: ResolvedModel) -> "PageModels":
         """Add a taught model as the default judge. The untaught one stays, to compare with."""
         name = f"{taught.name} (taught)"
-        return PageModels({**self.by_name, name: taught}, {**self.defaults, "judge": name})
+        by_name, defaults = {**self.by_name, name: taught}, {**self.defaults, "judge": name}
+        return replace(self, by_name=by_name, defaults=defaults)
 
     def find(self, name: str) -> ResolvedModel:
         """Return the model that the page names, or refuse a name that is not on the list."""

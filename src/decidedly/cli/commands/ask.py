@@ -11,7 +11,7 @@ from rich.text import Text
 from decidedly.cli.flags.groups import BudgetFlags, JsonFlag, ModelFlags, ThinkFlag, command, option
 from decidedly.cli.flags.questions import QuestionFlags
 from decidedly.cli.flags.tables import TableFlags
-from decidedly.cli.flags.taught import AccuracyFlag, TaughtFlag
+from decidedly.cli.flags.taught import AccuracyFlag, LearnFlag, TaughtFlag
 from decidedly.cli.output import terminal
 from decidedly.cli.output.printed_tables import print_table
 from decidedly.cli.output.table_results import dry_run_of_one
@@ -26,6 +26,7 @@ from decidedly.tables.jobs import ask_job
 from decidedly.tasks.ask import answering
 from decidedly.tasks.ask.answering import AccuracyTarget, Answered, checked_state
 from decidedly.tasks.ask.question_set import Questions
+from decidedly.teaching.unlabelled.table_job import with_learning
 from decidedly.teaching.use import accuracy_target, read_taught, resolve_judge
 
 commands = typer.Typer()
@@ -43,6 +44,7 @@ def ask(
     probabilities: Annotated[
         bool, option("--probabilities", "", "Add a column for every option or tag.", "Table")
     ] = False,
+    learn: LearnFlag = None,
     as_json: JsonFlag = False,
     model: ModelFlags,
     think: ThinkFlag = False,
@@ -70,12 +72,17 @@ def ask(
         job = partial(
             ask_job, shared=questions, target=target, probabilities=probabilities, reasons=think
         )
-        table.fill(job, model, judge, budget, reads=[given.file, taught_file], as_json=as_json)
+        tell = partial(terminal.note, style="none")
+        adapt = partial(with_learning, questions=questions, learn=learn, tell=tell)
+        reads = [given.file, taught_file]
+        table.fill(job, model, judge, budget, reads=reads, as_json=as_json, adapt=adapt)
         return
 
     table.check_unused("--dry-run")
     if probabilities:
         raise InputError("--probabilities goes with --input TABLE; for one text, --json has them.")
+    if learn:
+        raise InputError("--learn goes with --input TABLE, whose rows it learns from.")
     if questions is None:
         raise InputError("Give a question: --yes-no, --choice, --scale or --questions FILE.")
     state = checked_state(terminal.text_or_stdin(text))

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine, Mapping
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -28,7 +29,7 @@ from decidedly.tables.reading import open_table
 from decidedly.tasks.ask.question_set import Questions
 from decidedly.tasks.choose.decision import whole_questions
 from decidedly.teaching.labels import Labelled, labels_of_cases, labels_of_menu
-from decidedly.teaching.runs import JUDGE_CELLS, run_teach
+from decidedly.teaching.runs import JUDGE_CELLS, UnlabelledTable, run_teach
 from decidedly.teaching.use import accuracy_level, read_taught
 
 T = TypeVar("T")
@@ -65,7 +66,9 @@ def teach(
     suggest: Annotated[
         int | None, option("--suggest", "N", "Write the N rows most worth labelling.", _PANEL)
     ] = None,
-    pool: Annotated[Path | None, option("--input", "TABLE", "Rows with no labels.", _PANEL)] = None,
+    pool: Annotated[
+        Path | None, option("--input", "TABLE", "Rows with no labels, to learn from.")
+    ] = None,
     taught: Annotated[
         Path | None, option("--taught", "FILE", "What is known so far; or give --cases.", _PANEL)
     ] = None,
@@ -76,16 +79,19 @@ def teach(
     model: ModelFlags,
     budget: BudgetFlags,
 ) -> None:
-    """Learn your questions from a few labels, for --taught on ask, choose, eval, serve and ui.
+    """Learn your questions from a few labels or none, for --taught on other commands.
 
     The model is local by default, even with a key. --model embed needs no judge, and takes seconds.
 
     Example: decidedly teach --questions questions.yaml --cases labelled.csv --output taught.json
     """
-    if (suggest is None) != (pool is None):
+    if suggest is not None and pool is None:
         raise InputError("--suggest N goes with --input TABLE; labelled rows go to --cases.")
-    if suggest is None and (cases is None or output is None or taught):
-        raise InputError("Give --cases TABLE and --output FILE, or --suggest N and --input TABLE.")
+    if suggest is None and (not (cases or pool) or output is None or taught):
+        raise InputError(
+            "Give --output FILE with labelled rows in --cases TABLE, unlabelled ones in --input "
+            "TABLE, or both; or give --suggest N."
+        )
     level = None if accuracy is None else accuracy_level(accuracy)
     if suggest is not None and str(output) == "-":
         output = None
@@ -111,14 +117,21 @@ def teach(
         )
         return
 
-    assert cases is not None
     assert output is not None
-    labelled = _read_labels(cases, asked, menu_file, text_columns, layout)
-    teaching, written = _with_progress(
-        partial(
-            run_teach, labelled, output, model, budget, judge_cells, learn=learn, sources=[cases]
+    # The flags that say how a file is read are about --input, where there is one.
+    cases_layout = Layout() if pool else layout
+    labelled = _read_labels(cases, asked, menu_file, text_columns, cases_layout) if cases else {}
+    with ExitStack() as opened:
+        unlabelled = None
+        if pool:
+            if not (asked or labelled):
+                raise InputError("Give the questions to learn, as with --questions FILE.")
+            table = opened.enter_context(open_table(pool, text_columns or [], layout))
+            unlabelled = UnlabelledTable(table, texts_in(table, text_columns), asked or {})
+        run = partial(run_teach, labelled, output, model, budget, judge_cells, learn=learn)
+        teaching, written = _with_progress(
+            partial(run, sources=[cases, pool], unlabelled=unlabelled)
         )
-    )
     thresholds = {}
     if level is not None:
         for name, question in written.questions.items():

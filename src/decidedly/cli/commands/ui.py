@@ -6,13 +6,14 @@ import sys
 import threading
 import webbrowser
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
 from decidedly.cli import ports
 from decidedly.cli.flags.groups import BudgetFlags, ConnectionFlags, command, option
-from decidedly.cli.flags.taught import TaughtFlag
+from decidedly.cli.flags.taught import LearnFlag, TaughtFlag
 from decidedly.cli.output import terminal
 from decidedly.teaching.use import read_taught, resolve_judge
 
@@ -32,6 +33,7 @@ def ui(
     models: Annotated[list[str] | None, option("--model", "MODEL", _MODELS_HELP, "Model")] = None,
     connection: ConnectionFlags,
     taught_file: TaughtFlag = None,
+    learn: LearnFlag = None,
     budget: BudgetFlags,
 ) -> None:
     """Open a local page to watch a model decide, and steer it. Budgets apply to each run.
@@ -42,7 +44,7 @@ def ui(
     from decidedly.web.app import create_app
     from decidedly.web.page_models import PageModels
 
-    page_models = PageModels.of(models or [], connection)
+    page_models = replace(PageModels.of(models or [], connection), learn=learn)
     taught = read_taught(taught_file)
     if taught:
         # With no model named, the taught file says which model it needs.

@@ -103,8 +103,12 @@ class TableRun:
         *,
         reads: Sequence[Path | None] = (),
         as_json: bool = False,
+        adapt: Callable[[TableJob, Table, ResolvedModel], TableJob] | None = None,
     ) -> None:
-        """Run a job over the input, and say how it went. `reads` are the command's other files."""
+        """Run a job over the input, and say how it went. `reads` are the command's other files.
+
+        `adapt` may change the job once the model is known.
+        """
         assert self.input is not None
         options = self._options(reads)
         with (
@@ -114,6 +118,8 @@ class TableRun:
             model = resolve(options.resumed_model(store, given_model))
             texts = texts_in(table, self.text_columns)
             job = refusing_damaged_rows(job_for(table, texts), table)
+            if adapt:
+                job = adapt(job, table, model)
             if self.truncate:
                 job = with_truncation(job)
             filler = TableFiller(store, table, job, model, options)

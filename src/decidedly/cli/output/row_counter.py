@@ -7,6 +7,7 @@ from collections.abc import Callable
 from rich.live import Live
 
 from decidedly.cli.output import terminal
+from decidedly.running.printing import duration
 
 _SECONDS_BETWEEN_FRAMES = 0.1
 _SECONDS_BETWEEN_LINES = 5
@@ -40,7 +41,7 @@ class RowCounter:
         line = f"{activity}: {done:,.0f} of {total:,.0f}" if total else activity
         left = self._seconds_left() if self._seconds_left else self._at_recent_pace(done, total)
         if left is not None:
-            line += f", {terminal.duration(left)} left"
+            line += f", {duration(left)} left"
         if is_drawn:
             self._bar(line, done, total)
         else:

@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Callable
 
 from decidedly.cli.output import terminal
-from decidedly.cli.output.terminal import counted, duration
+from decidedly.cli.output.terminal import counted
 from decidedly.errors import DecidedlyError, worded
 from decidedly.flag_names import as_flag
 from decidedly.models.model import Model
 from decidedly.models.resolving import ResolvedModel
 from decidedly.running.budget import TABLE_CAP, Budget, check_enforceable, with_default_cap
 from decidedly.running.dry_run import DryRun, Estimate
+from decidedly.running.printing import duration
 from decidedly.running.results import Spending
 from decidedly.running.stored_rows import Reuse
 from decidedly.tables.answer_counts import DOUBT_BELOW, AnswerCounts
@@ -32,7 +33,10 @@ def print_dry_run(
     if as_json:
         counts = {"rows": rows.done, "failed": rows.failed, "too_long": rows.too_long}
         figures = estimate.spent.model_dump(include={"requests", "modelled_tokens", "cost_usd"})
-        terminal.print_json({"model": model.name, **counts, **figures, "seconds": estimate.seconds})
+        times = {"seconds": estimate.seconds}
+        if estimate.seconds_if_learned is not None:
+            times["seconds_if_learned"] = estimate.seconds_if_learned
+        terminal.print_json({"model": model.name, **counts, **figures, **times})
     else:
         terminal.print_line(_dry_run_line(estimate, rows, model))
     if rows.too_long:
@@ -73,6 +77,10 @@ def _dry_run_line(estimate: Estimate, rows: RowCounts, model: Model) -> str:
         parts.append(f"${spent.cost_usd:.4f} modelled")
     if estimate.seconds is not None:
         parts.append(f"about {duration(estimate.seconds)}")
+    if estimate.seconds_if_learned is not None:
+        parts[-1] += (
+            f", or {duration(estimate.seconds_if_learned)} if the table can be learned from"
+        )
     return " · ".join(parts)
 
 

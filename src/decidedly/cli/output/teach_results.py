@@ -35,7 +35,7 @@ def teaching_json(teaching: Teaching, thresholds: _Thresholds) -> dict[str, Any]
 
 def print_teaching(teaching: Teaching, thresholds: _Thresholds, *, with_table: bool) -> None:
     """Print the result. Without the table, everything goes to standard error."""
-    if with_table:
+    if with_table and any(report.labels for report in teaching.questions.values()):
         _print_figures(teaching.questions)
     print_message = terminal.print_line if with_table else terminal.note
     for name, report in teaching.questions.items():
@@ -87,6 +87,9 @@ def _accuracy(tally: Tally | None, n_labels: int) -> str:
 
 def _notes(report: Learned) -> Iterator[str]:
     """Yield a sentence for each reason that the figures do not rest on all the labels."""
+    if report.verdict:
+        yield report.verdict
+        return
     if report.near_copies:
         yield (
             f"near copies of other texts: {report.near_copies:,} of {report.labels:,}. "

@@ -47,15 +47,6 @@ def counted(count: int, singular: str, plural: str = "") -> str:
     return f"{count:,} {noun}"
 
 
-def duration(seconds: float) -> str:
-    """Return a length of time in its two largest units, such as "3 min 20 s"."""
-    minutes, seconds = divmod(round(seconds), 60)
-    hours, minutes = divmod(minutes, 60)
-    if hours:
-        return f"{hours:,} h {minutes} min"
-    return f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
-
-
 def note(message: object, style: str = "dim") -> None:
     err.print(safe(message), style=style, soft_wrap=True)
 

@@ -8,7 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from decidedly.checks import check_text
 from decidedly.errors import InputError
-from decidedly.protocol.answers import Answer, ChoiceAnswer, NoulAnswer, Reason
+from decidedly.protocol.answers import Answer, ChoiceAnswer, NoulAnswer, Reason, names_jev
 from decidedly.protocol.questions import Content, Question, Request, compact_json
 from decidedly.tasks.ask.question_set import NO, YES, Questions, outcomes
 from decidedly.tasks.ask.tags import joined, tag_groups, users_names
@@ -57,6 +57,8 @@ class Answered(BaseModel, frozen=True):
     sure: bool | None = Field(default=None, exclude_if=lambda sure: sure is None)
     # The text is like those that the question was taught on. No other text's answer is sure.
     familiar: SkipJsonSchema[bool] = Field(default=False, exclude=True, repr=False)
+    # The reply named Jev, so nothing may be trained on this answer.
+    from_jev: SkipJsonSchema[bool] = Field(default=False, exclude=True, repr=False)
     reason: Reason = None
 
     @property
@@ -75,7 +77,7 @@ def ask(
     """Put the questions to a state. With a target, also mark each answer as sure or not."""
     response = yield from send(Request(state=checked_state(state), questions=dict(questions)))
     answers = {
-        name: in_users_terms(question, response.answers[name])
+        name: in_users_terms(question, response.answers[name], from_jev=names_jev(response.model))
         for name, question in questions.items()
     }
     return with_sure_marks(answers, questions, target)
@@ -130,7 +132,7 @@ def _is_blank(state: Content) -> bool:
     return all(part is None or not str(part).strip() for part in parts)
 
 
-def in_users_terms(question: Question, answer: Answer) -> Answered:
+def in_users_terms(question: Question, answer: Answer, *, from_jev: bool = False) -> Answered:
     """Convert a protocol answer to one that names its outcomes as the question does."""
     names = outcomes(question)
     value: str | bool
@@ -150,5 +152,6 @@ def in_users_terms(question: Question, answer: Answer) -> Answered:
         probability=max(rounded),
         probabilities=probabilities,
         familiar=answer.familiar,
+        from_jev=from_jev,
         reason=answer.reason,
     )

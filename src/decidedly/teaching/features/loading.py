@@ -75,7 +75,7 @@ class FeatureLoader:
             return await self._extractor.extract(kind, texts)
         if kind is FeatureKind.TFIDF:
             return examples.vocabulary.vectors(texts) if examples.vocabulary.terms else None
-        vectors = await self._embeddings(kind, texts)
+        vectors = await self.embeddings(kind, texts)
         if vectors is None:
             return None
         is_unreadable = ~vectors[:n_examples].any(axis=1)
@@ -89,7 +89,7 @@ class FeatureLoader:
             self._cache.store({key: prompt.model_dump_json().encode()})
         return FixedPrompt.model_validate_json(self._cache[key])
 
-    async def _embeddings(self, kind: FeatureKind, texts: Sequence[str]) -> FloatArray | None:
+    async def embeddings(self, kind: FeatureKind, texts: Sequence[str]) -> FloatArray | None:
         """Return the texts' vectors, or warn and return None if an optional encoder is missing."""
         if kind in self._failed_encoders:
             return None

@@ -12,6 +12,7 @@ import numpy as np
 
 from decidedly.errors import DecidedlyError, InputError, TooLongError
 from decidedly.progress import Progress
+from decidedly.protocol.answers import names_jev
 from decidedly.protocol.questions import Content, Question, Request
 from decidedly.running.results import Spending
 from decidedly.running.runner import Runner
@@ -72,7 +73,7 @@ class UntaughtAnswers:
     @property
     def came_from_jev(self) -> bool:
         """Whether a hosted model's replies name Jev, on whose answers nothing may be trained."""
-        return self._judge.kind == "jev" or any("jev" in name.lower() for name in self._revisions)
+        return self._judge.kind == "jev" or any(map(names_jev, self._revisions))
 
     async def model_version(self) -> ModelVersion:
         """Return the version of the model. That of a hosted one is known only from its answers."""

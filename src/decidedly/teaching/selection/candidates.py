@@ -1,11 +1,15 @@
 """The table of candidate classifiers, and how a row of it becomes an estimator."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from decidedly.teaching.arrays import FloatArray
-from decidedly.teaching.features.kinds import JUDGE_KINDS, FeatureKind
-from decidedly.teaching.selection.linear import LinearEstimator, linear_estimators
+from decidedly.teaching.features.kinds import ENCODER_KINDS, JUDGE_KINDS, FeatureKind
+from decidedly.teaching.selection.linear import (
+    LinearEstimator,
+    linear_estimators,
+    self_trained_estimator,
+)
 from decidedly.teaching.selection.stacking import StackedEstimator
 from decidedly.teaching.selection.targets import Targets
 
@@ -64,6 +68,22 @@ class CandidateBuilder:
         self._features[kind] = features
         recipes = [recipe for recipe in CANDIDATES if recipe.features[-1] is kind]
         return [self._build(recipe) for recipe in recipes]
+
+    @property
+    def encoder_kinds(self) -> list[FeatureKind]:
+        """The encoders whose features are at hand."""
+        return [kind for kind in self._features if kind in ENCODER_KINDS]
+
+    def self_trained(
+        self, unlabelled: Mapping[FeatureKind, FloatArray], rival: StackedEstimator
+    ) -> list[StackedEstimator]:
+        """Return the candidate that also learns from unlabelled texts, alone and with a rival."""
+        if not unlabelled:
+            return []
+        features = {kind: self._features[kind] for kind in unlabelled}
+        estimator = self_trained_estimator(self.targets, features, unlabelled)
+        stacks = ([estimator], [estimator, *rival.estimators])
+        return [StackedEstimator(self.targets, self.targets.n_examples, each) for each in stacks]
 
     def discard(self, kind: FeatureKind) -> None:
         """Leave one kind of features out of the candidates that are built from now on."""

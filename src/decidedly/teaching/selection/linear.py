@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -13,6 +13,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 
 from decidedly.teaching.arrays import FloatArray
 from decidedly.teaching.features.kinds import JUDGE_KINDS, FeatureKind
+from decidedly.teaching.selection.self_training import SelfTrainer
 from decidedly.teaching.selection.targets import Targets
 
 _DesignMatrix: TypeAlias = Any  # a numpy array or a scipy sparse array, with a row for each text
@@ -118,6 +119,23 @@ def linear_estimators(
     if targets.question_type == "score" and targets.n_outcomes > 2:
         fits.append(_fit_ordinal)
     return [LinearEstimator(targets, n_examples, features, soft_labels, fit) for fit in fits]
+
+
+def self_trained_estimator(
+    targets: Targets,
+    features: Mapping[FeatureKind, FloatArray],
+    unlabelled: Mapping[FeatureKind, FloatArray],
+) -> LinearEstimator:
+    """Return an estimator for a Choice that also trains itself on the `unlabelled` vectors."""
+    [supervised] = linear_estimators(targets, features)
+    centred = [unlabelled[kind] - supervised.mean(kind) for kind in features]
+    trainer = SelfTrainer(np.hstack(centred, dtype=np.float32), len(features))
+
+    def fit(design: FloatArray, soft_labels: FloatArray) -> tuple[FloatArray, FloatArray]:
+        labelled = slice(-targets.n_outcomes)  # The last rows are the options' descriptions.
+        return trainer.fit(design[-targets.n_outcomes :], design[labelled], soft_labels[labelled])
+
+    return replace(supervised, fit=fit)
 
 
 def _fit_logistic(design: _DesignMatrix, soft_labels: FloatArray) -> tuple[FloatArray, FloatArray]:

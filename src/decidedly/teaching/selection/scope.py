@@ -29,6 +29,7 @@ class SearchScope:
     judge_tokens: int  # this question's share of all that the judge may read
     baseline_accuracy: float  # that of TF-IDF alone
     answers_untaught: bool = True  # an untaught encoder can answer only a Choice
+    has_unlabelled: bool = False
 
     @property
     def trial_budget(self) -> int:

@@ -2,7 +2,8 @@
 
 With a judge, the search has five steps:
 
-1. Cross-validate the cheap candidates, on embeddings and words, over all the examples.
+1. Cross-validate the cheap candidates, on embeddings and words, over all the examples. If there
+   are unlabelled texts too, some candidates train themselves on those.
 2. Give the judge's features a trial on the first examples. Fetch them for the rest only if they
    are clearly ahead there, and otherwise drop them.
 3. Drop every candidate that is not shown to be as accurate as the judge's untaught answers.
@@ -18,9 +19,8 @@ The search is a generator, like the tasks: it yields a request for an array and 
 It does no I/O, so its result depends on nothing but its arguments and those arrays.
 """
 
-from collections.abc import Generator
-from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeAlias, TypeVar
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,28 +38,15 @@ from decidedly.teaching.selection.comparisons import (
     is_no_worse,
     seems_no_worse,
 )
+from decidedly.teaching.selection.requests import (
+    FeatureRequest,
+    Search,
+    UnlabelledRequest,
+    UntaughtRequest,
+)
 from decidedly.teaching.selection.scope import JudgeAllowance, SearchScope
 from decidedly.teaching.selection.stacking import StackedEstimator
 from decidedly.teaching.selection.targets import Targets
-
-
-@dataclass(frozen=True)
-class FeatureRequest:
-    """Asks for features of the first examples. Any but the judge's may be refused, by None."""
-
-    kind: FeatureKind
-    n_examples: int
-
-
-@dataclass(frozen=True)
-class UntaughtRequest:
-    """Asks for the probabilities that the untaught model gives for the first examples."""
-
-    n_examples: int
-
-
-T = TypeVar("T")
-Search: TypeAlias = Generator[FeatureRequest | UntaughtRequest, FloatArray | None, T]
 
 
 class SearchResult(NamedTuple):
@@ -166,6 +153,12 @@ def _try_cheap_features(
         kinds.append(FeatureKind.LARGE_EMBEDDING)
     for kind in kinds:
         candidates += yield from _try(builder, kind, builder.targets.n_examples)
+    if scope.has_unlabelled:
+        unlabelled = {}
+        for kind in builder.encoder_kinds:
+            if (vectors := (yield UnlabelledRequest(kind))) is not None:
+                unlabelled[kind] = vectors
+        candidates += builder.self_trained(unlabelled, best_for_its_price(candidates))
     return candidates
 
 

@@ -26,6 +26,7 @@ class ShownAnswer(NamedTuple):
 
     answer: Answered
     outdated: bool
+    learned: bool = False  # A classifier that learned from the table itself gave it.
 
 
 class _JsonValues:
@@ -34,6 +35,9 @@ class _JsonValues:
     def __init__(self, namespace: Namespace) -> None:
         self._namespace = namespace
         self._values = namespace.read_all()
+
+    def __len__(self) -> int:
+        return len(self._values)
 
     def get(self, key: bytes) -> Any:
         return json.loads(self._values[key]) if key in self._values else None
@@ -58,10 +62,12 @@ class TableAnswers:
         self._failures = _JsonValues(root.within("failures").within(snapshot.answers_key))
         self._untaught: dict[str, _JsonValues] = {}
         self._taught: dict[str, _JsonValues] = {}
+        self._learned: dict[str, _JsonValues] = {}
         for name, question in snapshot.asked.items():
             namespace = root.within(question_key(question))
             self._untaught[name] = _JsonValues(namespace)
             self._taught[name] = _JsonValues(namespace.within("taught"))
+            self._learned[name] = _JsonValues(namespace.within("learned"))
 
     @classmethod
     @contextmanager
@@ -80,6 +86,8 @@ class TableAnswers:
             if stored:
                 outdated = stored.pop("teaching", None) != teaching
                 answers[name] = ShownAnswer(Answered.model_validate(stored), outdated)
+            elif learned := self._learned[name].get(key):
+                answers[name] = ShownAnswer(Answered(**learned), teaching is not None, learned=True)
         return answers
 
     def missing(self, key: bytes) -> dict[str, Question]:
@@ -94,8 +102,19 @@ class TableAnswers:
         marked = {"teaching": teaching} if teaching else {}
         values.put({key: dict(answer) | marked for key, answer in answers.items()})
 
+    def put_learned(self, name: str, answers: Mapping[bytes, Answered]) -> None:
+        """Store what a classifier that learned from this very table has answered."""
+        self._learned[name].put({key: dict(answer) for key, answer in answers.items()})
+
+    def has_learned(self, name: str) -> bool:
+        """Tell whether any answer to an asked question was learned from the table."""
+        return len(self._learned[name]) > 0
+
     def fill_from(self, other: "TableAnswers") -> None:
-        """Take the answers to this table's texts from one with the same reader and questions."""
+        """Take the answers to this table's texts from one with the same reader and questions.
+
+        Learned answers are left behind, since they depend on that table's other rows.
+        """
         keys = set(self._snapshot.text_keys)
         for name in self._snapshot.asked:
             self._untaught[name].fill_from(other._untaught[name], keys)
@@ -106,10 +125,15 @@ class TableAnswers:
         message: str | None = self._failures.get(key)
         return message
 
+    def shown_untaught(self, name: str, key: bytes) -> Answered | None:
+        """Return the model's untaught answer, if it is stored."""
+        stored = self._untaught[name].get(key)
+        return Answered.model_validate(stored) if stored else None
+
     def untaught(self, name: str, key: bytes) -> Answered | None:
         """Return the model's untaught answer, if it is stored with all its probabilities."""
-        stored = self._untaught[name].get(key)
-        return Answered.model_validate(stored) if stored and stored["probabilities"] else None
+        answer = self.shown_untaught(name, key)
+        return answer if answer and answer.probabilities else None
 
     # The methods below make this the `FinishedRows` of a run over the rows' indices.
 

@@ -17,6 +17,7 @@ from decidedly.tables.output import ERROR, TableOutput
 from decidedly.tables.table import TEXT, Row, Table
 from decidedly.tables.tag_labels import no_tags_word
 from decidedly.tasks.ask.question_set import NO, YES, Questions
+from decidedly.teaching.unlabelled.table_job import BY_MODEL, LEARNED
 from decidedly.web.table.answers import ShownAnswer, TableAnswers
 from decidedly.web.table.questions import PageQuestion, Tags, options_of
 from decidedly.web.table.snapshot import TableSnapshot
@@ -36,7 +37,9 @@ def answered_table(snapshot: TableSnapshot) -> DownloadFile:
     Where a row has a label, that also takes the place of the model's answer.
     """
     table, columns = snapshot.table, AnswerColumns(snapshot.accuracy_target, every_outcome=False)
-    places = _column_places(snapshot, columns)
+    with TableAnswers.open(snapshot) as answers:
+        learned = [name for name in snapshot.asked if answers.has_learned(name)]
+    places = _column_places(snapshot, columns, learned)
     # If the table was answered before, its errors were about that run.
     was_answered = any(_has_answers(table, name) for name in snapshot.document.questions)
     dropped = {ERROR: None} if was_answered and ERROR in table.columns else {}
@@ -44,7 +47,8 @@ def answered_table(snapshot: TableSnapshot) -> DownloadFile:
     def rows(answers: TableAnswers) -> Iterator[tuple[Row, Cells]]:
         for index, row in enumerate(snapshot.rows):
             cells = _added_cells(snapshot, index, answers, columns)
-            placed = {places.get(name, name): cell for name, cell in cells.items()}
+            placed = {places[name]: cell for name, cell in cells.items() if name in places}
+            placed[ERROR] = cells.get(ERROR)
             values = {**row.values, **dropped, **_labels_object(snapshot, index)}
             yield row._replace(values=values), placed
 
@@ -59,7 +63,9 @@ def _has_answers(table: Table, name: str) -> bool:
     return {f"{name}_answer", f"{name}_probability"}.issubset(table.columns)
 
 
-def _column_places(snapshot: TableSnapshot, columns: AnswerColumns) -> dict[str, str]:
+def _column_places(
+    snapshot: TableSnapshot, columns: AnswerColumns, learned: list[str]
+) -> dict[str, str]:
     """Return the name under which each added column is written.
 
     Labels and earlier answers are brought up to date in place. No other column is touched.
@@ -68,6 +74,8 @@ def _column_places(snapshot: TableSnapshot, columns: AnswerColumns) -> dict[str,
     for name, asked in snapshot.asked_by_question.items():
         places[f"{name}_label"] = table.column(f"{name}_label") or f"{name}_label"
         added = columns.names([asked])
+        if name in learned or (_has_answers(table, name) and f"{name}_by" in table.columns):
+            added.append(f"{name}_by")
         if not _has_answers(table, name):
             places |= {column: _free_name(column, table) for column in added}
             continue
@@ -118,6 +126,7 @@ def _answered_cells(
     if not asked.keys() <= shown.keys():
         return {}
     cells = columns.cells(asked, stored_cells({part: shown[part].answer for part in asked}))
+    cells[f"{name}_by"] = LEARNED if any(shown[part].learned for part in asked) else BY_MODEL
     if any(shown[part].outdated for part in asked):
         cells[f"{name}_sure"] = NO
     return cells

@@ -17,6 +17,7 @@ from decidedly.teaching.use import resolve_judge
 from decidedly.web.error_messages import page_message
 from decidedly.web.streams import StreamedRun
 from decidedly.web.table.answers import LentAnswers, RowAnswers, TableAnswers
+from decidedly.web.table.learning import learn_from_table
 from decidedly.web.table.questions import asked_labels
 from decidedly.web.table.snapshot import TableSnapshot
 from decidedly.web.table.teachings import (
@@ -57,6 +58,8 @@ async def answer_rows(
             taught = replace(taught, untaught_answers=LentAnswers(answers, snapshot.asked))
         model = resolve_judge(snapshot.model, snapshot.answerable, taught)
         async with Runner.open(model, budget, run.progress) as runner:
+            if not taught:
+                await learn_from_table(snapshot, answers, runner, run)
             run.send("loaded")
             spent = await runner.map(task, unanswered, deliver, answers)
     run.send("finished", spent=spent.model_dump())

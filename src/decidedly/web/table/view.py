@@ -143,6 +143,8 @@ def describe_answers(
             cell["outdated"] = True
         elif answer.sure:
             cell["sure"] = True
+        if any(shown[part].learned for part in asked):
+            cell["learned"] = True
         if _offers_likeliest(question):
             shares = list(answer.probabilities.values())
             ranked = sorted(range(len(shares)), key=lambda option: -shares[option])

@@ -135,7 +135,7 @@ function Row({ table, row, place, isRandom, widths, active }) {
   }, [table, row, place, isRandom, active]);
 }
 
-function content(question, { label, answer, probability, sure, outdated }, failure) {
+function content(question, { label, answer, probability, sure, outdated, learned }, failure) {
   if (label !== undefined) {
     const dispute = ![undefined, label].includes(answer) && `The model says ${spelled(question, answer)}.`;
     return html`
@@ -147,11 +147,12 @@ function content(question, { label, answer, probability, sure, outdated }, failu
   }
   if (answer === undefined) return failure && html`<span class="flag aside">not asked</span>`;
   const shown = spelled(question, answer);
+  const source = outdated ? ", from before the latest teaching" : learned ? ", learned from this table" : "";
   return html`
     <span
       class="answer tinted ${outdated ? "outdated" : ""}"
       style=${tint(probability)}
-      title=${outdated ? `${shown}, from before the latest teaching` : shown}
+      title=${shown + source}
     >
       <span class="value">${shown}</span>
       <span class="figure">

@@ -17,7 +17,7 @@ export function useJob(stored) {
   async function run(kind, { onlyFree } = {}) {
     if (running.current) return false;
     const hangUp = new AbortController();
-    const ending = { kind, key: stored.table.answers_key };
+    const ending = { kind, key: stored.table.answers_key, notes: [] };
     const starting = stored.settled().then(async (table) => {
       ending.key = table.answers_key;
       await stored.requireLabelsSaved();
@@ -56,8 +56,9 @@ export function useJob(stored) {
         ending.key = message.answers_key;
         tellOtherTabs();
       }
-      if (message.type === "progress") setJob({ kind, ...message });
-      if (message.type === "loaded") setJob({ kind, loaded: true });
+      if (message.type === "progress") setJob({ kind, notes: ending.notes, ...message });
+      if (message.type === "loaded") setJob({ kind, notes: ending.notes, loaded: true });
+      if (message.type === "note") ending.notes.push(message.text);
       if (message.type === "finished") ending.spent = message.spent;
       if (message.type === "row") rows.set(message.row, message);
       if (message.type === "row" && !drawing) drawing = setTimeout(draw, DRAW_MS);

@@ -129,6 +129,7 @@ function Opened({ stored, config, errand, problem, ...handlers }) {
         </div>
         <${Review} table=${table} ended=${ended} onLabel=${stored.label}>
           <${Status} table=${table} job=${job} ended=${ended} />
+          ${(job ?? ended)?.notes?.map((note) => html`<p class="aside verdict">${note}</p>`)}
           <${Notices}
             table=${table}
             config=${config}
@@ -180,10 +181,12 @@ function Status({ table, job, ended }) {
   const spent = ended?.kind === "answering" && ended.spent;
   const failed = table.rows.filter((_, row) => failureAt(table, row)).length;
   const asTaught = table.taught && outdated < answered;
+  const learned = table.answers.filter((cells) => cells?.some((cell) => cell?.learned)).length;
   const facts = [
     !job && table.job && `Another tab is ${table.job} this table`,
     ended?.kind === "answering" && !spent && answered - outdated < askable && "Stopped",
     `${tally(answered)} answered by ${table.model}${asTaught ? ", as taught" : ""}`,
+    learned > 0 && `${count(learned)} of them by a classifier that learned from this table`,
     outdated > 0 && `${count(outdated)} from before this teaching, until you press Answer`,
     failed > 0 && `${counted(failed, "row")} could not be asked`,
     spent && duration(spent.seconds),
