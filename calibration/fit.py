@@ -21,6 +21,7 @@ _NOUL = [["listed", "yes"], ["listed", "reminded", "yes"]]
 _GUESS = ["guessed", "likeness", "mentioned"]
 _JUDGE: Layout = {
     "noul": _NOUL,
+    "passage": [["listed", "yes"]],
     "sides": _NOUL,
     "choice": [["listed", "cosine"], ["listed", "reminded", "listed prior", "cosine"]],
     "long": [_GUESS, [*_GUESS, "shortlisted"]],

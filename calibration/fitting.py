@@ -34,7 +34,7 @@ class _Batch(NamedTuple):
 
 
 def fit(samples: Samples, layout: Layout, without: str = "") -> Profile:
-    """Fit each look of each readout, on every task but those of the data set `without`."""
+    """Fit each look of each readout, on every task but the one named `without`."""
     kept = {task: rows for task, rows in samples.items() if source_of(task) != without}
     return {
         readout: [_fit(_batches(kept, readout), names) for names in looks]

@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+import re
 import runpy
 from collections.abc import Callable
 from functools import partial
@@ -140,10 +141,8 @@ RISE_TASKS: dict[str, Callable[[int], list[Example]]] = {
 
 
 def source_of(task: str) -> str:
-    """Name the data set of a task. All tasks of one are left out of a fit together."""
-    if task.startswith(("nlupp-", "rules-")):
-        return task.partition("-")[0]
-    return task.removesuffix("-short")
+    """Name the task that some rows are drawn from, so that a fit can leave all of it out."""
+    return re.sub("-(short|train|test)$", "", task)
 
 
 def training_tasks() -> dict[str, list[Example]]:

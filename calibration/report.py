@@ -50,7 +50,7 @@ def report(judge: Judge, tasks: Sequence[str], rows: int) -> None:
             answer in (example.right, *example.also_right)
             for example, answer in zip(examples, answers, strict=True)
         ]
-        if source_of(task) == "nlupp":
+        if task.startswith("nlupp"):
             scores[task] = f1_score([example.right for example in examples], answers)
             figure = f"F1 {scores[task]:.2f}"
         else:

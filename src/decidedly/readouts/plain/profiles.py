@@ -12,9 +12,10 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-# `sides` is a Noul that defines a side, and `long` a Choice with a long menu. A profile that has
-# `names` takes that quick way with a long menu of bare names, which the model then never sees.
-Readout: TypeAlias = Literal["noul", "sides", "choice", "long", "names", "score"]
+# `sides` is a Noul that defines a side, and `long` a Choice with a long menu. Two are optional.
+# `passage` is for a Noul that follows a long text, where a model says yes less readily. `names` is
+# a quick way with a long menu of bare names, which the model then never sees.
+Readout: TypeAlias = Literal["noul", "passage", "sides", "choice", "long", "names", "score"]
 # The weight of each column of evidence, by its name.
 Weights: TypeAlias = Mapping[str, float]
 # For each readout, the weights of a first look at the text, and of any closer look after it.

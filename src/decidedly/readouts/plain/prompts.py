@@ -84,6 +84,12 @@ class Prompts:
         self._opening = scorer.tree.keep(scorer.after(scorer.reply_start(_TURNS), _WORKED))
         self._text = scorer.tokens.encode(f"Text: {text}\n")
 
+    def text_is_short(self, asked: str) -> bool:
+        """Tell whether the text is short enough to come after this question."""
+        tokens = self._scorer.tokens
+        question = tokens.encode(f"Question: {asked}\n")
+        return len(self._text) <= len(question) + _SHORT_BY * tokens.grain
+
     def answer_start(self, asked: str, *, afterword: str = "", reminder: str = "") -> Node:
         """Return the node at which the answer to a question begins.
 
@@ -92,7 +98,7 @@ class Prompts:
         """
         tree, tokens = self._scorer.tree, self._scorer.tokens
         question = tokens.encode(f"Question: {asked}\n")
-        if len(self._text) <= len(question) + _SHORT_BY * tokens.grain:
+        if self.text_is_short(asked):
             node = tree.extend(tree.keep(tree.extend(self._opening, question)), self._text)
             afterword = reminder + afterword
         else:

@@ -121,7 +121,11 @@ class PlainReadouts:
             columns = yield from self._phrased((asked, no, yes), phrasings, known, wanted)
             return columns | {"yes": np.array([0.0, 1.0])}
 
-        return self._looks("sides" if no or yes else "noul", read)
+        if no or yes:
+            return self._looks("sides", read)
+        if "passage" in self._profile and not self._prompts.text_is_short(whole):
+            return self._looks("passage", read)
+        return self._looks("noul", read)
 
     def _choice(self, asked: str, given: Sequence[MenuItem]) -> Probing[Evidence]:
         # The model reads the options in sorted order, so that the caller's cannot matter.
