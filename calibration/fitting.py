@@ -20,6 +20,7 @@ _RIDGE = 0.1
 # A label is taken as this much in doubt, so that clear cases do not make a profile too sure.
 _DOUBT = 0.01
 _LEAST_WEIGHT = 0.05
+_EXCESS_PRIOR = 1000.0
 # A model can all but ignore an option whose name does not appeal to it. That happens on too few
 # tasks to move a fit, and ruins those, so the encoder keeps a say. The README's example is one.
 _LEAST_COSINE_WEIGHT = 0.3
@@ -58,9 +59,13 @@ def _batches(samples: Samples, readout: Readout) -> list[_Batch]:
 
 
 def _fit(batches: Sequence[_Batch], names: Sequence[str]) -> Weights:
+    centred = [name for name in names if f"{name} prior" in names]
+
     def loss(values: np.ndarray) -> float:
         weights = dict(zip(names, values, strict=True))
         total = _RIDGE * values @ values
+        for name in centred:  # A prior can at most cancel the lean of its own column.
+            total += _EXCESS_PRIOR * min(0, weights[name] + weights[f"{name} prior"]) ** 2
         for batch in batches:
             logprobs = np.log(weigh(batch.columns, weights) + 1e-12)
             right = logprobs[np.arange(len(logprobs)), batch.right]

@@ -73,7 +73,7 @@ def test_an_answer_does_not_depend_on_its_neighbours_or_on_history(tuned, monkey
     siblings = {f"s{n}": Noul(instructions=f"{n} lamps?") for n in range(12)}
     numbers(tuned, siblings, "Another text.")
     crowded = numbers(tuned, siblings | QUESTIONS)
-    fresh = Engine(SMALL)
+    fresh = Engine(SMALL, load_encoder=MenuEncoders())
     for name, question in reversed(QUESTIONS.items()):
         for key, p in numbers(fresh, {name: question}).items():
             assert crowded[key] == p
@@ -168,10 +168,10 @@ def test_a_repeated_request_is_served_from_the_cache(tuned):
 
 
 def test_a_small_cache_evicts_and_still_answers_right(exact):
-    cramped = Engine(SMALL, "float32", cache_slots=320)
+    cramped = Engine(SMALL, "float32", cache_slots=560)
     for state in (STATE, "A short note.", STATE):
         assert numbers(cramped, state=state) == pytest.approx(numbers(exact, state=state), abs=1e-4)
-    assert len(cramped.scorer.tree._slots) <= 320 < cramped.scorer.tree.computed_tokens
+    assert len(cramped.scorer.tree._slots) <= 560 < cramped.scorer.tree.computed_tokens
 
 
 def test_a_failed_pass_does_not_poison_the_cache(exact):

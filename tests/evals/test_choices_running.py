@@ -1,6 +1,7 @@
 import json
 import threading
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,7 @@ from exams import (
 )
 
 from decidedly.evals.suites.choices.cases import ChoiceCases
+from decidedly.models.back_ends import BACK_ENDS
 
 DECISION = {"size": "large", "sound": "rain"}
 
@@ -153,7 +155,9 @@ def test_keys_go_only_where_they_belong(cli, serve, monkeypatch):
     for flags in (flags_for(server, "chat:m"), flags_for(server, "hf:m"), route_flags(server)):
         cli(*exam(CASES[:1]), *flags)
     assert [("secret" in str(call.headers)) for call in server.calls] == [False] * 3
-    monkeypatch.setattr("decidedly.models.openai_client.HF_ROUTER", server.url)
+    router = BACK_ENDS["hf"]
+    moved = replace(router, service=replace(router.service, address=server.url))
+    monkeypatch.setitem(BACK_ENDS, "hf", moved)
     cli(*exam(CASES[:1]), "--model", "hf:m")
     assert server.calls[3].headers["Authorization"] == "Bearer secret-HF_TOKEN"
 

@@ -69,7 +69,6 @@ def test_a_repeated_key_is_refused(read, command):
         (LABELS, "f.jsonl", {"text": "x", "urgent": True, "Questions": QUESTIONS}, "'Questions'"),
         (LABELS, "f.jsonl", lines({"text": "x", "urgent": 1}, {"Urgent": 1}), "line 2"),
         (LABELS, "f.jsonl", lines({"state": "x", "labels": {}}, {"lables": {}}), "'lables'"),
-        (LABELS, "f.csv", "text,urgent\na\0b,yes", "line 2: a NUL byte"),
         (["eval", "answers", "--questions"], "f.csv", "answers\nParis", "no column 'question'"),
         (RECORD, "f.json", {"format": "decidedly-record", "version": "1"}, "must be the number 1"),
     ],

@@ -24,6 +24,7 @@ def hub(tmp_path, monkeypatch):
         monkeypatch.setenv("DECIDEDLY_CACHE", str(tmp_path / "built"))
         for size in ("large", "xlarge"):  # a loaded engine outlives its test
             monkeypatch.setitem(BUILT_IN, size, f"{size}/{tmp_path.name}")
+        monkeypatch.setattr("decidedly.encoders.encoder._loaded", {})  # and so does an encoder
         yield server
 
 
@@ -52,7 +53,7 @@ def test_fetch_brings_the_encoder_and_a_long_menu_is_answered_without_it(cli, hu
     fetched = cli("models", "fetch", "local:xlarge")
     assert fetched.status == 0
     assert any("MiniLM" in path for path in hub.paths)
-    assert "without the sentence encoder" in fetched.err  # this hub has none
+    assert "without a sentence encoder" in fetched.err  # this hub has none
     floors = ",".join(f"floor {number}" for number in range(60))
     outcome = cli("ask", "Floor 37.", "--choice", "Which floor?", "--option", floors, "--json")
     shares = outcome.json["answers"]["choice"]["probabilities"]
@@ -90,18 +91,11 @@ def test_resume_keeps_the_records_model(cli, hub, command):
     assert not any("/xlarge/" in path for path in hub.paths)
 
 
-def test_resume_keeps_the_wording_of_a_wic_record(cli, serve):
+def test_a_wic_record_in_other_words_is_scored_but_not_resumed(cli, serve):
     server = serve(lambda call: system_one(call.body))
     arguments = [*wic_command(), "--base-url", server.url, "--output", "run.json"]
     shutil.copy(SAMPLES / "record-wic-v1.json", "run.json")
-    for flags, words in (
-        (["--resume"], "kind of thing"),
-        ([], "same meaning"),
-        (["--resume"], "same meaning"),
-    ):
-        without_last_row("run.json")
-        server.calls.clear()
-        assert cli(*arguments, *flags).status == 0
-        assert {
-            words in call.body["questions"]["same"]["instructions"] for call in server.calls
-        } == {True}
+    without_last_row("run.json")
+    assert cli(*arguments, "--resume").refuses("in other words")
+    assert cli("eval", "wic", "--input", "run.json").status == 0
+    assert not server.calls

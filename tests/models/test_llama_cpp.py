@@ -1,6 +1,7 @@
 """`llama.cpp:` with a real llama-server, and with scripts that stand in for one."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -87,7 +88,8 @@ def test_a_file_that_the_server_cannot_load_is_named(cli):
     need("llama-server")
     Path("broken.gguf").write_bytes(b"GGUF\3\0\0\0")
     outcome = cli(*ASK, "--model", "llama.cpp:broken.gguf")
-    assert outcome.refuses("could not run broken.gguf", "failed", status=1)
+    assert outcome.status == 1
+    assert re.search("could not run broken.gguf.*failed", outcome.err.splitlines()[-1])
 
 
 def test_a_missing_program_comes_with_how_to_install_it(cli, program):
@@ -98,7 +100,8 @@ def test_a_missing_program_comes_with_how_to_install_it(cli, program):
 def test_a_decision_model_is_never_read_as_a_generative_one(cli, program):
     program(OLD_SERVER)
     Path("model.gguf").write_bytes(DECISION_HEADER)
-    assert cli(*ASK, "--model", "llama.cpp:model.gguf").refuses("too old", status=1)
+    outcome = cli(*ASK, "--model", "llama.cpp:model.gguf")
+    assert (outcome.status, "too old" in outcome.err.splitlines()[-1]) == (1, True)
 
 
 @pytest.mark.parametrize(

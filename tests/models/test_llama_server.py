@@ -77,6 +77,14 @@ def test_a_table_finishes_behind_the_example_proxy_while_a_server_is_killed(cli,
     assert len(chances(output)) == len(texts)
 
 
+def test_a_servers_model_writes_its_own_reason(cli, server):
+    question = ["--choice", "Which animal?", "--option", "cat,horse"]
+    outcome = cli("ask", "The cat purrs.", *question, "--think", *flags(server.url), "--json")
+    answer = outcome.json["answers"]["choice"]
+    assert answer["value"] == "cat"
+    assert len(answer["reason"].split()) > 2
+
+
 def chances(path):
     rows = csv.DictReader(Path(path).read_text(encoding="utf-8-sig").splitlines())
     return [

@@ -8,6 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from exams import made_up_word
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -323,7 +324,10 @@ def test_teach_refits_a_server(cli, serve):
         return {" yes": 0.6, " no": 0.3} if "charged" in begun else {" yes": 0.9, " no": 0.01}
 
     server = flags(serve(lambda call: like_llama_cpp(call, leaning)))
-    rows = [f"{'charged' if n % 2 else 'broken'} {n},{'no' if n % 2 else 'yes'}" for n in range(40)]
+    rows = [
+        f"charged {made_up_word(n)},no" if n % 2 else f"broken {made_up_word(n)},yes"
+        for n in range(40)
+    ]
     Path("cases.csv").write_text("\n".join(["text,fault", *rows]))
     Path("questions.yaml").write_text("fault: {type: noul, instructions: Is it a fault}")
     asking = ["ask", "charged again", *server, "--json"]

@@ -107,3 +107,16 @@ def test_a_short_text_costs_little_more_than_itself_and_a_long_one_is_read_once(
 def test_a_number_is_not_mentioned_by_a_longer_one(number, form):
     items = [menus.MenuItem(str(number)), menus.MenuItem(form.format(number))]
     assert list(menus.mentions(f"Make it {form.format(number)}.", items)) == [0, 1]
+
+
+def test_a_closer_look_is_taken_only_where_the_first_leaves_doubt(monkeypatch):
+    monkeypatch.setenv("DECIDEDLY_PREFIX_CACHE_MB", "0")
+    request = Request(state="It rains.", questions={"q": choice("Which weather?", ["dry", "wet"])})
+
+    def tokens_read(*looks):
+        profile = {**DEFAULT, "choice": looks}
+        monkeypatch.setattr("decidedly.engine.engine.profile_of", lambda source: profile)
+        return Engine(BUILT_IN["small"]).answer(request).usage.input_tokens
+
+    sure, doubtful, closer = {"listed": 1000.0}, {"listed": 0.001}, {"reminded": 1.0}
+    assert tokens_read(sure, closer) == tokens_read(sure) < tokens_read(doubtful, closer)

@@ -16,13 +16,14 @@ FAVOURITES = {"sepia", "monospace", "giant", "600", "New", "New York", "<b>large
 
 
 @contextmanager
-def running_ui(*flags):
+def running_ui(*flags, setup=""):
     """Start `decidedly ui`, and yield its process.
 
     The process is given the address that it printed as `url`, and the parts of that address as
-    `origin` and `token`.
+    `origin` and `token`. `setup` is code that it runs first.
     """
-    command = [sys.executable, "-m", "decidedly", "ui", "--port", "0", *flags]
+    program = f"{setup}\nfrom decidedly.cli.main import run\nrun()"
+    command = [sys.executable, "-c", program, "ui", "--port", "0", *flags]
     keys = {"TYPESAFE_API_KEY": KEY, "TYPESAFE_BASE_URL": "http://127.0.0.1:9"}
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=os.environ | keys) as ui:
         try:

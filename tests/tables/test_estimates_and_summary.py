@@ -46,7 +46,7 @@ def test_a_local_models_time_is_estimated_without_its_weights(cli, monkeypatch):
 
 
 def test_a_miniature_accounts_for_the_layers_that_it_skips(monkeypatch):
-    miniature = Miniature("HuggingFaceTB/SmolLM2-135M-Instruct", quietly)
+    miniature = Miniature("HuggingFaceTB/SmolLM2-135M-Instruct", quietly, think=False)
     miniature.warm_up(quietly)
     ticks = iter(range(1000))
     monkeypatch.setattr(time, "monotonic", lambda: next(ticks))  # so every pass takes one second

@@ -130,7 +130,7 @@ def test_the_judge_reads_no_more_than_its_cells_allow(cli, monkeypatch):
     rows = [{**row, "text": f"{row['text']} {NOTICE[:165]} " * 3} for row in TICKETS]
     taught = cli(*teaching(rows, model=["--model", "local:small"]), "--judge-cells", 10)
     assert read == []
-    assert "the judge was not tried. --judge-cells 300 would" in " ".join(taught.out.split())
+    assert "the judge was not tried. --judge-cells 200 would" in " ".join(taught.out.split())
 
 
 def half_knowing(name):

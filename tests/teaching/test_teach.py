@@ -18,6 +18,7 @@ from tickets import rows_of
 import decidedly
 from decidedly.models.local import LocalDecider
 from decidedly.running.store import store_path
+from decidedly.teaching.arrays import softmax
 from decidedly.teaching.features import extraction
 from decidedly.teaching.prediction.sure_answers import CONFIDENCE, sure_threshold
 from decidedly.teaching.selection import thresholds
@@ -213,8 +214,8 @@ def test_the_large_embedding_is_kept_only_where_it_gains(cli, monkeypatch):
 def test_teaching_goes_on_without_a_large_encoder_and_spares_a_losing_judge(cli, monkeypatch):
     monkeypatch.setattr("decidedly.models.versions.LARGE_ENCODER", str(Path.cwd()))
     monkeypatch.setattr(  # its plain answers are no better than chance
-        "decidedly.readouts.plain.profiles.Evidence.probabilities",
-        lambda self, _: [1 / len(it) for it in [*self.columns.values()][:1] for _ in it],
+        "decidedly.readouts.plain.profiles.weigh",
+        lambda columns, _: softmax(np.zeros_like(next(iter(columns.values())))),
     )
     read, states = [], LocalDecider.hidden_states
     monkeypatch.setattr(

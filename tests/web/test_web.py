@@ -206,7 +206,7 @@ def test_fields_may_be_names_with_descriptions(http):
 
 
 def test_a_flag_that_the_page_cannot_set_is_said_to_be_the_commands(cli, ui, http, monkeypatch):
-    flags = set(re.findall(r"--[a-z-]+", cli("ui", "--help").out)) - {"--help"}
+    flags = set(re.findall(r"--[a-z-]+", cli("ui", "--help").out)) - {"--help", "--no-learn"}
     assert {as_control(Setting(name)) for name in STARTUP_SETTINGS} == flags
     monkeypatch.setattr(ui.model, "reply", lambda call: (422, {"detail": "Too many"}))
     error = messages_in(http.post("/api/pick", json=PICKED))[-1]["error"]

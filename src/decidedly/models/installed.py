@@ -51,10 +51,14 @@ def opens_without_download(model: Model) -> bool:
 
 
 def fetch(model: Model, progress: Progress) -> None:
-    """Download and build a model, and the sentence encoder that it needs for long menus."""
+    """Download and build an encoder, or a model with the encoder that helps it with menus."""
     implementation(model)  # Nothing is downloaded where it could not run.
+    from decidedly.encoders.encoder import shared_encoder
     from decidedly.engine.building import built_model
 
+    if not model.back_end.embedded:
+        shared_encoder(source_of(model), progress)
+        return
     announce_download(model.source)
     built_model(model.source, progress)
     MenuEncoders(progress)()

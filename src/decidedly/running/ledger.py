@@ -76,7 +76,7 @@ class Ledger:
             self._modelled_usd += _usd(model, tokens)
         elif model.price is not None:
             self._billed_usd += _usd(model, tokens)
-        elif model.key_env:
+        elif model.key_variable:
             self._tokens_of_unknown_price += tokens
 
     def seconds_left(self) -> float | None:

@@ -2,7 +2,6 @@
 
 import json
 
-from decidedly.models.endpoints import request_rate
 from decidedly.models.resolving import ResolvedModel
 from decidedly.running.results import Spending
 from decidedly.running.resuming import model_settings, run_fingerprint
@@ -30,6 +29,8 @@ class ServerPace:
 
     def seconds_for(self, planned: Spending) -> float | None:
         """Return a run's seconds. Only Jev's pace is known without a measurement."""
+        from decidedly.models.endpoints import request_rate  # It brings the HTTP client.
+
         if stored := self._paces.get(self._key):
             seconds = float(json.loads(stored.value)) * planned.modelled_tokens
         elif self._model.kind == "jev" and self._model.base_url is None:

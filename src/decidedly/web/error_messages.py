@@ -13,8 +13,9 @@ from decidedly.running.budget import Budget
 # These are set by flags of `decidedly ui`. The page has no control that could change them.
 STARTUP_SETTINGS = frozenset(
     {
-        *(field.name for field in fields(Model) if field.name != "name"),
+        *(field.name for field in fields(Model) if field.name not in ("name", "think")),
         *(field.name for field in fields(Budget)),
+        "learn",
         "model",
         "port",
         "taught",

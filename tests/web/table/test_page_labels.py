@@ -5,6 +5,7 @@ import json
 import re
 
 import openpyxl
+from exams import made_up_word
 from loopback import system_one
 from page_browser import button, upload
 from page_table import (
@@ -172,7 +173,8 @@ def test_labels_that_fail_to_save_are_all_named_kept_and_sent_again(page):
 
 
 def test_accuracy_rests_on_the_random_rows_and_teaching_pays_for_no_answer_again(page, model):
-    answered(page, many_rows(200).replace("0 red", "0 blue"))
+    table = many_rows(200).replace("0 red", "0 blue")
+    answered(page, re.sub(r"number (\d+)", lambda found: made_up_word(found[1]), table))
     button(page, "Sort by doubt").click()
     expect(page.locator(".grid [aria-rowindex='3'] .number")).to_contain_text("random")
     press(page, *["Enter"] * 40)
@@ -243,6 +245,6 @@ def test_tags_are_answered_toggled_and_evaluated_from_both_downloads(page, model
         figures = cli("eval", "questions", *files, *model.flags, "--json").json["overall"]
         assert (figures["n"], figures["correct"]) == (2, 1)
     button(page, "Questions").click()
-    edit_question(page, Options="late\ndamaged\nrude")
+    edit_question(page, Tags="late\ndamaged\nrude")
     save_questions(page)
     shows(page, "damaged, rude label", "damaged label", "")

@@ -40,8 +40,9 @@ def root(tmp_path, monkeypatch):
     ],
 )
 def test_answers_and_teachings_are_found_under_the_fingerprints_of_version_1(
-    root, name, connection, setup, answers_key
+    root, monkeypatch, name, connection, setup, answers_key
 ):
+    monkeypatch.setenv("TYPESAFE_BASE_URL", SERVER)  # It is part of Jev's fingerprint.
     folder = shutil.copytree(SAMPLES / "table-v1", root / TABLE_ID)
     document = json.loads((folder / "work.json").read_text()) | {"model": name}
     (folder / "work.json").write_text(json.dumps(document))

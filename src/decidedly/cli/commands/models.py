@@ -62,14 +62,15 @@ def _list_ollama_models() -> None:
 
 @command(_models)
 def fetch(name: _Name) -> None:
-    """Download and build a model now, so that it starts later with no network.
+    """Download and build a model or an embed: encoder now, so that it starts later with no network.
 
     Example: decidedly models fetch local:xlarge
     """
     from decidedly.models import installed
 
     with terminal.live_area() as live:
-        installed.fetch(_local(name), terminal.loading_progress(live))
+        model = Model(name) if name.partition(":")[0] == "embed" else _local(name)
+        installed.fetch(model, terminal.loading_progress(live))
     terminal.note(f"{name} is ready.")
 
 

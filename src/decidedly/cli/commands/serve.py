@@ -177,7 +177,10 @@ async def _serve(
     async with AsyncExitStack() as stack:
         responders: list[Responder] = []
         if model:
+            from decidedly.server.downloads import no_more_downloads
+
             runner = await stack.enter_async_context(terminal.loaded(model, budget))
+            stack.enter_context(no_more_downloads(model))
             asked = ModelResponder(runner, _as_serve_flag, _RunningTotal())
             stack.callback(lambda: _log_total(asked.account.spent))
             responders.append(asked)
