@@ -27,10 +27,11 @@ _JUDGE: Layout = {
     "long": [_GUESS, [*_GUESS, "shortlisted"]],
     "score": [["listed", "listed prior", "spread"]],
 }
-# The two smallest make little of a list, so they are also asked without one.
+# The two smallest make little of a list, so they are also asked without one. They tell yes from no
+# so faintly that a fitted cut would make them say no to everything, so theirs is the prior's.
 _FREE = ["free", "free prior"]
 _WRITER: Layout = {
-    "noul": [["reminded", "reminded prior", "yes"]],
+    "noul": [["reminded", "reminded prior"]],
     "sides": [["defined", "defined prior"]],
     "choice": [["listed", "listed prior", "cosine", *_FREE]],
     "long": [[*_GUESS, "shortlisted"]],

@@ -8,6 +8,8 @@ import httpx2
 import pytest
 from llama_servers import example_proxy, llama_server, need
 
+from decidedly.running.store import WorkStore
+
 
 @pytest.fixture(scope="module")
 def server():
@@ -54,13 +56,14 @@ def test_a_table_finishes_behind_the_example_proxy_while_a_server_is_killed(cli,
     Path("in.csv").write_text("\n".join(["text", *texts]))
     table = ["ask", "--yes-no", "Good?", "--input", "in.csv", "--output"]
     output, written_by_then = Path("served.csv"), []
-    output.touch()
 
     def kill_after_a_row():
         while not finished.wait(0.01):
-            if lines := output.read_bytes().count(b"\n"):
+            with WorkStore.open() as store:
+                rows = sum(size.entries for size in store.sizes() if size.kind == "rows")
+            if rows:
                 doomed.process.kill()
-                written_by_then.append(lines - 1)
+                written_by_then.append(rows)
                 break
 
     with llama_server("small") as doomed, example_proxy(server, doomed, tmp_path) as proxy:

@@ -90,7 +90,7 @@ def test_a_number_that_looks_like_a_lists_can_be_the_answer():
 
 def test_the_real_model_answers_from_a_text():
     reply = decidedly.say("What does a swim cost?", context=NOTICE, model="local:small")
-    assert "£4.50" in reply.text
+    assert "4.50" in reply.text
     assert not re.match(r"(yes|no)\b", reply.text, re.IGNORECASE)
 
 

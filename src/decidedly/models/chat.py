@@ -7,8 +7,8 @@ from typing import Any, Self
 import openai
 
 from decidedly.errors import ModelError
-from decidedly.models.endpoints import Endpoint, usage_in
-from decidedly.models.interfaces import Prompt, Written
+from decidedly.models.endpoints import Endpoint
+from decidedly.models.interfaces import Prompt, Written, usage_in
 from decidedly.models.model import Model
 from decidedly.models.openai_client import OpenAIClient
 from decidedly.progress import Progress

@@ -11,7 +11,6 @@ from decidedly.models.addresses import address_of, is_on_this_machine
 from decidedly.models.back_ends import JEV
 from decidedly.models.keys import require_key
 from decidedly.models.model import Model
-from decidedly.protocol.answers import Usage
 
 _REQUESTS_PER_SECOND = 20.0
 _TIMEOUT_S = 120.0
@@ -121,13 +120,3 @@ class Endpoint:
         error_type = RequestRefusedError if status in (400, 422) else ModelError
         explanation = f": {reason}" if reason else ""
         return error_type(f"{address} answered {status}{explanation}.")
-
-
-def usage_in(reply: object) -> Usage:
-    """Return the token counts in a reply's `usage`, which is optional and not always numbers."""
-    usage = reply.get("usage") if isinstance(reply, dict) else None
-    counts = usage if isinstance(usage, dict) else {}
-    read, written = counts.get("prompt_tokens"), counts.get("completion_tokens")
-    if type(read) is int and type(written) is int and min(read, written) >= 0:
-        return Usage(input_tokens=read, output_tokens=written)
-    return Usage()

@@ -63,3 +63,13 @@ class Writer(Protocol):
 
     async def write(self, prompt: Prompt) -> Written:
         """Return the model's reply to a prompt."""
+
+
+def usage_in(reply: object) -> Usage:
+    """Return the token counts in a reply's `usage`, which is optional and not always numbers."""
+    usage = reply.get("usage") if isinstance(reply, dict) else None
+    counts = usage if isinstance(usage, dict) else {}
+    read, written = counts.get("prompt_tokens"), counts.get("completion_tokens")
+    if type(read) is int and type(written) is int and min(read, written) >= 0:
+        return Usage(input_tokens=read, output_tokens=written)
+    return Usage()

@@ -245,6 +245,6 @@ def test_tags_are_answered_toggled_and_evaluated_from_both_downloads(page, model
         figures = cli("eval", "questions", *files, *model.flags, "--json").json["overall"]
         assert (figures["n"], figures["correct"]) == (2, 1)
     button(page, "Questions").click()
-    edit_question(page, Tags="late\ndamaged\nrude")
+    edit_question(page, **{"Tags, one to a line": "late\ndamaged\nrude"})
     save_questions(page)
     shows(page, "damaged, rude label", "damaged label", "")

@@ -6,8 +6,7 @@ from functools import partial
 from typing import Any, TypeAlias
 
 from decidedly.evals.suites.choices.call_options import CallOptions
-from decidedly.models.endpoints import usage_in
-from decidedly.models.interfaces import Prompt, Written
+from decidedly.models.interfaces import Prompt, Written, usage_in
 from decidedly.models.opening import open_writer
 from decidedly.models.resolving import ResolvedModel
 from decidedly.names import Scalar, name_of

@@ -9,7 +9,7 @@ from pydantic import Field
 from decidedly.evals.arms import CaseResult
 from decidedly.evals.records import RecordRow
 from decidedly.evals.suites.choices.cases import ChoiceCase
-from decidedly.models.endpoints import usage_in
+from decidedly.models.interfaces import usage_in
 from decidedly.names import name_of
 from decidedly.protocol.answers import Probability, Usage
 from decidedly.tasks.choose.menu import Menu
