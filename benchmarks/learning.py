@@ -132,10 +132,8 @@ def growth(folder):
             ]
             command = [sys.executable, "-m", "decidedly", "ask", *files, "--learn", *server.flags]
             _, _, usage = os.wait4(subprocess.Popen(command, cwd=folder).pid, 0)
-        print(
-            f"{count:,} rows: {len(server.calls)} requests, {usage.ru_utime + usage.ru_stime:.0f} s, "
-            f"{usage.ru_maxrss / 1024:.0f} MB"
-        )
+        seconds, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+        print(f"{count:,} rows: {len(server.calls)} requests, {seconds:.0f} s, {megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

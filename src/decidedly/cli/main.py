@@ -62,7 +62,7 @@ def _overview(
     context: typer.Context,
     version: Annotated[bool, option("--version", "", "Print the version.")] = False,
 ) -> None:
-    """Text from a model that can only decide, and measures of how well it decides.
+    """Labels, values and text from a model that can only decide, and measures of how well it does.
 
     Example: decidedly say "What is the capital of France?"
     """

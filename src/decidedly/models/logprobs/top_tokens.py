@@ -42,8 +42,12 @@ async def top_tokens(completions: Completions, call: Call) -> TopTokens:
 
 async def _written_line(completions: Completions, call: Call) -> TopTokens:
     """Have the model write the line that the call's text begins, and list it as one token."""
-    begun = call.lead if completions.habits.continues else ""
-    reply = await completions.continue_reply(call.turns, begun, call.write_tokens, stop="\n")
+    if completions.habits.continues:
+        reply = await completions.continue_reply(
+            call.turns, call.lead, call.write_tokens, stop="\n"
+        )
+    else:  # Some hosted models refuse `stop`.
+        reply = await completions.complete(call.turns, call.write_tokens)
     positions = reply.positions(restore_spaces=completions.habits.drops_spaces)
     line = b"".join(position.written for position in positions)
     return TopTokens({b"": [(line.strip().removeprefix(call.lead.encode()), 1.0)]}, reply.usage)
