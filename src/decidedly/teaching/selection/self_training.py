@@ -19,10 +19,14 @@ _PREDICTION_SCALE = 15.0
 _NEIGHBOURS = 10
 # An option's shares are divided by their total to this power, so that none swallows the others.
 _BALANCING_POWER = 0.2
-# The name keeps this part in a centre, so that the centre cannot drift to another topic.
-_NAME_SHARE = 0.25
-# A labelled text counts as so many unlabelled ones.
+# A name and a labelled text each count as so many unlabelled ones. That holds a rare option's
+# centre in place, which would otherwise be drawn in among the texts of a common one.
+_NAME_WEIGHT = 3.0
 _LABEL_WEIGHT = 4.0
+# However many the texts, the name and the labels keep this part in a centre, so that it cannot
+# drift to another topic. In that part a label has the second figure's weight beside the name.
+_ANCHOR_SHARE = 0.2
+_LABEL_WEIGHT_IN_ANCHOR = 0.4
 _ROWS_AT_ONCE = 500
 
 
@@ -47,18 +51,20 @@ class SelfTrainer:
         vectors counts for each option, and both may be empty.
         """
         names = self._directions(names)
-        anchors = names + _LABEL_WEIGHT * soft_labels.T @ self._directions(labelled)
+        label_sums = soft_labels.T @ self._directions(labelled)
+        known_sums = _NAME_WEIGHT * names + _LABEL_WEIGHT * label_sums
+        anchors = _unit_length(names + _LABEL_WEIGHT_IN_ANCHOR * label_sums)
 
         def centres_at(sums: FloatArray) -> FloatArray:
-            centres = (1 - _NAME_SHARE) * _unit_length(sums) + _NAME_SHARE * names
+            centres = (1 - _ANCHOR_SHARE) * _unit_length(sums) + _ANCHOR_SHARE * anchors
             return centres.astype(np.float32)
 
-        centres = centres_at(anchors + _LABEL_WEIGHT * names)
+        centres = centres_at(known_sums)
         for _ in range(_ROUNDS):
             shares = self._neighbour_mean @ softmax(_SHARING_SCALE * self._texts @ centres.T)
             shares /= (shares.sum(axis=0) + EPSILON) ** _BALANCING_POWER
             shares /= shares.sum(axis=1, keepdims=True)
-            centres = centres_at(anchors + shares.T @ self._texts)
+            centres = centres_at(known_sums + shares.T @ self._texts)
         weights = self._scale * centres
         return weights, -weights @ self._mean
 
