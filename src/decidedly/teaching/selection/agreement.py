@@ -2,7 +2,10 @@
 
 The judge is often wrong itself, so plain agreement with it says little. But it is seldom wrong on
 the half of its answers that it is surer of, and a classifier that is as good agrees with nearly all
-of those. Each of the classifier's answers comes from a fit that was not told the judge's.
+of those.
+
+The classifier is tested before it is told any of the judge's answers. One that needs those to agree
+only imitates the judge, and on public tasks such a one stayed several points behind it.
 """
 
 from typing import Literal, NamedTuple
@@ -12,12 +15,10 @@ from numpy.typing import NDArray
 from scipy.special import betaincinv
 
 from decidedly.teaching.arrays import FloatArray
-from decidedly.teaching.selection.self_training import SelfTrainer
 
-# On public tasks, agreement was over 92% where the classifier was as good, and else under 87%.
+# On public tasks, agreement was 92% or more where the classifier was as good, and else under 80%.
 NEEDED_AGREEMENT = 0.88
 
-_FOLDS = 4
 # A classifier passes if its agreement is this likely to be enough, and fails if it is this unlikely
 # to be more than barely enough. In between, the judge is asked about more rows.
 _PASSING_CONFIDENCE = 0.8
@@ -71,18 +72,9 @@ class Agreement(NamedTuple):
         return float(betaincinv(self.surer_agreed + 0.5, missed + 0.5, 1 - confidence))
 
 
-def cross_validated_agreement(
-    trainer: SelfTrainer, names: FloatArray, judged: JudgedRows
-) -> Agreement:
-    """Compare the judge's answers with those of classifiers that were each fitted without some."""
-    soft_labels = judged.soft_labels(len(names))
-    folds = np.arange(len(judged.answers)) % _FOLDS
-    agrees = np.zeros(len(folds), bool)
-    for fold in range(_FOLDS):
-        held_out = folds == fold
-        weights, bias = trainer.fit(names, judged.vectors[~held_out], soft_labels[~held_out])
-        predicted = (judged.vectors[held_out] @ weights.T + bias).argmax(axis=1)
-        agrees[held_out] = predicted == judged.answers[held_out]
+def agreement_with(judged: JudgedRows, weights: FloatArray, bias: FloatArray) -> Agreement:
+    """Compare the judge's answers with those of a linear classifier that was fitted on none."""
+    agrees = (judged.vectors @ weights.T + bias).argmax(axis=1) == judged.answers
     surer = np.argsort(-judged.probabilities, kind="stable")[: len(agrees) // 2]
     expected_errors = float((1 - judged.probabilities).sum())
     return Agreement(

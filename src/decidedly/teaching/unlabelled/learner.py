@@ -26,7 +26,7 @@ from decidedly.teaching.features.judge_progress import JudgeProgress
 from decidedly.teaching.features.kinds import FeatureKind
 from decidedly.teaching.features.loading import FeatureLoader
 from decidedly.teaching.features.texts import canonical_text
-from decidedly.teaching.selection.agreement import Agreement, JudgedRows, cross_validated_agreement
+from decidedly.teaching.selection.agreement import Agreement, JudgedRows, agreement_with
 from decidedly.teaching.selection.self_training import SelfTrainer
 from decidedly.teaching.unlabelled.policy import JUDGED_ROWS, learnable
 from decidedly.teaching.unlabelled.verdicts import Verdict
@@ -86,7 +86,12 @@ class TableLearner:
         trainer = await asyncio.to_thread(SelfTrainer, readable, len(self._vectors))
         names = {name: await self._embed_options(name) for name in tried}
 
+        async def fit(name: str, judged: JudgedRows) -> tuple[FloatArray, FloatArray]:
+            soft_labels = judged.soft_labels(len(names[name]))
+            return await asyncio.to_thread(trainer.fit, names[name], judged.vectors, soft_labels)
+
         answers: Sequence[Mapping[str, Answered]] = []
+        unaided = {name: await fit(name, self._judged_rows(name, texts, [])) for name in tried}
         agreements: dict[str, Agreement] = {}
         for count in _sample_sizes(len(self._texts)) if judge else []:
             assert judge is not None
@@ -95,9 +100,7 @@ class TableLearner:
                 return verdicts | dict.fromkeys(tried, Verdict("Jev"))
             for name in tried:
                 judged = self._judged_rows(name, texts, answers)
-                agreements[name] = await asyncio.to_thread(
-                    cross_validated_agreement, trainer, names[name], judged
-                )
+                agreements[name] = agreement_with(judged, *unaided[name])
             results = {agreement.result for agreement in agreements.values()}
             # The first sample is enough to fail a classifier, but too small to pass one.
             if results == {"failed"} or ("open" not in results and count > JUDGED_ROWS[0]):
@@ -108,9 +111,7 @@ class TableLearner:
             if agreement is not None and agreement.result != "passed":
                 verdicts[name] = Verdict("failed", agreement)
                 continue
-            judged = self._judged_rows(name, texts, answers)
-            soft_labels = judged.soft_labels(len(names[name]))
-            fitted = await asyncio.to_thread(trainer.fit, names[name], judged.vectors, soft_labels)
+            fitted = await fit(name, self._judged_rows(name, texts, answers))
             self.classifiers[name] = self._classifier(*fitted)
             verdicts[name] = Verdict("learned", agreement)
         return verdicts
