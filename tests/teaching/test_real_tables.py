@@ -191,3 +191,12 @@ def test_only_the_teachers_machine_can_tell_what_was_labelled(cli, monkeypatch):
     assert "24 of these 24 cases were among" in cli(*evaluating).err
     monkeypatch.setenv("DECIDEDLY_DATA", str(Path("elsewhere").resolve()))
     assert "among the labels" not in cli(*evaluating).err
+
+
+def test_a_dry_run_counts_the_requests_and_neither_asks_nor_writes(cli, serve):
+    server = serve(lambda call: system_one(call.body))
+    planned = cli(*teaching(TICKETS, model=server.flags), "--dry-run", "--json").json
+    assert (planned["rows"], server.calls, Path("taught.json").exists()) == (80, [], False)
+    assert cli(*teaching(TICKETS, model=server.flags)).status == 0
+    assert planned["requests"] == len(server.calls)
+    assert cli(*teaching(TICKETS), "--dry-run", "--json").json["seconds"] > 0

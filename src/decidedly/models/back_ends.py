@@ -33,6 +33,7 @@ class BackEnd:
     read_here: bool = False  # It runs on a server, but our readouts may word its prompts.
     starts_server: bool = False  # We start its server on this machine.
     own_server: bool = False  # Its server is the user's, so it may be slow but needs no pacing.
+    may_only_decide: bool = False  # Its model may be a decision model, which shows on opening.
     only_choices: bool = False
     # It is someone's production route or a small free quota, so it gets few calls, slowly, and no
     # retries.
@@ -83,6 +84,7 @@ BACK_ENDS = {
         "decidedly.models.llama_cpp.decider:LlamaCppDecider.open",
         "decider",
         read_here=True,
+        may_only_decide=True,
         starts_server=True,
         own_server=True,
     ),
@@ -92,6 +94,7 @@ BACK_ENDS = {
         base_url="optional",
         service=OLLAMA,
         read_here=True,
+        may_only_decide=True,
         own_server=True,
     ),
     "jev": BackEnd(_SYSTEM_ONE, "decider", base_url="optional", service=JEV, needs_target=False),

@@ -31,7 +31,7 @@ _SAMPLE_ROWS = sum(_BATCH_ROWS)
 # Timing ends with the first batch of rows that takes this long, which is enough to outweigh noise.
 _LONG_ENOUGH_S = 1.0
 # Starting and loading a model that is already built take about this long.
-_START_S = 2.0
+START_S = 2.0
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ class DryRun(Generic[Row, T]):
             if not untimed or (number > 0 and took_s > _LONG_ENOUGH_S):
                 break
         timed_s = time.monotonic() - started + skipped_seconds()
-        return _START_S + timed_s + size_left * seconds_per_size
+        return START_S + timed_s + size_left * seconds_per_size
 
 
 def _discard(row: Any, result: Any) -> None:

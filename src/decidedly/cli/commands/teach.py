@@ -16,7 +16,11 @@ from decidedly.cli.flags.questions import QuestionFlags
 from decidedly.cli.flags.tables import OverwriteFlag, TextColumnFlag, texts_in
 from decidedly.cli.output import terminal
 from decidedly.cli.output.row_counter import RowCounter
-from decidedly.cli.output.teach_results import print_teaching, teaching_json
+from decidedly.cli.output.teach_results import (
+    print_teaching,
+    print_teaching_estimate,
+    teaching_json,
+)
 from decidedly.errors import InputError
 from decidedly.evals.suites.choices.cases import ChoiceCases
 from decidedly.files.outputs import check_outputs
@@ -29,7 +33,7 @@ from decidedly.tables.reading import open_table
 from decidedly.tasks.ask.question_set import Questions
 from decidedly.tasks.choose.decision import whole_questions
 from decidedly.teaching.labels import Labelled, labels_of_cases, labels_of_menu
-from decidedly.teaching.runs import JUDGE_CELLS, UnlabelledTable, run_teach
+from decidedly.teaching.runs import JUDGE_CELLS, UnlabelledTable, model_to_teach, run_teach
 from decidedly.teaching.use import accuracy_level, read_taught
 
 T = TypeVar("T")
@@ -75,6 +79,9 @@ def teach(
     text_columns: TextColumnFlag = None,
     layout: LayoutFlags,
     overwrite: OverwriteFlag = False,
+    dry_run: Annotated[
+        bool, option("--dry-run", "", "Estimate time and cost; teach nothing.")
+    ] = False,
     as_json: JsonFlag = False,
     model: ModelFlags,
     budget: BudgetFlags,
@@ -87,7 +94,9 @@ def teach(
     """
     if suggest is not None and pool is None:
         raise InputError("--suggest N goes with --input TABLE; labelled rows go to --cases.")
-    if suggest is None and (not (cases or pool) or output is None or taught):
+    if dry_run and (cases is None or pool):
+        raise InputError("--dry-run goes with --cases alone. For --input, ask has one.")
+    if suggest is None and (not (cases or pool) or not (output or dry_run) or taught):
         raise InputError(
             "Give --output FILE with labelled rows in --cases TABLE, unlabelled ones in --input "
             "TABLE, or both; or give --suggest N."
@@ -117,10 +126,15 @@ def teach(
         )
         return
 
-    assert output is not None
     # The flags that say how a file is read are about --input, where there is one.
     cases_layout = Layout() if pool else layout
     labelled = _read_labels(cases, asked, menu_file, text_columns, cases_layout) if cases else {}
+    if dry_run:
+        print_teaching_estimate(
+            labelled, model_to_teach(model, judge_cells), judge_cells, budget, as_json=as_json
+        )
+        return
+    assert output is not None
     with ExitStack() as opened:
         unlabelled = None
         if pool:

@@ -1,14 +1,20 @@
 """Shows the figures and warnings of `teach`, for a person or as JSON."""
 
+import asyncio
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from decidedly.cli.output import terminal
 from decidedly.cli.output.printed_tables import print_table
+from decidedly.cli.output.table_results import print_dry_run
 from decidedly.evals.statistics import Share
 from decidedly.models.back_ends import back_end_of
+from decidedly.models.resolving import ResolvedModel
+from decidedly.running.budget import Budget
 from decidedly.tables.cases import DRAWN_AT_RANDOM, DRAWN_COLUMN
+from decidedly.tables.filling import RowCounts
+from decidedly.teaching.labels import Labelled
 from decidedly.teaching.reports import Learned, Tally, Teaching, Unread
 
 if TYPE_CHECKING:
@@ -18,6 +24,24 @@ if TYPE_CHECKING:
 _Thresholds: TypeAlias = Mapping[str, "ExplainedThreshold"]
 
 _SHOWN_WARNINGS = 4
+
+
+def print_teaching_estimate(
+    labelled: Mapping[str, Labelled],
+    model: ResolvedModel,
+    judge_cells: int,
+    budget: Budget,
+    *,
+    as_json: bool,
+) -> None:
+    """Print what teaching these labels would take, as a dry run of a table does."""
+    from decidedly.teaching.estimate import estimate_teaching
+
+    with terminal.live_area() as live:
+        progress = terminal.loading_progress(live)
+        estimate = asyncio.run(estimate_teaching(labelled, model, judge_cells, progress))
+    rows = {label.place for question in labelled.values() for label in question.labels}
+    print_dry_run(estimate, RowCounts(done=len(rows)), model, budget, as_json=as_json)
 
 
 def teaching_json(teaching: Teaching, thresholds: _Thresholds) -> dict[str, Any]:

@@ -73,7 +73,8 @@ class WicExperiment:
         if not self.formats and model.back_end.writes:
             return list(WRITER_FORMATS)
         if not self.formats:
-            return [THINK_FORMAT if self.reasons_itself(model) else PLAIN_FORMAT]
+            thinks = self.reasons_itself(model) and not model.back_end.may_only_decide
+            return [THINK_FORMAT if thinks else PLAIN_FORMAT]
         suited = WRITER_FORMATS if model.back_end.writes else DECIDER_FORMATS
         return [name for name in dict.fromkeys(self.formats) if name in suited]
 
