@@ -95,5 +95,5 @@ def test_eval(cli, model, cases):
 
 def test_say(cli, model):
     outcome = cli("say", "Capital of France?", "--max-words", 1, *model, "--json")
-    assert outcome.status == 0, outcome.err
+    assert outcome.json["stop"] in ("complete", "max_words"), outcome.err
     assert len(outcome.json["text"].split()) == 1

@@ -126,4 +126,4 @@ def test_real_ollama_picks_and_says(cli, real):
 @pytest.mark.slow
 def test_real_ollama_is_not_left_to_cut_a_long_text(cli, real):
     outcome = cli("ask", "1234567890 " * 150, "--yes-no", "Numbers?", *real)
-    assert outcome.refuses("OLLAMA_CONTEXT_LENGTH")
+    assert (outcome.status, "OLLAMA_CONTEXT_LENGTH" in outcome.err.splitlines()[-1]) == (2, True)

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from exams import chat_reply, exam, literal, numbered_cases, saved
 from loopback import system_one
+from paths import SAMPLES
 
 DECIDEDLY = [sys.executable, "-m", "decidedly"]
 OUT = ["--output", "run.json"]
@@ -107,9 +108,10 @@ def test_an_answer_outlives_its_grade_and_is_not_composed_again(answers):
 
 def test_an_older_record_stays_if_only_the_judge_replies(answers):
     answers.down = {"test"}
-    saved("run.json", "older")
+    older = (SAMPLES / "record-answers-v1.json").read_text()
+    saved("run.json", older)
     assert answers().status == 1
-    assert Path("run.json").read_text() == "older"
+    assert Path("run.json").read_text() == older
 
 
 def test_a_stopped_evaluation_leaves_the_older_record_and_can_be_resumed(cli, serve):

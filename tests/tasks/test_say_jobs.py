@@ -3,6 +3,8 @@
 import csv
 import io
 import re
+import subprocess
+import sys
 from functools import partial
 from pathlib import Path
 
@@ -145,10 +147,11 @@ def test_a_flag_adds_no_instruction_and_the_users_own_is_sent(cli, serve, flags)
     assert "Be kind." in first_messages(*flags, "--instruction", "Be kind.")[-1]["content"]
 
 
-def test_a_context_from_a_pipe_is_announced(cli, serve, monkeypatch):
+def test_a_context_from_a_pipe_is_announced_once(serve):
     server = serve(lambda call: system_one(call.body))
-    monkeypatch.setattr("decidedly.cli.output.terminal.piped_text", lambda: NOTICE)
-    assert "context from the pipe" in cli("say", "Who?", "--max-words", 1, *server.flags).err
+    command = [sys.executable, "-m", "decidedly", "say", "Who?", "--max-words", "1", *server.flags]
+    log = subprocess.run(command, input=NOTICE, capture_output=True, text=True).stderr
+    assert log.count("characters of context from") == 1
 
 
 @given(

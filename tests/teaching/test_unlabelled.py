@@ -163,3 +163,34 @@ def test_an_encoder_alone_learns_from_names_or_from_one_label_each():
         assert teaching.questions["topic"].unlabelled == len(TEXTS)
         rows = decidedly.ask_many(TEXTS[::7], taught="taught.json")
         assert [row["topic_answer"] for row in rows] == list(TOPICS.values())[::7]
+
+
+def test_a_fresh_run_that_is_stopped_early_leaves_no_stale_answer(ask, server):
+    questions = {"topic": TOPIC, "urgent": {"type": "noul", "instructions": "Urgent?"}}
+    ask("--learn", questions=questions)
+
+    def changed(call):
+        reply = knowing_topics(call)
+        reply["answers"]["urgent"]["noul"] = 0.1
+        return reply
+
+    server.reply = changed
+    assert ask("--learn", "--fresh", "--max-requests", 30, questions=questions).status == 3
+    assert ask("--learn", questions=questions).status == 0
+    assert {row["urgent_answer"] for row in rows_in("out.csv")} == {"no"}
+
+
+def test_after_a_learned_run_nothing_is_left_and_resume_must_learn_too(ask):
+    ask("--learn")
+    assert ask("--learn", "--dry-run", "--json").json["requests"] == 0
+    assert ask("--resume").refuses("topic_by")
+
+
+@pytest.mark.parametrize("command", [["teach"], ["eval", "questions"]])
+def test_a_users_own_file_is_not_replaced_by_a_taught_file_or_a_record(cli, command):
+    cases = saved("cases.csv", "text,topic\nRain,weather\nJazz,music\n")
+    files = ["--questions", saved("q.json", {"topic": TOPIC}), "--cases", cases, "--model", "embed"]
+    mine = saved("mine.csv", "text\nMy own work\n")
+    assert cli(*command, *files, "--output", mine).refuses("mine.csv", "would be lost")
+    assert "My own work" in mine.read_text()
+    assert [cli(*command, *files, "--output", "ours.json").status for _ in range(2)] == [0, 0]

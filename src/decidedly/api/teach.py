@@ -18,7 +18,7 @@ from decidedly.tables.in_memory import open_cases
 from decidedly.tables.layout import LayoutSettings
 from decidedly.teaching.labels import labels_of_cases
 from decidedly.teaching.reports import Teaching
-from decidedly.teaching.runs import JUDGE_CELLS, UnlabelledTable, run_teach
+from decidedly.teaching.runs import JUDGE_CELLS, UnlabelledTable, check_taught_output, run_teach
 
 
 async def teach_async(
@@ -47,6 +47,7 @@ async def teach_async(
     sources = [Path(given) for given in (cases, unlabelled) if isinstance(given, str | PathLike)]
     questions_file = Path(questions) if isinstance(questions, str | PathLike) else None
     check_outputs([Path(output)], [*sources, questions_file])
+    check_taught_output(Path(output))
     asked = read_questions(questions)
     columns = [text_column] if isinstance(text_column, str) else text_column
     with ExitStack() as opened:

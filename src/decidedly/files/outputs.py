@@ -8,8 +8,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from decidedly.errors import InputError
+from decidedly.errors import InputError, Setting
 from decidedly.files.permissions import OWNER_ONLY_FILE, Sources, shared_permissions
+
+# Each of our formats names itself within so many bytes.
+_OPENING_BYTES = 4096
 
 
 @contextmanager
@@ -124,3 +127,17 @@ def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None])
             raise InputError(f"{path} is named twice, and writing it would lose what it holds.")
         taken.add(path.resolve())
         check_writable(path)
+
+
+def check_replaceable(path: Path | None, format_name: str) -> None:
+    """Refuse an output that holds anything but a file of our own in this format."""
+    if path is None or not path.is_file():
+        return
+    with writing(path), path.open("rb") as file:
+        opening = file.read(_OPENING_BYTES)
+    if opening.strip() and f'"{format_name}"'.encode() not in opening:
+        raise InputError(
+            f"{path} holds something else, which would be lost. Name another ",
+            Setting("output"),
+            ", or delete it.",
+        )

@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from decidedly.errors import DecidedlyError, Naming, Setting, as_keyword
-from decidedly.running.resuming import fingerprint, run_fingerprint
+from decidedly.running.resuming import run_fingerprint
 from decidedly.running.store import KEY_BYTES, MONTH_S, Namespace, WorkStore, key_of
 
 Row = TypeVar("Row")
@@ -62,6 +62,7 @@ class StoredRows(Generic[Row]):
         self.results = results
         self.reuse = Reuse()
         self._failures = results.within("failures")
+        self._rest = results.within("rest")  # of rows that were partly learned
         self._subject, self._naming = subject, naming
         self._acceptable = acceptable
         self._started_at = time.time()
@@ -86,11 +87,6 @@ class StoredRows(Generic[Row]):
         A run that never gets going thus loses nothing, and one that stops goes on from its own.
         """
         self._stale_rows = rows
-
-    @property
-    def is_asked_anew(self) -> bool:
-        """Whether stored results are being passed over, and no new one has come yet."""
-        return self._stale_rows is not None
 
     def key(self, row: Row) -> bytes:
         return key_of(self._subject(row))
@@ -120,7 +116,8 @@ class StoredRows(Generic[Row]):
 
     def keep(self, key: bytes, result: dict[str, Any]) -> None:
         if self._stale_rows:
-            self.results.delete(map(self.key, self._stale_rows()))
+            for results in (self.results, self._rest):
+                results.delete(map(self.key, self._stale_rows()))
             self._stale_rows = None
         self._used_keys += key
         self.results.put({key: json.dumps(result, separators=(",", ":")).encode()}, None)
@@ -149,24 +146,14 @@ class PartlyLearnedRows(StoredRows[Row]):
     """These rows take their results from a model where it has answered all their questions.
 
     Any other row's result joins what `learned` holds for it with the model's answers to the rest of
-    the questions. Those are stored under `learned_names`, which is None if there is no rest.
+    the questions. `rest_cells` names a cell of each of those, and is empty if all were learned.
     """
 
-    def __init__(
-        self, whole: StoredRows[Row], learned: Namespace, learned_names: list[str] | None
-    ) -> None:
+    def __init__(self, whole: StoredRows[Row], learned: Namespace, rest_cells: list[str]) -> None:
         super().__init__(whole.results, whole._subject, whole._naming, whole._acceptable)
         self._started_at = whole._started_at
-        self._learned = learned
-        self._rest: StoredRows[Row] | None = None
-        if learned_names is not None:
-            results = whole.results.within("without").within(fingerprint(learned_names))
-            self._rest = StoredRows(results, whole._subject, whole._naming, whole._acceptable)
-
-    def ask_rest_anew(self, rows: Callable[[], Iterable[Row]]) -> None:
-        """Pass over the model's stored answers to the questions that were not learned."""
-        if self._rest:
-            self._rest.ask_anew(rows)
+        self._learned, self._rest_cells = learned, rest_cells
+        self._rest_rows = StoredRows(self._rest, whole._subject, whole._naming, whole._acceptable)
 
     def learned_cells(self, key: bytes) -> dict[str, Any] | None:
         """Return the learned part of a row's result, unless the model is to give all of it."""
@@ -179,23 +166,26 @@ class PartlyLearnedRows(StoredRows[Row]):
         learned = self.learned_cells(key)
         if learned is None:
             return None
-        if self._rest is None:
+        if not self._rest_cells:
             return StoredResult(learned, self._started_at)  # No model's answer is reused.
-        rest = self._rest.find(key, lifetime_s)
-        return StoredResult(learned | rest.result, rest.stored_at) if rest else None
+        rest = self._rest_rows.find(key, lifetime_s)
+        if rest is None or not rest.result.keys() >= set(self._rest_cells):
+            return None
+        return StoredResult(rest.result | learned, rest.stored_at)
 
     def keep(self, key: bytes, result: dict[str, Any]) -> None:
         learned = self.learned_cells(key)
-        if learned is None or self._rest is None:
+        if learned is None:
             super().keep(key, result)
         else:
             self._used_keys += key
-            self._rest.keep(key, {name: result[name] for name in result if name not in learned})
+            self._rest_rows.keep(
+                key, {cell: result[cell] for cell in result if cell not in learned}
+            )
 
     def mark_finished(self) -> None:
         super().mark_finished()
-        if self._rest:
-            self._rest.results.expire(self._keys_used(), MONTH_S)
+        self._rest.expire(self._keys_used(), MONTH_S)
 
 
 class DryRunRows(StoredRows[Row]):

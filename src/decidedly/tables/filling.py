@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+from decidedly.checks import quoted
 from decidedly.errors import DecidedlyError, InputError, ModelError, TooLongError
 from decidedly.models.resolving import ResolvedModel
 from decidedly.progress import Progress
@@ -99,6 +100,9 @@ class TableFiller:
         """Return what the run would take, in money and in time. Nothing is sent or written."""
         with WorkStore.temporary() as scratch:
             real = None if self._options.fresh else self._stored
+            shortcut = self._job.shortcut
+            if real and shortcut:
+                real = shortcut.earlier_rows(real)
             rows = DryRunRows(scratch.namespace("dry run"), self._job.subject, real)
             if real and (journal := self._journal_of_this_run()):
                 journal.copy_to(rows.results)
@@ -106,8 +110,9 @@ class TableFiller:
             size_of, concurrency = partial(row_size, self._job), self._options.concurrency
             dry_run = DryRun(self._model, self._job.task, size_of, concurrency, progress)
             estimate = await dry_run.run(self._table.rows(), self._count, rows)
-        if self._job.shortcut and estimate.seconds:
-            seconds = round(estimate.seconds * self._job.shortcut.share_of_time, 1)
+        is_decided = real is not None and real is not self._stored
+        if shortcut and not is_decided and estimate.seconds and shortcut.share_of_time < 1:
+            seconds = round(estimate.seconds * shortcut.share_of_time, 1)
             return replace(estimate, seconds_if_learned=seconds)
         return estimate
 
@@ -166,6 +171,11 @@ class TableFiller:
         assert self._output is not None
         if last_run := self._output.last_run:
             check_same_run(self._output.path, last_run.settings, self._settings)
+            if lost := [name for name in last_run.columns if name not in self._job.columns]:
+                raise InputError(
+                    f"{self._output.path} cannot be resumed: that run added the column "
+                    f"{quoted(lost[0])}, and this one would not. Repeat its command."
+                )
         elif self._journal:
             now = self._journal.comparable_settings(self._model, self._job)
             check_same_run(self._output.path, self._journal.settings, now)
@@ -194,7 +204,9 @@ class TableFiller:
             output.adopt()
         with output.held():
             output.last_run = LastRun(
-                settings=self._settings, connection=connection_of(self._model)
+                settings=self._settings,
+                connection=connection_of(self._model),
+                columns=list(self._job.columns),
             )
             if journal := self._journal_of_this_run():
                 journal.move_to(self._stored.results)

@@ -39,6 +39,9 @@ class Shortcut(Protocol):
     def share_of_time(self) -> float:
         """About what part of the model's time the run takes if the step succeeds."""
 
+    def earlier_rows(self, stored: StoredRows[Row]) -> StoredRows[Row]:
+        """Return the finished rows as the step leaves them, if it has succeeded on this table."""
+
     async def prepare(
         self,
         job: "TableJob",

@@ -43,6 +43,7 @@ class LastRun(BaseModel):
 
     settings: dict[str, Any]
     connection: dict[str, Any]
+    columns: list[str] = []  # those that it adds
 
 
 class _History(BaseModel):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from decidedly.errors import InputError, Setting
+from decidedly.files.outputs import check_replaceable
 from decidedly.files.permissions import Sources
 from decidedly.models.model import Model
 from decidedly.models.resolving import ResolvedModel, resolve
@@ -42,6 +43,13 @@ class UnlabelledTable(NamedTuple):
         """Return the distinct texts, or a random sample if they are very many."""
         states = (state for row in self.table.rows() if (state := self.texts.of(row)))
         return fitting_sample(states, lambda state: state)
+
+
+def check_taught_output(output: Path | None) -> None:
+    """Refuse to write a taught file over anything but an earlier one."""
+    from decidedly.teaching.taught_file import FORMAT
+
+    check_replaceable(output, FORMAT)
 
 
 def model_to_teach(model: Model, judge_cells: int) -> ResolvedModel:

@@ -140,8 +140,6 @@ def say(
     text = terminal.read_input(context) if context else terminal.piped_text()
     if context and not (text or "").strip():
         raise InputError(f"The context in {context} is empty.")
-    if not context and text and text.strip():
-        terminal.note(f"Took {len(text):,} characters of context from the pipe on stdin.")
     run.compose(
         "say",
         question,

@@ -33,7 +33,13 @@ from decidedly.tables.reading import open_table
 from decidedly.tasks.ask.question_set import Questions
 from decidedly.tasks.choose.decision import whole_questions
 from decidedly.teaching.labels import Labelled, labels_of_cases, labels_of_menu
-from decidedly.teaching.runs import JUDGE_CELLS, UnlabelledTable, model_to_teach, run_teach
+from decidedly.teaching.runs import (
+    JUDGE_CELLS,
+    UnlabelledTable,
+    check_taught_output,
+    model_to_teach,
+    run_teach,
+)
 from decidedly.teaching.use import accuracy_level, read_taught
 
 T = TypeVar("T")
@@ -126,6 +132,8 @@ def teach(
         )
         return
 
+    if not overwrite:
+        check_taught_output(output)
     # The flags that say how a file is read are about --input, where there is one.
     cases_layout = Layout() if pool else layout
     labelled = _read_labels(cases, asked, menu_file, text_columns, cases_layout) if cases else {}

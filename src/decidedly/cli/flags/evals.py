@@ -16,10 +16,10 @@ from decidedly.errors import InputError, ModelError
 from decidedly.evals.arms import Arm
 from decidedly.evals.gates import Gate, junit_xml
 from decidedly.evals.recording import RunOptions, record_to_resume
-from decidedly.evals.records import Record, RowT, StoredRecord, read_record
+from decidedly.evals.records import RECORD_FORMAT, Record, RowT, StoredRecord, read_record
 from decidedly.evals.suites.catalogue import arms_of
 from decidedly.evals.suites.suite import Suite
-from decidedly.files.outputs import check_outputs, write_text
+from decidedly.files.outputs import check_outputs, check_replaceable, write_text
 from decidedly.flag_names import as_flag
 from decidedly.models.resolving import names_in
 from decidedly.running.budget import LimitError
@@ -60,6 +60,8 @@ class Harness:
         if self.input and (self.output or self.resume):
             raise InputError("--input scores a finished record; leave out --output and --resume.")
         check_outputs([self.output, self.junit], [self.input, self.baseline, *inputs])
+        if not self.resume:
+            check_replaceable(self.output, RECORD_FORMAT)
 
     def read_input(self, suite: Suite[RowT]) -> Record[RowT] | None:
         """Return the record that `--input` names, if it was given."""

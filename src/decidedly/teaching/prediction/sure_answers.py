@@ -85,6 +85,8 @@ def _why_no_threshold(taught: TaughtQuestion | None, accuracy: float) -> str:
     if taught.none_at_random:
         return "none of its labels was drawn at random"
     held_out = taught.held_out
+    if held_out.count == 0 and taught.classifier and not taught.untaught_outcomes:
+        return "it was learned from too few labels, or none"
     if held_out.count == 0:
         return "there are too few labels to do without the untaught answer"
     needed = _labels_needed(accuracy)

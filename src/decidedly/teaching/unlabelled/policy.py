@@ -36,6 +36,7 @@ class Workload(NamedTuple):
     texts: int
     text_tokens: float
     judge_tokens: float
+    digest: bytes  # of the texts, in any order
 
     @classmethod
     def of(cls, states: Iterable[Content], questions: Questions) -> "Workload":
@@ -47,7 +48,8 @@ class Workload(NamedTuple):
         )
         short = sum(count for count in tokens.values() if count <= _SHORT_TEXT_TOKENS)
         total = sum(tokens.values())
-        return cls(len(tokens), total, total + short * (len(questions) - 1) + prompts * len(tokens))
+        judge_tokens = total + short * (len(questions) - 1) + prompts * len(tokens)
+        return cls(len(tokens), total, judge_tokens, key_of(sorted(key.hex() for key in tokens)))
 
     def share_if_learned(self, questions: Questions) -> float:
         """Return about what part of the judge's time a run takes if every classifier passes."""

@@ -70,7 +70,9 @@ async def train_without_labels(
         if classifier or has_judge:
             entries[name] = TaughtQuestion(question=question, classifier=classifier)
         kinds = [kind.value for kind in classifier.feature_kinds] if classifier else []
-        sentence = verdicts[name].sentence(model.name if has_judge else "the untaught model")
+        sentence = verdicts[name].sentence(model.name)
+        if name not in entries:
+            sentence = f"left out of the file, as {verdicts[name].reason}. Label some rows for it."
         reports[name] = Learned(evidence=kinds, unlabelled=len(sample.states), verdict=sentence)
     used = {kind for entry in entries.values() for kind in entry.feature_kinds}
     encoders = {kind: await local_version(learner.encoders[kind], progress) for kind in used}

@@ -132,6 +132,15 @@ class _Learning:
     def share_of_time(self) -> float:
         return self.workload.share_if_learned(self.questions)
 
+    def earlier_rows(self, stored: StoredRows[Row]) -> StoredRows[Row]:
+        found = stored.results.within("outcomes").get(self.workload.digest)
+        if found is None:
+            return stored
+        outcome = json.loads(found.value)
+        learned = stored.results.within("learned").within(outcome["classifiers"])
+        rest = [f"{name}_answer" for name in self.questions if name not in outcome["names"]]
+        return PartlyLearnedRows(stored, learned, rest)
+
     async def prepare(
         self,
         job: TableJob,
@@ -144,7 +153,6 @@ class _Learning:
 
         if not any(self._unanswered(job, stored)):
             return job, stored
-        is_fresh = stored.is_asked_anew
         sample = JudgedSample(self.table, job, self.questions, runner, stored, progress)
         learner = TableLearner(self.questions, sample.states, runner.model, store, progress)
         verdicts = await learner.learn(sample.judge)
@@ -157,12 +165,13 @@ class _Learning:
             return job, stored
 
         classifiers = {name: each.model_dump() for name, each in learner.classifiers.items()}
+        outcome = {"classifiers": fingerprint(classifiers), "names": list(classifiers)}
         learned = stored.results.within("learned").within(fingerprint(classifiers))
         await self._store_learned(job, stored, learner, learned, progress)
-        is_complete = classifiers.keys() == self.questions.keys()
-        rows = PartlyLearnedRows(stored, learned, None if is_complete else sorted(classifiers))
-        if is_fresh:
-            rows.ask_rest_anew(self.table.rows)
+        outcomes = stored.results.within("outcomes")
+        outcomes.put({self.workload.digest: json.dumps(outcome).encode()}, MONTH_S)
+        rows = self.earlier_rows(stored)
+        assert isinstance(rows, PartlyLearnedRows)
 
         def task(row: Row) -> Task[Cells]:
             known = rows.learned_cells(rows.key(row))

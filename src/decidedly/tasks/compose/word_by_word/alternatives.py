@@ -31,7 +31,9 @@ def write_alternatives(
         brief = replace(brief, messages=(*brief.messages, said, asked_again))
 
         reply = yield from run.write(brief)
-        if not reply.text or any(folded(reply.text) == folded(other.text) for other in replies):
+        # A small model may only repeat what it was asked.
+        earlier = [_ASK_AGAIN, *(other.text for other in replies)]
+        if not reply.text or folded(reply.text) in map(folded, earlier):
             break
         replies.append(reply)
     return replies

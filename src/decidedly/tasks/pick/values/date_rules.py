@@ -108,6 +108,10 @@ def _relative_dates(conventions: Conventions, language: str) -> list[Rule]:
         Rule("unit|weekday after|before date", "date", not_understood),
         Rule("vague_before|ordinal weekday", "date", not_understood),
         Rule("weekday vague_before? unit|vague_after vague_after?", "date", not_understood),
+        Rule("in duration after|before", "date", not_understood),
+        Rule(
+            "expiry numeric_day", "date", not_understood
+        ),  # On a card, 12/27 is a month and a year.
         Rule("weekday in duration", "date", not_understood),
         Rule("duration weekday|day_word", "date", not_understood),
     ]

@@ -50,7 +50,7 @@ class DateGrammar(Grammar):
     def in_context(self, phrase: Phrase, chart: Chart) -> PartialDate | date | Doubt:
         shared = self._in_list(phrase, chart)
         if isinstance(shared, PartialDate):
-            return fitted_to_sentence(shared, phrase, chart, self.conventions.today)
+            return fitted_to_sentence(shared, phrase, chart, self.conventions.today, self.language)
         return shared
 
     def _in_list(self, phrase: Phrase, chart: Chart) -> PartialDate | date | Doubt:

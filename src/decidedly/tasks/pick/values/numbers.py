@@ -84,7 +84,8 @@ class NumberGrammar(Grammar):
             other = max(item.values, key=lambda value: value.scale)
             if other.scale == 1:
                 continue
-            is_like = item.connector == "range" or amount.is_money <= other.is_money
+            # In "$5 or $50k", each amount is written out in full.
+            is_like = item.connector == "range" or not amount.is_money
             shared = amount.value * other.scale
             if is_like and abs(shared) < abs(other.value) <= _MAX_RANGE_RATIO * abs(shared):
                 return Amount(shared, other.scale, amount.is_money)

@@ -55,7 +55,8 @@ def _is_usual_price(tokens: Sequence[Token], index: int) -> bool:
 
 
 def _is_currency(token: Token) -> bool:
-    return token.text in _currency_codes() or unicodedata.category(token.text[0]) == "Sc"
+    is_sign = unicodedata.category(token.text[0]) == "Sc" and token.text != "¢"  # a part of one
+    return is_sign or token.text in _currency_codes()
 
 
 def _value(numeral: str, decimal_mark: str) -> Fraction | None:

@@ -65,7 +65,10 @@ function Totals({ spent, latencies }) {
   const totals = [
     ["requests", spent && count(spent.requests)],
     [spent ? tokensLabel(spent) : "tokens", spent && count(spent.input_tokens)],
-    ["modelled cost", spent && (spent.cost_usd === null ? "price not known" : dollars(spent.cost_usd))],
+    [
+      "modelled cost",
+      spent && (spent.cost_usd === null ? "price not known" : dollars(spent.cost_usd)),
+    ],
     ["time", spent && duration(spent.seconds)],
     ["p50 latency", latency(0.5)],
     ["p95 latency", latency(0.95)],

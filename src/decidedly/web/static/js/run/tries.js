@@ -57,7 +57,9 @@ export function Tries({ composer, tries, result, scouted, live, turnedAt, picked
 /** The tries that gave a result's alternatives, in order. One reply alone is no alternative. */
 function alternativesAmong(tries, result) {
   if (!(result?.alternatives?.length > 1)) return [];
-  const others = result.alternatives.slice(1).map((text) => tries.find((attempt) => attempt.text === text));
+  const others = result.alternatives
+    .slice(1)
+    .map((text) => tries.find((attempt) => attempt.text === text));
   return [tries.find(({ attempt }) => attempt === result.attempt), ...others];
 }
 

@@ -137,7 +137,8 @@ function Row({ table, row, place, isRandom, widths, active }) {
 
 function content(question, { label, answer, probability, sure, outdated, learned }, failure) {
   if (label !== undefined) {
-    const dispute = ![undefined, label].includes(answer) && `The model says ${spelled(question, answer)}.`;
+    const dispute =
+      ![undefined, label].includes(answer) && `The model says ${spelled(question, answer)}.`;
     return html`
       <span class="labelled ${dispute ? "disputed" : ""}" title=${dispute || spelled(question, label)}>
         <span class="value">${spelled(question, label)}</span>
@@ -147,7 +148,11 @@ function content(question, { label, answer, probability, sure, outdated, learned
   }
   if (answer === undefined) return failure && html`<span class="flag aside">not asked</span>`;
   const shown = spelled(question, answer);
-  const source = outdated ? ", from before the latest teaching" : learned ? ", learned from this table" : "";
+  const source = outdated
+    ? ", from before the latest teaching"
+    : learned
+      ? ", learned from this table"
+      : "";
   return html`
     <span
       class="answer tinted ${outdated ? "outdated" : ""}"

@@ -27,7 +27,9 @@ export async function loadFiles(errand, change, { onForms, onOtherTable }) {
     const differing = counted(merged.differing, "label");
     if (confirm(`${file.name} disagrees with ${differing} here. Take the file’s in their place?`)) {
       const replaced = await loadLabels(table, file, { certain: true, overwrite: true });
-      return { notices: [...merged.notices, `Replaced ${differing}.`, ...replaced.notices.slice(1)] };
+      return {
+        notices: [...merged.notices, `Replaced ${differing}.`, ...replaced.notices.slice(1)],
+      };
     }
     return { notices: [...merged.notices, `Kept ${differing} that it disagrees with.`] };
   };

@@ -16,7 +16,8 @@ function query(values) {
   return new URLSearchParams(Object.entries(values).filter(([, value]) => (value ?? "") !== ""));
 }
 
-const route = ({ id, setup }, rest, values) => `tables/${id}/${rest}?${query({ setup, ...values })}`;
+const route = ({ id, setup }, rest, values) =>
+  `tables/${id}/${rest}?${query({ setup, ...values })}`;
 
 function send(address, options, read = (response) => response.json()) {
   return inTurn(async () => {
@@ -49,7 +50,8 @@ export const addTable = (file, layout) =>
 /** Returns a form for each question in a file. Nothing is stored. */
 export const readForms = (file) => upload(`tables/forms?${query({ name: file.name })}`, file);
 
-export const loadTaught = (table, file) => upload(route(table, "taught", { name: file.name }), file);
+export const loadTaught = (table, file) =>
+  upload(route(table, "taught", { name: file.name }), file);
 
 /** Unless it is `certain` to hold labels, returns null for a file that seems to be a table. */
 export const loadLabels = (table, file, { certain, overwrite }) =>

@@ -71,7 +71,8 @@ export function Table({ config }) {
     if (!sorted) return setProblem("Drop one table at a time.");
     const { table, ...others } = sorted;
     // Beside an open table, one more may be its labels. The workbench finds out.
-    if (opened.id && !(table && others.labels)) open(opened.id, { ...others, tableOrLabels: table });
+    if (opened.id && !(table && others.labels))
+      open(opened.id, { ...others, tableOrLabels: table });
     else if (table) addFile(table, others);
     else setProblem(`${files[0].name} is not a table. Open a table first, or drop both at once.`);
   }
