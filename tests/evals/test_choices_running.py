@@ -220,12 +220,13 @@ def test_a_server_that_hangs_or_refuses_is_named(cli, serve, kind):
 
 def test_a_closed_port_stops_the_run_and_leaves_an_older_record(cli, serve):
     server = serve(literal)
+    cli(*exam(), *server.flags, "--output", "run.json")
+    older = Path("run.json").read_text()
     server.shutdown()
     server.server_close()
-    saved("run.json", "older")
     outcome = cli(*exam(), *route_flags(server), "--output", "run.json")
     assert outcome.refuses("Cannot reach", server.url, status=1)
-    assert Path("run.json").read_text() == "older"
+    assert Path("run.json").read_text() == older
 
 
 def test_a_run_gives_up_on_a_server_that_only_sends_pages(cli, serve):

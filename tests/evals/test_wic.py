@@ -282,8 +282,9 @@ def test_the_notebook_runs(monkeypatch):
 
 
 def test_a_run_with_no_reply_leaves_an_older_record_alone(cli, serve):
-    Path("run.json").write_text("an older record")
+    cli("eval", "wic", "--data", pairs_file(2), *serve(shy).flags, "--output", "run.json")
+    older = Path("run.json").read_text()
     server = serve(lambda call: (400, {"detail": "no"}))
     cli("eval", "wic", "--data", pairs_file(2), *server.flags, "--output", "run.json")
     assert len(server.calls) == 2
-    assert Path("run.json").read_text() == "an older record"
+    assert Path("run.json").read_text() == older

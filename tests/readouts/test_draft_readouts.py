@@ -121,21 +121,26 @@ def test_the_template_never_adds_its_own_system_message(engine, ask, monkeypatch
     assert set(roles) == {"system"}
 
 
-def test_a_known_kind_in_another_structure_is_a_plain_question(engine):
+def test_a_known_kind_in_another_structure_is_a_plain_question(engine, monkeypatch):
     """A draft question's wording is never read, and a plain question's is."""
+    shown, tokens = [], engine.scorer.tokens
+    chat, encode = tokens.chat_around, tokens.encode
+    monkeypatch.setattr(tokens, "chat_around", lambda turns: shown.append(turns) or chat(turns))
+    monkeypatch.setattr(tokens, "encode", lambda text: shown.append(text) or encode(text))
 
-    def answers(state):
-        questions = {
-            wording: {"type": "noul", "instructions": {"question": wording, "kind": "complete"}}
-            for wording in ("Is it red?", "Is it a fish?")
+    def prompts_for(state):
+        shown.clear()
+        question = {
+            "type": "noul",
+            "instructions": {"question": "Is it a fish?", "kind": "complete"},
         }
-        response = engine.answer(Request(state=state, questions=questions))
-        return [response.noul(wording) for wording in questions]
+        engine.answer(Request(state=state, questions={"q": question}))
+        return str(shown)
 
-    red, fish = answers({"messages": [{"role": "user", "content": "A red ball."}], "draft": "yes"})
-    assert red == fish
-    red, fish = answers("A red ball.")
-    assert red != pytest.approx(fish, abs=1e-3)
+    draft = prompts_for({"messages": [{"role": "user", "content": "A red ball."}], "draft": "yes"})
+    assert "A red ball." in draft
+    assert "Is it a fish?" not in draft
+    assert "Is it a fish?" in prompts_for("A red ball.")
 
 
 def every_spelling(spellings, text):

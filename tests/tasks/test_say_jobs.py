@@ -141,7 +141,9 @@ def test_a_flag_adds_no_instruction_and_the_users_own_is_sent(cli, serve, flags)
     def first_messages(*more):
         server.calls.clear()
         cli(*command, *more)
-        return server.calls[0].body["state"]["messages"]
+        # Requests arrive in any order, and the calibration's leaves the question out.
+        sent = (call.body["state"]["messages"] for call in server.calls)
+        return next(messages for messages in sent if "Why?" in messages[-1]["content"])
 
     assert first_messages(*flags) == first_messages()
     assert "Be kind." in first_messages(*flags, "--instruction", "Be kind.")[-1]["content"]

@@ -126,7 +126,9 @@ def test_the_models_are_those_given_and_the_built_in_ones(http):
         "jev",
         "systemone:test",
     ]
-    assert config["default_models"] == {"compose": "systemone:test", "judge": "systemone:test"}
+    assert config["default_models"] == dict.fromkeys(
+        ["compose", "ground", "judge"], "systemone:test"
+    )
 
 
 @pytest.mark.parametrize(
