@@ -151,3 +151,13 @@ def test_a_record_is_no_more_open_than_its_cases(cli, serve):
     Path(command[command.index("--cases") + 1]).chmod(0o600)
     cli(*command, *serve(literal).flags, *OUT, "--junit", "junit.xml")
     assert {Path(name).stat().st_mode & 0o777 for name in ("run.json", "junit.xml")} == {0o600}
+
+
+@pytest.mark.parametrize("output", ["out.jsonl", "out.json", "out.csv", "out.xlsx", "out.parquet"])
+def test_an_output_of_no_rows_can_be_written_again(cli, serve, output):
+    server = serve(lambda call: system_one(call.body))
+    command = ["ask", "--yes-no", "Is it late?", "--input", "in.csv", "--output", output]
+    for table in ("text\n", "text\nIt is late.\n"):
+        saved("in.csv", table)
+        assert cli(*command, *server.flags).status == 0
+    assert len(server.calls) == 1

@@ -137,7 +137,8 @@ class OutputFile:
                     yield draft
                 if draft.published:
                     self.check_replaceable()  # it may have been edited during the run
-                    self._note(draft.published.model_copy(update={"digest": file_digest(path)}))
+                    digest = file_digest(path) or ""  # JSON Lines with no rows has no bytes
+                    self._note(draft.published.model_copy(update={"digest": digest}))
                     path.replace(self.path.resolve())
             finally:
                 path.unlink(missing_ok=True)
