@@ -67,14 +67,18 @@ class ThinkingReadouts:
         items = menus.items_of({name: as_text(text) for name, text in question.criteria.items()})
         # The model reads the options in sorted order, so that the caller's cannot matter.
         considered = sorted(range(len(items)), key=items.__getitem__)
-        probabilities = np.full(len(items), 1 / len(items))
-        if not menus.is_short(items):
-            probabilities = yield from self._plain.probabilities(question)
-            likeliest = sorted(considered, key=lambda index: -probabilities[index])[:_CONSIDERED]
-            considered = [index for index in considered if index in likeliest]
+        if menus.is_short(items):
+            shares, reason = yield from self._among(asked, [items[index] for index in considered])
+            return Thought(shares[np.argsort(considered)], reason)
+        plain = yield from self._plain.probabilities(question)
+        likeliest = sorted(considered, key=lambda index: -plain[index])[:_CONSIDERED]
+        considered = [index for index in considered if index in likeliest]
         shares, reason = yield from self._among(asked, [items[index] for index in considered])
-        probabilities[considered] = shares * probabilities[considered].sum()
-        return Thought(probabilities, reason)
+        reasoned = plain.copy()
+        reasoned[considered] = shares * plain[considered].sum()
+        # Shown a few near misses, a model argues its way to "none of these" far too often. So the
+        # plain answer, which has seen the whole menu, keeps half of the say.
+        return Thought((plain + reasoned) / 2, reason)
 
     def _among(self, asked: str, items: Sequence[MenuItem], **weights: float) -> Probing[Thought]:
         menu = listing([item.line for item in items]).lstrip() + "\n\n"
