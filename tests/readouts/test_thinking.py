@@ -36,6 +36,19 @@ def test_a_table_gets_the_same_reasons_and_does_not_reuse_plain_answers(cli):
     assert row["animal_reason"] == alone.reason
 
 
+def test_reasoning_about_a_long_menu_cannot_overturn_a_sure_plain_answer():
+    options = ["cat", "none of these", *(f"tool {number}" for number in range(28))]
+    question = {"animal": QUESTIONS["animal"] | {"criteria": options}}
+    plain, thought = (
+        decidedly.ask(TEXT, question, model="local:medium", think=think).answers["animal"]
+        for think in (False, True)
+    )
+    assert thought.value == plain.value == "cat"
+    assert thought.probabilities != plain.probabilities
+    for option in options:
+        assert thought.probabilities[option] >= plain.probabilities[option] / 2 - 1e-4
+
+
 def test_the_server_passes_the_reason_on():
     body = {"model": "jev-latest", "state": TEXT, "questions": {"loud": QUESTIONS["loud"]}}
     with serving("--model", "local:small", "--think") as server:
