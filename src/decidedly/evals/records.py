@@ -6,6 +6,7 @@ is written in front of the closing brackets.
 
 import json
 import logging
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -107,6 +108,16 @@ class Record(Generic[RowT]):
         }
         rows = ",".join(row.to_line() for row in self.rows)
         return json.dumps(header).removesuffix("}") + f', "rows": [{rows}'
+
+
+def rows_by_model(record: Record[RowT]) -> dict[str, list[RowT]]:
+    """Return each model's rows in id order, with the models in the order the user named them."""
+    by_model = defaultdict(list)
+    for row in in_id_order(record.rows):
+        by_model[row.model].append(row)
+    places = {model: place for place, model in enumerate(record.model.split(", "))}
+    models = sorted(by_model, key=lambda model: places.get(model, 0))
+    return {model: by_model[model] for model in models}
 
 
 class StoredRecord(BaseModel, frozen=True):

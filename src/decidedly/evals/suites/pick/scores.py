@@ -1,6 +1,5 @@
 """Scores a record of picks, model by model."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from decidedly.evals.arms import Arm, count_cell, figure_cell
-from decidedly.evals.records import Record, in_id_order
+from decidedly.evals.records import Record, rows_by_model
 from decidedly.evals.statistics import Share
 from decidedly.evals.suites.pick.rows import PickRow
 from decidedly.evals.suites.suite import Suite
@@ -113,12 +112,7 @@ class PickScores:
 
 def score_picks(record: Record[PickRow]) -> list[PickScores]:
     """Score each model of a record, in the order in which the user named them."""
-    by_model = defaultdict(list)
-    for row in in_id_order(record.rows):
-        by_model[row.model].append(row)
-    places = {model: place for place, model in enumerate(record.model.split(", "))}
-    models = sorted(by_model, key=lambda model: places.get(model, 0))
-    return [PickScores(model, by_model[model]) for model in models]
+    return [PickScores(model, rows) for model, rows in rows_by_model(record).items()]
 
 
 class _PickSuite(Suite[PickRow]):

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from decidedly.evals.arms import Arm, ResultTable, count_cell, figure_cell
-from decidedly.evals.records import Record, in_id_order
+from decidedly.evals.records import Record, rows_by_model
 from decidedly.evals.statistics import mean_of_known
 from decidedly.evals.suites.questions.figures import ModelFigures, OverallFigures
 from decidedly.evals.suites.questions.metrics import QuestionMetrics
@@ -113,12 +113,7 @@ def _tag_cells(metrics: QuestionMetrics) -> dict[str, str]:
 
 def score_questions(record: Record[QuestionRow]) -> list[QuestionScores]:
     """Score each model of a record, in the order in which the user named them."""
-    by_model = defaultdict(list)
-    for row in in_id_order(record.rows):
-        by_model[row.model].append(row)
-    places = {model: place for place, model in enumerate(record.model.split(", "))}
-    models = sorted(by_model, key=lambda model: places.get(model, 0))
-    return [QuestionScores(model, by_model[model]) for model in models]
+    return [QuestionScores(model, rows) for model, rows in rows_by_model(record).items()]
 
 
 class _QuestionsSuite(Suite[QuestionRow]):
